@@ -1,0 +1,1 @@
+"""The transform interface and the column machinery under it. Private: use ``wordspan``."""
