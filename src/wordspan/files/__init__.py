@@ -1,0 +1,1 @@
+"""Decoding, readers and writers. Import the module you need: some avoid NumPy and pyarrow."""

@@ -1,0 +1,73 @@
+"""Replaces a file all at once, or not at all."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from wordspan.core.errors import FileError, WordspanError
+from wordspan.files.paths import StrPath, path_text
+
+# Renaming over what these point to would defeat a shell's ">>".
+_DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """Yield a binary file that takes the place of ``path`` when the block ends without error.
+
+    A device or a pipe cannot be replaced, so it is written directly.
+    """
+    name = os.path.expanduser(path_text(path))
+    with _naming_failures(name):
+        try:
+            mode = os.stat(name).st_mode
+        except FileNotFoundError:
+            mode = None
+        in_place = name.startswith(_DESCRIPTOR_PATHS) or not (mode is None or stat.S_ISREG(mode))
+        if mode is not None and not os.access(name, os.W_OK):
+            raise FileError(f"Cannot write {name}: it is read-only.")
+        if not os.path.basename(name):
+            raise FileError(f"Cannot write {name!r}: pass the name of a file, not of a folder.")
+    if in_place:
+        with _naming_failures(name), open(name, "ab") as file:
+            yield file
+        return
+
+    target = os.path.realpath(name)
+    folder, base = os.path.split(target)
+    if not os.path.isdir(folder):
+        raise FileError(f"Cannot write {name}: the folder {folder} does not exist; create it.")
+    # Hidden, so that a glob or a folder never reads what a killed process left.
+    temporary = os.path.join(folder, f".{base[:40]}.{os.urandom(6).hex()}.tmp")
+    try:
+        with _naming_failures(name):
+            with open(temporary, "xb") as file:
+                if mode is not None:
+                    with suppress(PermissionError):  # some mounts have no permissions
+                        os.chmod(temporary, stat.S_IMODE(mode))
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(temporary, target)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+
+
+@contextmanager
+def _naming_failures(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (WordspanError, BrokenPipeError):
+        raise
+    except OSError as error:
+        # An error about some other file comes from the code that produces the rows.
+        about = error.filename
+        if error.errno is None or not (about in (None, name) or str(about).endswith(".tmp")):
+            raise
+        failure = FileError(f"Cannot write {name}: {error.strerror}.")
+        failure.errno = error.errno
+        raise failure from error

@@ -1,0 +1,48 @@
+"""Formats a column as lines of text."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordspan.core.errors import InputTypeError
+
+_TEXT = pa.large_string()  # the lines of one batch may pass 2 GiB
+
+
+def format_lines(column: pa.Array, delimiter: str) -> memoryview:
+    """One line per row, with tokens joined by ``delimiter``.
+
+    CR and LF inside a token become ``\\r`` and ``\\n``; a null row or token is empty.
+    """
+    if not len(column):
+        return memoryview(b"")
+    if _is_list(column.type):
+        lists = column.cast(pa.large_list(column.type.value_type))
+        offsets = lists.offsets
+        first, last = offsets[0].as_py(), offsets[-1].as_py()
+        tokens = _escaped(lists.values[first:last], column.type)
+        rows = pa.LargeListArray.from_arrays(pc.subtract(offsets, first), tokens)
+        lines = pc.binary_join(rows, pa.scalar(delimiter, _TEXT))
+        if column.null_count:  # a null slot may still span tokens
+            lines = pc.if_else(column.is_valid(), lines, pa.scalar("", _TEXT))
+    else:
+        lines = _escaped(column, column.type)
+    lines = pc.binary_join_element_wise(lines, pa.scalar("", _TEXT), pa.scalar("\n", _TEXT))
+    _, ends, data = lines.buffers()
+    return memoryview(data).cast("B")[: memoryview(ends).cast("q")[len(lines)]]
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def _escaped(values: pa.Array, column_type: pa.DataType) -> pa.Array:
+    try:
+        if pa.types.is_dictionary(values.type):
+            values = values.dictionary.cast(_TEXT).take(values.indices)
+        text = values.cast(_TEXT).fill_null("")
+    except pa.ArrowException:
+        raise InputTypeError(
+            f"The text format holds strings, numbers or lists of them, not {column_type}; "
+            "use the jsonl or parquet format."
+        ) from None
+    return pc.replace_substring(pc.replace_substring(text, "\r", r"\r"), "\n", r"\n")

@@ -1,0 +1,58 @@
+"""Tells the user what a reader or writer decided, and which rows it left out."""
+
+import warnings
+
+from wordspan.core.errors import DataError, WordspanWarning
+
+_PLACES_SHOWN = 10
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, WordspanWarning, stacklevel=2)
+
+
+class Tally:
+    """Counts places in a file, and remembers the first few."""
+
+    def __init__(self, unit: str = "line") -> None:
+        self.unit = unit
+        self.count = 0
+        self._first: list[int] = []
+
+    def add(self, place: int) -> None:
+        self.count += 1
+        if len(self._first) < _PLACES_SHOWN:
+            self._first.append(place)
+
+    def report(self, name: str, action: str, noun: str) -> None:
+        if self.count:
+            plural = "s" if self.count > 1 else ""
+            places = ", ".join(map(str, sorted(self._first)))
+            more = ", …" if self.count > _PLACES_SHOWN else ""
+            notify(
+                f"{name}: {action} {self.count} {noun}{plural}, "
+                f"at {self.unit}{plural} {places}{more}."
+            )
+
+
+class Faults:
+    """Applies the ``errors`` option to the bad rows of one file."""
+
+    def __init__(self, name: str, errors: str, unit: str = "line") -> None:
+        self.name = name
+        self.errors = errors
+        self.skipped = Tally(unit)
+        self.replaced = Tally(unit)
+
+    def error(self, place: int, problem: str) -> DataError:
+        return DataError(f"{self.name}, {self.skipped.unit} {place}: {problem}")
+
+    def reject(self, place: int, problem: str) -> None:
+        """Raise, unless bad rows are to be skipped."""
+        if self.errors != "skip":
+            raise self.error(place, f"{problem} errors='skip' leaves such rows out.") from None
+        self.skipped.add(place)
+
+    def report(self) -> None:
+        self.skipped.report(self.name, "skipped", "bad row")
+        self.replaced.report(self.name, "put U+FFFD for invalid text in", self.replaced.unit)

@@ -1,0 +1,123 @@
+"""The options of the readers, and the formats that suffixes stand for."""
+
+import codecs
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from wordspan.core.errors import InputTypeError, OptionError, check_choice, check_count, show
+from wordspan.files.paths import StrPath
+
+WRITE_FORMATS = ("text", "csv", "tsv", "jsonl", "json", "parquet", "arrow")
+READ_FORMATS = (*WRITE_FORMATS, "xlsx")
+ERROR_MODES = ("strict", "replace", "skip")
+UNITS = ("line", "paragraph", "file")
+TYPE_NAMES = (
+    *("string", "bool", "float32", "float64"),
+    *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
+    *("date32", "timestamp[s]", "timestamp[ms]", "timestamp[us]", "timestamp[ns]"),
+)
+LIST_TYPE = re.compile(r"list<(.+)>")
+
+_FORMAT_BY_SUFFIX = {
+    **{f".{name}": name for name in READ_FORMATS},
+    ".txt": "text",
+    ".tab": "tsv",
+    ".ndjson": "jsonl",
+    ".pq": "parquet",
+    ".feather": "arrow",
+    ".ipc": "arrow",
+    ".xlsm": "xlsx",
+}
+_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read a file. An option that a format has no use for does not affect it."""
+
+    format: str | None = None
+    encoding: str | None = None
+    errors: str = "strict"
+    types: Mapping[str, str] | None = field(default=None, hash=False)
+    unit: str = "line"
+    delimiter: str | None = None
+    skip_rows: int | None = None
+    column_names: Sequence[str] | None = None
+    sheet: str | int | None = None
+
+    def __post_init__(self) -> None:
+        if self.format is not None:
+            check_choice("format", self.format, READ_FORMATS)
+        check_encoding(self.encoding)
+        check_choice("errors", self.errors, ERROR_MODES)
+        check_choice("unit", self.unit, UNITS)
+        if self.types is not None:
+            object.__setattr__(self, "types", _checked_types(self.types))
+        if self.delimiter is not None:
+            object.__setattr__(self, "delimiter", _checked_delimiter(self.delimiter))
+        if self.skip_rows is not None:
+            object.__setattr__(self, "skip_rows", check_count("skip_rows", self.skip_rows, 0))
+        if self.column_names is not None:
+            object.__setattr__(self, "column_names", _checked_names(self.column_names))
+        if self.sheet is not None and not isinstance(self.sheet, str):
+            object.__setattr__(self, "sheet", check_count("sheet", self.sheet, 0))
+
+
+def compression_of(path: StrPath) -> str | None:
+    """The compression suffix of ``path``, such as ``".gz"``."""
+    suffix = os.path.splitext(path)[1].lower()
+    return suffix if suffix in _COMPRESSION_SUFFIXES else None
+
+
+def format_of(path: StrPath) -> str | None:
+    """The format that the suffix names, under any compression suffix."""
+    if compression_of(path):
+        path = os.path.splitext(path)[0]
+    return _FORMAT_BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+
+
+def check_encoding(encoding: str | None) -> None:
+    if encoding is None:
+        return
+    try:
+        "".encode(encoding)  # refuses codecs such as "hex", which lookup accepts
+        codecs.lookup(encoding)
+    except (LookupError, TypeError, ValueError):
+        raise OptionError(
+            f"encoding is {show(encoding)}, which is not a text encoding; "
+            "pass one such as 'utf-8', 'gb18030' or 'cp1252'."
+        ) from None
+
+
+def _checked_types(types: object) -> dict[str, str]:
+    if not isinstance(types, Mapping) or not all(isinstance(name, str) for name in types):
+        raise InputTypeError(f"types is {show(types)}; pass a dict such as {{'label': 'int64'}}.")
+    for column, name in types.items():
+        while isinstance(name, str) and (nested := LIST_TYPE.fullmatch(name)):
+            name = nested[1]
+        check_choice(f"The type of {column!r}", name, TYPE_NAMES)
+    return dict(types)
+
+
+def _checked_delimiter(delimiter: object) -> str:
+    if delimiter == r"\t":  # as a shell passes it
+        return "\t"
+    if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
+        raise OptionError(
+            f"delimiter is {show(delimiter)}; pass one character, not a quote or a line end."
+        )
+    return delimiter
+
+
+def _checked_names(names: object) -> tuple[str, ...]:
+    if (
+        isinstance(names, str)
+        or not isinstance(names, Sequence)
+        or not all(isinstance(name, str) for name in names)
+    ):
+        raise InputTypeError(f"column_names is {show(names)}; pass a list of strings.")
+    if not names or len(set(names)) < len(names):
+        raise OptionError(f"column_names is {show(names)}; pass one distinct name per column.")
+    return tuple(names)

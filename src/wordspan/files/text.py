@@ -1,0 +1,110 @@
+"""Reads plain text: a line, a paragraph or a file per row."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
+
+import numpy as np
+import pyarrow as pa
+
+from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.files import streams
+from wordspan.files.decoding import SURROGATE, Decoder, split_lines
+from wordspan.files.notices import Faults
+from wordspan.files.options import ReadOptions
+from wordspan.files.rows import Rows
+
+_LINE_FEED = 10
+
+
+def read_plain_text(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
+    names = options.column_names or ["text"]
+    if len(names) != 1:
+        raise decoder.faults.error(
+            1, f"text has one column, but column_names has {len(names)}; pass format='csv'."
+        )
+    skip = options.skip_rows or 0
+    if options.unit == "line":
+        pieces = _lines(decoder, skip)
+    else:
+        numbered = islice(enumerate(decoder.lines(), 1), skip, None)
+        if options.unit == "paragraph":
+            texts: Iterable[tuple[int, str]] = _paragraphs(numbered)
+        else:
+            texts = [(skip + 1, "".join(line for _, line in numbered))]
+        pieces = _gather(texts, decoder.faults)
+    for column, places in chain(pieces, [(_column_of([]), [])]):
+        yield Rows(pa.RecordBatch.from_arrays([column], names=list(names)), places)
+
+
+def _lines(decoder: Decoder, skip: int) -> Iterator[tuple[pa.Array, range | list[int]]]:
+    line = 1
+    for block in decoder.blocks():
+        if line <= skip:
+            lines = block.splitlines(keepends=True)  # bytes split at CR and LF only
+            dropped = min(len(lines), skip + 1 - line)
+            line += dropped
+            block = b"".join(lines[dropped:])
+            if not block:
+                continue
+        column = _split_block(block)
+        places = range(line, line + len(column))
+        try:
+            column.validate(full=True)
+        except pa.ArrowInvalid:
+            texts = (text.rstrip("\r\n") for text in split_lines(decoder.decode(block, line)))
+            yield from _gather(zip(places, texts, strict=True), decoder.faults)
+        else:
+            yield column, places
+        line = places.stop
+
+
+def _split_block(block: bytes) -> pa.Array:
+    """One string per line, without a Python object for any."""
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not block.endswith(b"\n"):
+        block += b"\n"
+    ends = np.flatnonzero(np.frombuffer(block, np.uint8) == _LINE_FEED)
+    return _column(block.replace(b"\n", b""), ends - np.arange(len(ends)))
+
+
+def _column(data: bytes, ends: np.ndarray) -> pa.Array:
+    # pa.array would import pandas, which takes longer than reading most files.
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    offsets[1:] = ends
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(ends), buffers)
+
+
+def _column_of(cells: list[bytes]) -> pa.Array:
+    return _column(b"".join(cells), np.cumsum([len(cell) for cell in cells]))
+
+
+def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    for blank, group in groupby(lines, key=lambda numbered: numbered[1].isspace()):
+        if not blank:
+            run = list(group)
+            yield run[0][0], "\n".join(line.rstrip("\r\n") for _, line in run)
+
+
+def _gather(
+    texts: Iterable[tuple[int, str]], faults: Faults
+) -> Iterator[tuple[pa.Array, list[int]]]:
+    cells: list[bytes] = []
+    places: list[int] = []
+    size = 0
+    for line, text in texts:
+        if SURROGATE.search(text):
+            faults.skipped.add(line)
+            continue
+        cell = text.encode()
+        if len(cell) > MAX_ROW_BYTES:
+            raise faults.error(line, "the row holds 2 GiB or more; pass unit='line'.")
+        if cells and size + len(cell) > streams.BATCH_BYTES:
+            yield _column_of(cells), places
+            cells, places, size = [], [], 0
+        cells.append(cell)
+        places.append(line)
+        size += len(cell) + 1
+    if cells:
+        yield _column_of(cells), places
