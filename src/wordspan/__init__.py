@@ -1,1 +1,86 @@
+"""Exact, fast tokenizers and text transforms for dataset columns.
+
+The names in ``__all__`` are the public interface. Each is loaded on first use, so that a
+call on one text imports neither NumPy nor pyarrow.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from wordspan.core.backend import backend as backend
+    from wordspan.core.compose import Compose as Compose
+    from wordspan.core.errors import ColumnError as ColumnError
+    from wordspan.core.errors import DataError as DataError
+    from wordspan.core.errors import FileError as FileError
+    from wordspan.core.errors import InputTypeError as InputTypeError
+    from wordspan.core.errors import MissingFileError as MissingFileError
+    from wordspan.core.errors import OptionError as OptionError
+    from wordspan.core.errors import WordspanError as WordspanError
+    from wordspan.core.errors import WordspanWarning as WordspanWarning
+    from wordspan.core.tokenizer import Tokenizer as Tokenizer
+    from wordspan.core.transform import Transform as Transform
+    from wordspan.dataset.dataset import Dataset as Dataset
+    from wordspan.tokenizers.characters import UnicodeCharTokenizer as UnicodeCharTokenizer
+    from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer as JiebaTokenizer
+    from wordspan.tokenizers.function import PythonTokenizer as PythonTokenizer
+    from wordspan.tokenizers.names import get_tokenizer as get_tokenizer
+    from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
+    from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
+    from wordspan.tokenizers.space import simple_space_split as simple_space_split
+
+_PUBLIC = {
+    "core.backend": "backend",
+    "core.compose": "Compose",
+    "core.errors": "ColumnError DataError FileError InputTypeError MissingFileError OptionError "
+    "WordspanError WordspanWarning",
+    "core.tokenizer": "Tokenizer",
+    "core.transform": "Transform",
+    "dataset.dataset": "Dataset",
+    "tokenizers.characters": "UnicodeCharTokenizer",
+    "tokenizers.chinese.tokenizer": "JiebaTokenizer",
+    "tokenizers.function": "PythonTokenizer",
+    "tokenizers.names": "get_tokenizer",
+    "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
+}
+
+# Private classes that pickles name. A name here must keep its meaning for ever.
+_STORED = {
+    "core.offsets": "WithOffsets",
+    "core.transform": "Function",
+    "tokenizers.space": "SplitLines",
+}
+
+__all__ = sorted(name for names in _PUBLIC.values() for name in names.split())
+
+
+def _find(name: str, *tables: dict[str, str]) -> Any:
+    for table in tables:
+        for module, names in table.items():
+            if name in names.split():
+                return getattr(import_module(f"wordspan.{module}"), name)
+    raise AttributeError(f"module 'wordspan' has no attribute {name!r}")
+
+
+def _stored_class(name: str) -> Any:
+    return _find(name, _PUBLIC, _STORED)
+
+
+def _restore(version: int, cls: str | type, options: dict[str, Any]) -> Any:
+    """Pickles name this function, so it stays here."""
+    from wordspan.core.pickling import restore
+
+    return restore(version, cls, options)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        globals()[name] = _find(name, _PUBLIC)
+        return globals()[name]

@@ -1,0 +1,147 @@
+"""Between Arrow's many layouts and the few that the column paths take.
+
+``pa.array`` and ``to_numpy`` import pandas, which takes half a second; buffers avoid that.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from wordspan.core.errors import DataError, InputTypeError, show
+from wordspan.core.kinds import Kind
+from wordspan.core.rows import invalid_utf8, locate, row_too_large
+
+Valid = NDArray[np.bool_] | None  # None: no row is null
+
+CONVERSION_ERRORS = (pa.ArrowException, UnicodeError, OverflowError, TypeError)
+_NARROW_TEXT = (pa.string(), pa.binary())
+_WIDE_TEXT = (pa.large_string(), pa.large_binary())
+_WIDE_FOR_VIEW = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+
+
+def is_text(type_: pa.DataType) -> bool:
+    return type_ in _NARROW_TEXT or type_ in _WIDE_TEXT or type_ in _WIDE_FOR_VIEW
+
+
+def is_list(type_: pa.DataType) -> bool:
+    lists = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+    return isinstance(type_, (*lists, pa.ListViewType, pa.LargeListViewType))
+
+
+def kind_of(type_: pa.DataType) -> Kind | None:
+    if pa.types.is_dictionary(type_):
+        return kind_of(type_.value_type)
+    if is_list(type_):
+        inner = kind_of(type_.value_type)
+        return inner and Kind(inner.item, inner.depth + 1)
+    if is_text(type_):
+        return Kind("string", 0)
+    if pa.types.is_floating(type_):
+        return Kind(f"float{type_.bit_width}", 0)
+    return Kind(str(type_), 0) if pa.types.is_integer(type_) else None
+
+
+def type_of(kind: Kind) -> pa.DataType:
+    if kind.depth:
+        return pa.list_(type_of(Kind(kind.item, kind.depth - 1)))
+    return pa.type_for_alias(kind.item)
+
+
+def without_views(array: pa.Array) -> pa.Array:
+    """Give string views, also a dictionary's, a layout that Arrow's own functions take."""
+    if pa.types.is_dictionary(array.type) and array.type.value_type in _WIDE_FOR_VIEW:
+        return pa.DictionaryArray.from_arrays(array.indices, without_views(array.dictionary))
+    return array.cast(_WIDE_FOR_VIEW[array.type]) if array.type in _WIDE_FOR_VIEW else array
+
+
+def decoded(array: pa.Array) -> pa.Array:
+    """The same values, in neither a view nor a dictionary."""
+    array = without_views(array)
+    if pa.types.is_dictionary(array.type):
+        return array.dictionary.take(array.indices)
+    return array
+
+
+def numbers_in(array: pa.Array, dtype: Any, count: int | None = None) -> NDArray[Any]:
+    """A view of the buffer that holds an array's numbers, or its offsets."""
+    if len(array) == 0:
+        return np.zeros(count or 0, dtype)
+    start = array.offset * np.dtype(dtype).itemsize
+    return np.frombuffer(array.buffers()[1], dtype, count or len(array), start)
+
+
+def offsets_of(array: pa.Array) -> NDArray[Any]:
+    wide = array.type in _WIDE_TEXT or pa.types.is_large_list(array.type)
+    return numbers_in(array, np.int64 if wide else np.int32, len(array) + 1)
+
+
+def valid_of(array: pa.Array) -> Valid:
+    if not array.null_count:
+        return None
+    if pa.types.is_null(array.type):
+        return np.zeros(len(array), np.bool_)
+    skipped, first = divmod(array.offset, 8)
+    packed = np.frombuffer(array.buffers()[0], np.uint8)[skipped:]
+    return np.unpackbits(packed, count=first + len(array), bitorder="little")[first:].view(np.bool_)
+
+
+def validity_buffer(valid: Valid) -> pa.Buffer | None:
+    return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+
+
+def from_numbers(numbers: NDArray[Any], valid: Valid = None) -> pa.Array:
+    buffers = [validity_buffer(valid), pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def to_values(array: pa.Array, first_row: int) -> list[Any]:
+    """An array's Python values; invalid UTF-8 is an error that names its row."""
+    try:
+        values: list[Any] = array.to_pylist()
+    except UnicodeDecodeError:
+        for row in range(len(array)):
+            try:
+                array[row].as_py()
+            except UnicodeDecodeError as cause:
+                error = invalid_utf8(cause)
+                locate(error, first_row + row)
+                raise error from None
+        raise
+    return values
+
+
+def from_values(values: Sequence[Any], kind: Kind | None, first_row: int) -> pa.Array:
+    """An array of Python values; one that Arrow cannot hold is an error that names its row."""
+    type_ = kind and type_of(kind)
+    try:
+        array = pa.array(values, type_)
+    except CONVERSION_ERRORS:
+        array = None
+    if isinstance(array, pa.Array):
+        return array
+    fits, fails = 0, len(values)  # the lengths of two prefixes; bisect for the row between
+    while fails - fits > 1:
+        middle = (fits + fails) // 2
+        fits, fails = (fits, middle) if _refusal(values[:middle], type_) else (middle, fails)
+    error = _refusal(values[:fails], type_) or row_too_large()
+    locate(error, first_row + fits)
+    raise error
+
+
+def _refusal(values: Sequence[Any], type_: pa.DataType | None) -> Exception | None:
+    try:
+        return None if isinstance(pa.array(values, type_), pa.Array) else row_too_large()
+    except UnicodeEncodeError as cause:
+        point = ord(cause.object[cause.start])
+        return DataError(
+            f"{show(cause.object)} holds the lone surrogate U+{point:04X}, "
+            "which UTF-8 cannot store. Repair or drop the row."
+        )
+    except CONVERSION_ERRORS as cause:
+        return InputTypeError(
+            f"{show(values[-1])} does not fit one column with the rows before it ({cause}). "
+            "Give every row the same plain type."
+        )

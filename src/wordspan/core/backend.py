@@ -1,0 +1,50 @@
+"""Which set of kernels runs."""
+
+import os
+import warnings
+
+from wordspan.core.errors import WordspanWarning, check_choice
+from wordspan.kernels import available, native
+
+_active: str | None = None
+_warned = False
+
+
+def backend() -> str:
+    """The kernel set in use: ``"avx2"``, ``"portable"``, or ``"python"`` for no kernels.
+
+    The environment variable ``WORDSPAN_BACKEND`` forces one.
+    """
+    return _active or use_backend(os.environ.get("WORDSPAN_BACKEND") or available()[0])
+
+
+def use_backend(name: str) -> str:
+    """Switch backends. Transforms that have already run keep the path that they chose."""
+    global _active
+    check_choice("WORDSPAN_BACKEND", name, available())
+    if name != "python":
+        native.select(name)
+    _active = name
+    return name
+
+
+def has_kernels() -> bool:
+    return backend() != "python"
+
+
+def why_no_kernels() -> str:
+    if available() == ["python"]:
+        return "wordspan was installed without its compiled kernels"
+    return "WORDSPAN_BACKEND is python"
+
+
+def warn_if_kernels_are_missing() -> None:
+    global _warned
+    if not _warned and available() == ["python"]:
+        _warned = True
+        warnings.warn(
+            f"{why_no_kernels()}, so large batches run many times slower, with the same results. "
+            "Install a C compiler, then reinstall wordspan with pip's --no-cache-dir.",
+            WordspanWarning,
+            stacklevel=2,
+        )

@@ -1,0 +1,28 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+"""The binding: checks every buffer that a kernel will trust, then calls it without the GIL."""
+
+from cpython.buffer cimport PyBuffer_FillInfo
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdlib cimport calloc, free
+
+cdef extern from "Python.h":
+    str PyUnicode_Substring(object, Py_ssize_t, Py_ssize_t)
+    bytes PyUnicode_AsEncodedString(object, const char *, const char *)
+    uint32_t *PyUnicode_AsUCS4(object, uint32_t *, Py_ssize_t, int) except NULL
+
+include "columns.pxi"
+include "scanner.pxi"
+include "chinese.pxi"
+
+
+def available():
+    names = []
+    while ws_available(len(names)):
+        names.append(ws_available(len(names)).name.decode())
+    return names
+
+
+def select(name):
+    global ws_active
+    ws_active = ws_available(available().index(name))

@@ -1,0 +1,18 @@
+/* Choosing an instruction set at run time. */
+#include "vector.h"
+
+extern const ws_vector ws_portable, ws_avx2;
+
+const ws_vector *ws_active = &ws_portable;
+
+const ws_vector *ws_available(size_t index) {
+#ifdef WS_HAS_AVX2
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && index-- == 0)
+        return &ws_avx2;
+#endif
+    return index == 0 ? &ws_portable : NULL;
+}
+
+bool ws_scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
+    return ws_active->scan_runs(tables, texts, out);
+}

@@ -1,0 +1,139 @@
+# What every tokenizer kernel looks like from Python: one row or one column in, spans out.
+
+cdef extern from "vector.h" nogil:
+    ctypedef struct ws_spans:
+        int32_t *starts
+        int32_t *ends
+        int32_t *labels
+        int32_t *rows
+        size_t count
+        size_t capacity
+        bint labelled
+    ctypedef struct ws_class:
+        pass
+    ctypedef void *ws_scanner
+    void ws_release(ws_spans *)
+    ws_scanner ws_scan_runs, ws_scan_characters
+    bint call_scanner "WS_CALL"(ws_scanner, const void *, ws_texts, ws_spans *)
+
+cdef extern from *:
+    "#define WS_CALL(scanner, tables, texts, out) (scanner)(tables, texts, out)"
+
+# Below this many bytes, handing the GIL over costs more than the scan.
+cdef int32_t WORTH_RELEASING = 2048
+
+
+cdef class Numbers:
+    """Owns an array of int32 that a kernel allocated."""
+
+    cdef int32_t *values
+    cdef size_t count
+
+    def __getbuffer__(self, Py_buffer *view, int flags):
+        PyBuffer_FillInfo(view, self, self.values, 4 * self.count, 0, flags)
+
+    def __dealloc__(self):
+        free(self.values)
+
+
+cdef Numbers adopt(int32_t **values, size_t count):
+    cdef Numbers numbers = Numbers.__new__(Numbers)
+    numbers.values, numbers.count = values[0], count
+    values[0] = NULL
+    return numbers
+
+
+cdef const void *view_struct(const uint8_t[::1] buffer, size_t size) except NULL:
+    if <size_t>buffer.shape[0] != size or <uintptr_t>&buffer[0] % 8:
+        raise ValueError(f"a table of {buffer.shape[0]} bytes is not an aligned one of {size}")
+    return &buffer[0]
+
+
+cdef class Scanner:
+    cdef ws_scanner scanner
+    cdef const void *tables
+    cdef object owner  # keeps the tables' memory alive
+    cdef bint labelled
+
+    def __init__(self):
+        raise TypeError("make one of Scanner's subclasses")
+
+    cdef int scan_with(self, const void *tables, ws_texts texts, ws_spans *out) except -1:
+        cdef bint done
+        out.labelled = self.labelled
+        if texts.offsets[texts.rows] < WORTH_RELEASING:
+            done = call_scanner(self.scanner, tables, texts, out)
+        else:
+            with nogil:
+                done = call_scanner(self.scanner, tables, texts, out)
+        if not done:
+            raise MemoryError
+        return 0
+
+    cdef int scan(self, ws_texts texts, ws_spans *out) except -1:
+        return self.scan_with(self.tables, texts, out)
+
+    cdef int scan_row(self, text, ws_spans *out) except -1:
+        """Spans in characters. Lone surrogates are scanned like any other code point."""
+        cdef bytes encoded = PyUnicode_AsEncodedString(text, "utf-8", "surrogatepass")
+        if len(encoded) > MAX_BYTES:
+            raise OverflowError("the text does not fit 32-bit offsets")
+        cdef int32_t[2] offsets = [0, len(encoded)]
+        cdef int32_t[2] rows = [0, 0]
+        cdef ws_texts texts = ws_texts(encoded, &offsets[0], 1)
+        out.rows = rows
+        self.scan(texts, out)
+        if len(encoded) != len(text) and not ws_count_characters(texts, rows, out.starts, out.ends):
+            raise MemoryError
+        return 0
+
+    def tokens(self, text):
+        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
+        cdef size_t k
+        try:
+            self.scan_row(text, &out)
+            return [PyUnicode_Substring(text, out.starts[k], out.ends[k]) for k in range(out.count)]
+        finally:
+            ws_release(&out)
+
+    def row(self, text):
+        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
+        cdef size_t k
+        try:
+            self.scan_row(text, &out)
+            return (
+                [out.starts[k] for k in range(out.count)],
+                [out.ends[k] for k in range(out.count)],
+                [out.labels[k] for k in range(out.count if self.labelled else 0)],
+            )
+        finally:
+            ws_release(&out)
+
+    def column(self, const uint8_t[::1] data, const int32_t[::1] offsets):
+        cdef ws_texts texts = view_texts(data, offsets)
+        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
+        out.rows = <int32_t *>calloc(texts.rows + 1, 4)
+        if not out.rows:
+            raise MemoryError
+        try:
+            self.scan(texts, &out)
+            return (
+                adopt(&out.rows, texts.rows + 1),
+                adopt(&out.starts, out.count),
+                adopt(&out.ends, out.count),
+                adopt(&out.labels, out.count if self.labelled else 0),
+            )
+        finally:
+            free(out.rows)
+            ws_release(&out)
+
+
+cdef class CharacterScanner(Scanner):
+    def __init__(self):
+        self.scanner = ws_scan_characters
+
+
+cdef class RunScanner(Scanner):
+    def __init__(self, bytes table):
+        self.scanner, self.owner = ws_scan_runs, table
+        self.tables = view_struct(table, sizeof(ws_class))

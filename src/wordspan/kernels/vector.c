@@ -1,0 +1,112 @@
+/* Loops over 64 bytes at a time. This file is compiled once for each instruction set. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "masks.h"
+
+/* Whether `byte` is wrong after these three. Written without branches, so that it vectorizes. */
+static inline uint8_t breaks_utf8(uint8_t third, uint8_t second, uint8_t last, uint8_t byte) {
+    uint8_t must_continue = (last >= 0xC0) | (second >= 0xE0) | (third >= 0xF0);
+    uint8_t never_used = (byte >= 0xF5) | ((byte & 0xFE) == 0xC0);
+    uint8_t too_long = ((last == 0xE0) & (byte < 0xA0)) | ((last == 0xF0) & (byte < 0x90));
+    uint8_t no_scalar = ((last == 0xED) & (byte >= 0xA0)) | ((last == 0xF4) & (byte >= 0x90));
+    return (must_continue ^ ((byte & 0xC0) == 0x80)) | never_used | too_long | no_scalar;
+}
+
+static inline uint8_t byte_or_zero(const uint8_t *data, size_t size, size_t at) {
+    return at < size ? data[at] : 0; /* positions before the start wrap round */
+}
+
+static uint8_t breaks_utf8_at_edge(const uint8_t *data, size_t size, size_t at) {
+    return breaks_utf8(byte_or_zero(data, size, at - 3), byte_or_zero(data, size, at - 2),
+                       byte_or_zero(data, size, at - 1), byte_or_zero(data, size, at));
+}
+
+static bool is_utf8(ws_texts texts) {
+    const uint8_t *data = texts.data;
+    size_t size = (size_t)texts.offsets[texts.rows];
+    uint8_t wrong = breaks_utf8_at_edge(data, size, size);
+    for (size_t at = 0; at < 3; at++) wrong |= breaks_utf8_at_edge(data, size, at);
+    for (size_t at = 3; at < size; at++)
+        wrong |= breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at]);
+    for (size_t r = 0; r < texts.rows; r++)
+        wrong |= ws_continues(byte_or_zero(data, size, (size_t)texts.offsets[r]));
+    return !wrong;
+}
+
+static int64_t measure(ws_slices slices) {
+    uint32_t size = slices.size < INT32_MAX ? (uint32_t)slices.size : INT32_MAX, outside = 0;
+    uint64_t total = 0;
+    for (size_t k = 0; k < slices.count; k++) {
+        uint32_t start = (uint32_t)slices.starts[k], end = (uint32_t)slices.ends[k];
+        outside |= start | end | (end - start) | (size - end);
+        total += end - start;
+    }
+    return outside >> 31 ? -1 : (int64_t)total;
+}
+
+/* Flip the bits of the characters that are exceptions to `usual`. One that begins near the
+ * block's end reaches into the next block, through `spill`. */
+static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, const uint8_t *data,
+                                      int32_t base, int32_t size, uint64_t *spill) {
+    uint64_t member = masks.member ^ *spill;
+    *spill = 0;
+    for (uint64_t mixed = masks.mixed; mixed; mixed &= mixed - 1) {
+        int bit = lowest_bit(mixed);
+        int32_t at = base + bit;
+        bool differs = ws_has_bit(set->members, ws_decode(data, &at, size)) != set->usual;
+        uint64_t bytes = ((uint64_t)differs << (at - base - bit)) - differs;
+        member ^= bytes << bit;
+        *spill = bytes >> 1 >> (63 - bit);
+    }
+    return member;
+}
+
+/* The column is scanned as one text, with a bit at each row's start that breaks a run,
+ * so short rows cost no more than long ones. */
+static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
+    const ws_class *set = tables;
+    int32_t size = texts.offsets[texts.rows];
+    size_t blocks = (size_t)size / 64 + 1;
+    struct { uint64_t bits; size_t runs_before; } *notes = calloc(blocks, sizeof *notes);
+    size_t most = ((size_t)size + texts.rows) / 2; /* runs in one row have gaps between them */
+    if (!notes || !ws_reserve(out, (most < (size_t)size ? most : (size_t)size) + 65)) {
+        free(notes);
+        return false;
+    }
+    for (size_t r = 1; r <= texts.rows; r++)
+        notes[texts.offsets[r] / 64].bits |= 1ull << texts.offsets[r] % 64;
+
+    size_t started = 0, ended = 0;
+    uint64_t carry = 0, spill = 0;
+    uint8_t padded[64] = {0};
+    for (size_t block = 0; block < blocks; block++) {
+        int32_t base = (int32_t)(block * 64);
+        const uint8_t *bytes = texts.data + base;
+        uint64_t real = ~0ull;
+        if (block + 1 == blocks) {
+            if (size > base) memcpy(padded, bytes, (size_t)(size - base));
+            bytes = padded;
+            real = (1ull << (size - base)) - 1;
+        }
+        uint64_t member = fix_exceptions(set, classify(set, bytes), texts.data, base, size, &spill);
+        member &= real;
+        uint64_t after_member = member << 1 | carry, row_starts = notes[block].bits;
+        uint64_t starts = member & (~after_member | row_starts);
+        carry = member >> 63;
+        notes[block].bits = starts;
+        notes[block].runs_before = started;
+        started += write_positions(starts, base, out->starts + started);
+        ended += write_positions(after_member & (~member | row_starts), base, out->ends + ended);
+    }
+    for (size_t r = 1; r <= texts.rows; r++) {
+        size_t at = (size_t)texts.offsets[r];
+        uint64_t earlier = notes[at / 64].bits & ((1ull << at % 64) - 1);
+        out->rows[r] = (int32_t)notes[at / 64].runs_before + __builtin_popcountll(earlier);
+    }
+    out->count = started;
+    free(notes);
+    return true;
+}
+
+const ws_vector WS_SET = {WS_SET_NAME, is_utf8, measure, scan_runs};

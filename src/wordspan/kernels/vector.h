@@ -1,0 +1,30 @@
+/* The loops that have one version per instruction set. */
+#ifndef WS_VECTOR_H
+#define WS_VECTOR_H
+
+#include "spans.h"
+
+/* A set of code points, laid out so that most bytes are decided without decoding. */
+typedef struct {
+    uint8_t ascii[16]; /* bit h of ascii[l]: the character 16h + l is a member */
+    uint8_t mixed[16]; /* likewise for lead bytes (less 0x80) that can begin an exception */
+    uint8_t usual;     /* whether a character beyond ASCII is a member, exceptions aside */
+    uint8_t members[0x110000 / 8];
+} ws_class;
+
+typedef struct {
+    const char *name;
+    bool (*is_utf8)(ws_texts texts);
+    /* The slices' total size, or -1 if one of them is outside the buffer. */
+    int64_t (*measure)(ws_slices slices);
+    ws_scanner scan_runs; /* longest runs of a ws_class */
+} ws_vector;
+
+extern const ws_vector *ws_active;
+
+/* The sets that this processor can run, best first; NULL past the last. */
+const ws_vector *ws_available(size_t index);
+
+bool ws_scan_runs(const void *tables, ws_texts texts, ws_spans *out);
+
+#endif

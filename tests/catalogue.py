@@ -1,0 +1,40 @@
+"""An instance of every transform. Each one runs through ``test_contract.py``."""
+
+from dataclasses import dataclass
+
+import wordspan as ws
+
+
+@dataclass(frozen=True)
+class Chunks(ws.Tokenizer):
+    size: int = 2
+
+    def spans(self, text):
+        for start in range(0, len(text), self.size):
+            yield start, min(start + self.size, len(text))
+
+
+# Their tokens are slices of the text.
+SLICING = [
+    ws.simple_space_split,
+    ws.SimpleSpaceSplit(),
+    ws.WhitespaceTokenizer(),
+    ws.UnicodeCharTokenizer(),
+    ws.JiebaTokenizer(),
+    ws.JiebaTokenizer(hmm=False),
+    Chunks(3),
+    ws.Compose([ws.SimpleSpaceSplit()]),
+]
+
+# They take a text.
+ON_TEXT = [
+    *SLICING,
+    ws.PythonTokenizer(str.splitlines),
+    ws.Compose([str.upper, ws.WhitespaceTokenizer()]),
+    ws.SimpleSpaceSplit().with_offsets(),
+    ws.JiebaTokenizer().with_offsets("byte"),
+]
+
+# They take one list of tokens, or two.
+ON_TOKENS = []
+ON_PAIRS = []
