@@ -1,9 +1,13 @@
 """Formats a column as lines of text."""
 
-import pyarrow as pa
-import pyarrow.compute as pc
+from contextlib import suppress
 
+import pyarrow as pa
+
+from wordspan.core.arrow import decoded, is_list
+from wordspan.core.columns import Lists, Slices
 from wordspan.core.errors import InputTypeError
+from wordspan.core.transform import RowByRow
 
 _TEXT = pa.large_string()  # the lines of one batch may pass 2 GiB
 
@@ -15,7 +19,24 @@ def format_lines(column: pa.Array, delimiter: str) -> memoryview:
     """
     if not len(column):
         return memoryview(b"")
-    if _is_list(column.type):
+    with suppress(RowByRow, OverflowError):
+        return _by_kernel(Lists.of(column), delimiter)
+    return _by_arrow(column, delimiter)
+
+
+def _by_kernel(lists: Lists, delimiter: str) -> memoryview:
+    if not isinstance(lists.items, Slices):
+        raise RowByRow
+    text = lists.items.data.tobytes()
+    if b"\n" in text or b"\r" in text:
+        raise RowByRow
+    return lists.items.join(lists.rows, delimiter.encode(), newline=True).data.data
+
+
+def _by_arrow(column: pa.Array, delimiter: str) -> memoryview:
+    import pyarrow.compute as pc
+
+    if is_list(column.type):
         lists = column.cast(pa.large_list(column.type.value_type))
         offsets = lists.offsets
         first, last = offsets[0].as_py(), offsets[-1].as_py()
@@ -31,15 +52,11 @@ def format_lines(column: pa.Array, delimiter: str) -> memoryview:
     return memoryview(data).cast("B")[: memoryview(ends).cast("q")[len(lines)]]
 
 
-def _is_list(kind: pa.DataType) -> bool:
-    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
-
-
 def _escaped(values: pa.Array, column_type: pa.DataType) -> pa.Array:
+    import pyarrow.compute as pc
+
     try:
-        if pa.types.is_dictionary(values.type):
-            values = values.dictionary.cast(_TEXT).take(values.indices)
-        text = values.cast(_TEXT).fill_null("")
+        text = decoded(values).cast(_TEXT).fill_null("")
     except pa.ArrowException:
         raise InputTypeError(
             f"The text format holds strings, numbers or lists of them, not {column_type}; "

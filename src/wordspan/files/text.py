@@ -6,7 +6,10 @@ from itertools import chain, groupby, islice
 import numpy as np
 import pyarrow as pa
 
+from wordspan.core.backend import has_kernels
+from wordspan.core.columns import Texts
 from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.core.transform import RowByRow
 from wordspan.files import streams
 from wordspan.files.decoding import SURROGATE, Decoder, split_lines
 from wordspan.files.notices import Faults
@@ -48,14 +51,20 @@ def _lines(decoder: Decoder, skip: int) -> Iterator[tuple[pa.Array, range | list
                 continue
         column = _split_block(block)
         places = range(line, line + len(column))
-        try:
-            column.validate(full=True)
-        except pa.ArrowInvalid:
+        if _is_utf8(column):
+            yield column, places
+        else:
             texts = (text.rstrip("\r\n") for text in split_lines(decoder.decode(block, line)))
             yield from _gather(zip(places, texts, strict=True), decoder.faults)
-        else:
-            yield column, places
         line = places.stop
+
+
+def _is_utf8(column: pa.Array) -> bool:
+    try:
+        Texts.of(column) if has_kernels() else column.validate(full=True)
+    except (RowByRow, pa.ArrowInvalid):
+        return False
+    return True
 
 
 def _split_block(block: bytes) -> pa.Array:

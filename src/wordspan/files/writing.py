@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from wordspan.core.arrow import decoded
 from wordspan.core.errors import (
     ColumnError,
     DataError,
@@ -150,10 +151,7 @@ def _without_dictionaries(batch: pa.RecordBatch) -> pa.RecordBatch:
     """An Arrow file allows one dictionary per column, but each batch may bring its own."""
     for index, field in enumerate(batch.schema):
         if pa.types.is_dictionary(field.type):
-            values = batch.column(index).dictionary
-            if values.type == pa.string_view():  # take has no kernel for it
-                values = values.cast(pa.large_string())
-            batch = batch.set_column(index, field.name, values.take(batch.column(index).indices))
+            batch = batch.set_column(index, field.name, decoded(batch.column(index)))
     return batch
 
 

@@ -1,0 +1,123 @@
+"""Timing contenders side by side, and checking that they agree."""
+
+import gc
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+import wordspan as ws
+
+WORDSPAN = [sys.executable, "-m", "wordspan"]
+
+
+@dataclass
+class Corpus:
+    path: Path
+    scratch: Path
+    rounds: int
+
+    @cached_property
+    def column(self) -> pa.Array:
+        return ws.Dataset.from_files(self.path, format="text").to_arrow()["text"].combine_chunks()
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.column.to_pylist()
+
+    @cached_property
+    def series(self) -> pl.Series:
+        return pl.Series("text", self.column)
+
+    @cached_property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    @cached_property
+    def is_chinese(self) -> bool:
+        sample = "".join(self.lines[:: len(self.lines) // 500 + 1])
+        return sum("\u4e00" <= c <= "\u9fff" for c in sample) > 0.3 * len(sample)
+
+    def repeated(self, size: int) -> Path:
+        """A file that holds the corpus as often as it takes to reach ``size`` bytes."""
+        path, content = self.scratch / f"repeated-{size}.txt", self.path.read_bytes()
+        with path.open("wb") as file:
+            for _ in range(-(-size // len(content))):
+                file.write(content)
+        return path
+
+
+def as_rows(result: Any) -> Sequence[Any]:
+    if isinstance(result, pl.Series):
+        return result.to_list()
+    return result.to_pylist() if hasattr(result, "to_pylist") else result
+
+
+@dataclass
+class Contender:
+    name: str
+    run: Callable[[], Any]
+    rows: Callable[[Any], Sequence[Any]] = as_rows  # not timed
+    exact: bool = False  # whether a difference from our rows fails the benchmark
+    seconds: list[float] = field(default_factory=list)
+
+    def time(self) -> Any:
+        gc.collect()
+        gc.disable()  # a collection would charge one contender for the others' objects
+        start = time.perf_counter()
+        result = self.run()
+        self.seconds.append(time.perf_counter() - start)
+        gc.enable()
+        return result
+
+
+def race(
+    corpus: Corpus, job: str, ours: Contender, *peers: Contender, size: int | None = None
+) -> Iterable[list[str]]:
+    """Table rows for one job. Rounds alternate, and each contender's best counts."""
+    expected = ours.rows(ours.time())
+    differing = []
+    for peer in peers:
+        rows = peer.rows(peer.time())
+        differing.append(sum(a != b for a, b in zip(expected, rows, strict=True)))
+        if peer.exact and differing[-1]:
+            raise SystemExit(f"{job}: {differing[-1]} rows differ from {peer.name}")
+    expected = rows = ()
+    for _ in range(corpus.rounds - 1):
+        for contender in (ours, *peers):
+            if contender is ours or sum(contender.seconds) < 4:
+                contender.time()
+    megabytes, best = (size or corpus.size) / 1e6, min(ours.seconds)
+    for peer, count in zip(peers, differing, strict=True):
+        theirs = min(peer.seconds)
+        speeds = [f"{megabytes / seconds:,.1f}" for seconds in (best, theirs)]
+        yield [job, speeds[0], peer.name, speeds[1], f"{theirs / best:.2f}×", f"{count:,}"]
+
+
+def figure(job: str, value: str) -> list[str]:
+    return [job, value, "", "", "", ""]
+
+
+def output_of(*command: Any, **options: Any) -> bytes:
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, check=True, **options
+    ).stdout
+
+
+def peak_megabytes(*command: Any) -> float:
+    """A command's peak resident memory. A small process starts it, as the size is inherited."""
+    launcher = (
+        "import resource, subprocess, sys;"
+        f"subprocess.run(sys.argv[1:], stdout=open({os.devnull!r}, 'w'), check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    unit = 1 if sys.platform == "darwin" else 1024
+    return int(output_of(sys.executable, "-c", launcher, *command)) * unit / 1e6

@@ -1,0 +1,36 @@
+"""Run wordspan beside its peers on any corpus, check the outputs, and print a table."""
+
+import importlib
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+GROUPS = ["spaces", "chinese", "command"]
+HEADER = ["Job", "wordspan, MB/s", "Peer", "Peer, MB/s", "Ratio", "Rows that differ"]
+
+# Set before the peers are imported, so that each has one thread, as wordspan does here.
+os.environ.update(POLARS_MAX_THREADS="1", RAYON_NUM_THREADS="1", OMP_NUM_THREADS="1")
+
+
+@click.command(help=__doc__)
+@click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--only", multiple=True, type=click.Choice(GROUPS), help="A group of jobs.")
+@click.option("--rounds", default=7, show_default=True)
+def main(corpora: list[Path], only: list[str], rounds: int) -> None:
+    from harness import Corpus
+
+    for path in corpora:
+        print(f"\n### {path.name}\n\n| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
+        with tempfile.TemporaryDirectory() as scratch:
+            corpus = Corpus(path, Path(scratch), rounds)
+            for group in only or GROUPS:
+                for row in importlib.import_module(f"jobs.{group}").measure(corpus):
+                    print(
+                        f"| {' | '.join(cell.replace('|', '&#124;') for cell in row)} |", flush=True
+                    )
+
+
+if __name__ == "__main__":
+    main()

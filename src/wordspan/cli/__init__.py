@@ -1,0 +1,1 @@
+"""The ``wordspan`` command. Private: only its commands and flags are public."""

@@ -1,0 +1,21 @@
+"""Groups of flags that several commands share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Flags = Mapping[str, Any]
+
+
+def flag_group(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def given(flags: Flags, *names: str) -> dict[str, Any]:
+    """The named flags that the user passed."""
+    return {name: flags[name] for name in names if flags[name] not in (None, ())}

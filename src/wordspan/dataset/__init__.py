@@ -1,0 +1,1 @@
+"""Lazy datasets of Arrow record batches. Private: use ``wordspan.Dataset``."""
