@@ -70,6 +70,8 @@ class SplitLines(SimpleSpaceSplit):
     [['a', 'b'], ['c']]
     """
 
+    _name = "simple_space_split"
+
     def __call__(self, *values: Any) -> Any:
         if len(values) == 1 and type(values[0]) is str:
             return values[0].split()
@@ -87,7 +89,7 @@ class SplitLines(SimpleSpaceSplit):
             yield tokens
 
     def __repr__(self) -> str:
-        return "simple_space_split"
+        return self._name
 
 
 def _holds_lines(value: Any) -> bool:

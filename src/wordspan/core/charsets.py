@@ -38,16 +38,31 @@ def bitmap(ranges: Ranges) -> bytes:
 def class_table(ranges: Ranges) -> bytes:
     """A ``ws_class``, as ``vector.h`` describes it."""
     members = bitmap(ranges)
-    # Per lead byte, the part of the bitmap that holds the characters that begin with it.
-    by_lead = {0xC0 + n: members[n * 8 : n * 8 + 8] for n in range(2, 32)}
-    by_lead |= {0xE0 + n: members[max(n * 512, 256) : n * 512 + 512] for n in range(16)}
-    by_lead |= {0xF0 + n: members[max(n << 15, 8192) : n + 1 << 15] for n in range(5)}
-    usual = bool(members[ord("中") // 8] >> ord("中") % 8 & 1)  # Han is the commonest wide script
-    plain = b"\xff" if usual else b"\0"
-    mixed = [lead - 0x80 for lead, part in by_lead.items() if part.strip(plain)]
-    ascii_ = [point for point in range(128) if members[point // 8] >> point % 8 & 1]
-    return _nibble_table(ascii_) + _nibble_table(mixed) + bytes([usual]) + members
+    usual = any(start <= ord("中") < end for start, end in ranges)  # the commonest wide script
+    ascii_ = bytearray(16)
+    for point in range(128):
+        ascii_[point & 15] |= (members[point // 8] >> point % 8 & 1) << (point >> 4)
+    exceptions = complement(ranges) if usual else ranges
+    return bytes(ascii_) + _buckets(exceptions) + bytes([usual]) + members
 
 
-def _nibble_table(values: list[int]) -> bytes:
-    return bytes(sum(1 << (v >> 4) for v in values if v & 15 == low) for low in range(16))
+def _buckets(exceptions: Ranges) -> bytes:
+    """Exceptions that share their first two bytes share a bucket; the third tells them apart."""
+    thirds: dict[bytes, set[int]] = {}
+    for start, end in exceptions:
+        point = max(start, 0x80)
+        while point < end:
+            encoded = chr(point).encode(errors="surrogatepass")
+            sharing = 64 ** (len(encoded) - 2)
+            following = min(end, (point // sharing + 1) * sharing)
+            last = encoded[-1] + following - point
+            values = range(encoded[2], last) if len(encoded) == 3 else range(256)
+            thirds.setdefault(encoded[:2], set()).update(values)
+            point = following
+    table = bytearray(3 * 32)
+    for number, (lead, values_seen) in enumerate(thirds.items()):
+        bucket = 1 << number * 8 // len(thirds)
+        for place, byte in [*enumerate(lead), *((2, third) for third in values_seen)]:
+            table[32 * place + (byte & 15)] |= bucket
+            table[32 * place + 16 + (byte >> 4)] |= bucket
+    return bytes(table)

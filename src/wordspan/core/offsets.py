@@ -5,10 +5,10 @@ from typing import Any
 
 from wordspan.core.errors import OptionError, check_choice
 from wordspan.core.kinds import OFFSETS, Kind, Kinds
-from wordspan.core.rows import as_text
+from wordspan.core.rows import as_text, name_of
 from wordspan.core.tokenizer import Tokenizer
 from wordspan.core.tracing import Source, Traced, byte_edges
-from wordspan.core.transform import RowByRow, Transform, name_of
+from wordspan.core.transform import RowByRow, Transform
 
 Located = tuple[list[Any], list[int], list[int]]
 

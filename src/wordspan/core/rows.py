@@ -40,9 +40,12 @@ def as_text(value: object, transform: object) -> str:
         else "Convert the column to text first."
     )
     raise InputTypeError(
-        f"{type(transform).__name__} takes a text, not the {type(value).__name__} "
-        f"{show(value)}. {fix}"
+        f"{name_of(transform)} takes a text, not the {type(value).__name__} {show(value)}. {fix}"
     )
+
+
+def name_of(transform: object) -> str:
+    return getattr(transform, "_name", None) or type(transform).__name__
 
 
 def invalid_utf8(error: UnicodeDecodeError) -> DataError:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from wordspan.core.errors import InputTypeError, OptionError, show
 from wordspan.core.kinds import Kind, Kinds
-from wordspan.core.rows import call_row
+from wordspan.core.rows import call_row, name_of
 
 if TYPE_CHECKING:
     from wordspan.core.tracing import Traced
@@ -66,7 +66,7 @@ class Transform:
 
     def explain(self) -> str:
         """Say which path runs, and why if it is not a kernel."""
-        return f"{type(self).__name__}: {self._path()}"
+        return f"{name_of(self)}: {self._path()}"
 
     # What built-in transforms override to be fast, typed and traceable.
 
@@ -155,16 +155,15 @@ class Function(Transform):
     def apply(self, *values: Any) -> Any:
         return self.function(*values)
 
-    def explain(self) -> str:
-        return f"{name_of(self)}: Python, row by row (it is a plain callable)"
+    @property
+    def _name(self) -> str:
+        return str(getattr(self.function, "__qualname__", type(self.function).__name__))
+
+    def _path(self) -> str:
+        return "Python, row by row (it is a plain callable)"
 
     def __repr__(self) -> str:
         return repr(self.function)
-
-
-def name_of(step: Transform) -> str:
-    named = step.function if isinstance(step, Function) else step
-    return str(getattr(named, "__qualname__", type(named).__name__))
 
 
 def as_transform(step: object) -> Transform:

@@ -25,7 +25,10 @@ _SIGNATURES = {
 
 
 class Source(io.RawIOBase):
-    """A stream whose first bytes are known, and whose reads are short only at its end."""
+    """A stream whose first bytes are known, and whose reads are short only at its end.
+
+    A terminal is the exception: it gives a line at a time.
+    """
 
     def __init__(
         self, stream: Any, name: str, on_bytes: OnBytes | None = None, packed: bool = False
@@ -35,6 +38,7 @@ class Source(io.RawIOBase):
         self._stream = stream
         self._on_bytes = on_bytes
         self._ended = False
+        self._typed = isinstance(stream, io.BufferedReader) and stream.isatty()
         self.head = self._unread = self._fill(_HEAD_BYTES)
 
     def readable(self) -> bool:
@@ -44,7 +48,8 @@ class Source(io.RawIOBase):
         if size < 0:
             return b"".join(iter(lambda: self.read(BATCH_BYTES), b""))
         data, self._unread = self._unread[:size], self._unread[size:]
-        data += self._fill(size - len(data))
+        if not (self._typed and data):
+            data += self._fill(size - len(data))
         if self._on_bytes and data:
             self._on_bytes(len(data))
         return data
@@ -66,6 +71,10 @@ class Source(io.RawIOBase):
             file.report(file.unreported)
 
     def _fill(self, size: int) -> bytes:
+        if self._typed and not self._ended:  # answer each line as it is typed
+            line: bytes = self._stream.readline()
+            self._ended = not line
+            return line
         data = b""
         while len(data) < size and not self._ended:
             try:

@@ -4,7 +4,6 @@
 from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
-from libc.stdlib cimport calloc, free
 
 cdef extern from "Python.h":
     str PyUnicode_Substring(object, Py_ssize_t, Py_ssize_t)

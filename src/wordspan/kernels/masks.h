@@ -9,33 +9,62 @@ typedef struct {
     uint64_t mixed;
 } class_masks;
 
+#define CLASSIFY_READS 66
+
 #if defined(WS_AVX2)
 #include <immintrin.h>
 #define WS_SET ws_avx2
 #define WS_SET_NAME "avx2"
 
-/* Bytes with the top bit set shuffle to zero, so they are in no such set. */
-static inline uint32_t in_set(const uint8_t set[16], __m256i bytes) {
-    __m256i columns = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)set));
-    __m256i high = _mm256_and_si256(_mm256_srli_epi16(bytes, 4), _mm256_set1_epi8(7));
-    __m256i bit = _mm256_shuffle_epi8(_mm256_set1_epi64x((int64_t)0x8040201008040201), high);
-    __m256i found = _mm256_and_si256(_mm256_shuffle_epi8(columns, bytes), bit);
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(found, bit));
+static inline __m256i load(const uint8_t *bytes) { return _mm256_loadu_si256((const void *)bytes); }
+
+static inline __m256i look_up(const uint8_t table[16], __m256i indexes) {
+    __m256i twice = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));
+    return _mm256_shuffle_epi8(twice, indexes);
+}
+
+/* The bits that are set both in low[byte & 15] and in high[byte >> 4]. */
+static inline __m256i by_halves(const uint8_t low[16], const uint8_t high[16], __m256i bytes) {
+    __m256i half = _mm256_set1_epi8(15);
+    return look_up(low, bytes & half) & look_up(high, _mm256_srli_epi16(bytes, 4) & half);
+}
+
+static inline uint64_t nonzero(__m256i bytes) {
+    return (uint32_t)~_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_setzero_si256()));
 }
 
 static inline class_masks classify(const ws_class *set, const uint8_t *block) {
+    static const uint8_t ASCII_ROWS[16] = {1, 2, 4, 8, 16, 32, 64, 128};
     class_masks masks = {0, 0};
-    for (int half = 0; half < 64; half += 32) {
-        __m256i bytes = _mm256_loadu_si256((const __m256i *)(block + half));
-        uint32_t usual = set->usual ? (uint32_t)_mm256_movemask_epi8(bytes) : 0;
-        __m256i flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));
-        masks.member |= (uint64_t)(in_set(set->ascii, bytes) | usual) << half;
-        masks.mixed |= (uint64_t)in_set(set->mixed, flipped) << half;
+    for (int at = 0; at < 64; at += 32) {
+        __m256i bytes = load(block + at), buckets = _mm256_set1_epi8(-1);
+        for (int k = 0; k < 3; k++)
+            buckets &= by_halves(set->buckets[k][0], set->buckets[k][1], load(block + at + k));
+        uint64_t usual = (uint32_t)_mm256_movemask_epi8(bytes) & -(uint32_t)set->usual;
+        masks.member |= (nonzero(by_halves(set->ascii, ASCII_ROWS, bytes)) | usual) << at;
+        masks.mixed |= nonzero(buckets) << at;
     }
     return masks;
 }
 
-static inline int lowest_bit(uint64_t bits) { return (int)_tzcnt_u64(bits); }
+/* POSITIONS[b] holds, a byte each, the positions of the bits that are set in b. */
+#define PLACE(b, k) ((uint64_t)((b) >> k & 1) * k << 8 * __builtin_popcount((b) & ((1 << k) - 1)))
+#define ROW(b) (PLACE(b, 1) | PLACE(b, 2) | PLACE(b, 3) | PLACE(b, 4) | PLACE(b, 5) | \
+                PLACE(b, 6) | PLACE(b, 7))
+#define ROWS4(b) ROW(b), ROW(b + 1), ROW(b + 2), ROW(b + 3)
+#define ROWS16(b) ROWS4(b), ROWS4(b + 4), ROWS4(b + 8), ROWS4(b + 12)
+#define ROWS64(b) ROWS16(b), ROWS16(b + 16), ROWS16(b + 32), ROWS16(b + 48)
+static const uint64_t POSITIONS[256] = {ROWS64(0), ROWS64(64), ROWS64(128), ROWS64(192)};
+
+static inline void write_many_positions(uint64_t bits, int32_t base, int32_t *to) {
+    __m256i bases = _mm256_set1_epi32(base);
+    for (int k = 0; k < 8; k++, bits >>= 8) {
+        __m256i eight = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&POSITIONS[bits & 255]));
+        _mm256_storeu_si256((void *)to, _mm256_add_epi32(eight, bases));
+        bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+        to += __builtin_popcount(bits & 255);
+    }
+}
 
 #else
 #define WS_SET ws_portable
@@ -44,32 +73,31 @@ static inline int lowest_bit(uint64_t bits) { return (int)_tzcnt_u64(bits); }
 static inline class_masks classify(const ws_class *set, const uint8_t *block) {
     class_masks masks = {0, 0};
     for (int at = 63; at >= 0; at--) {
-        unsigned byte = block[at], wide = byte >> 7, row = byte >> 4 & 7;
-        unsigned member = wide ? set->usual : set->ascii[byte & 15] >> row;
+        unsigned byte = block[at];
+        unsigned member = byte >> 7 ? set->usual : set->ascii[byte & 15] >> (byte >> 4);
+        bool mixed = set->buckets[0][0][byte & 15] & set->buckets[0][1][byte >> 4];
         masks.member = masks.member << 1 | (member & 1);
-        masks.mixed = masks.mixed << 1 | (wide & set->mixed[byte & 15] >> row);
+        masks.mixed = masks.mixed << 1 | mixed;
     }
     return masks;
 }
 
-static inline int lowest_bit(uint64_t bits) { return __builtin_ctzll(bits | 1ull << 63); }
+static inline void write_many_positions(uint64_t bits, int32_t base, int32_t *to) {
+    for (; bits; bits &= bits - 1) *to++ = base + __builtin_ctzll(bits);
+}
 #endif
 
 /* Write base + the position of each set bit, and give their count. `to` needs room for 64:
  * writing a few too many costs less than a loop whose end the processor cannot predict. */
 static inline size_t write_positions(uint64_t bits, int32_t base, int32_t *to) {
-    size_t count = (size_t)__builtin_popcountll(bits);
-    while (bits) {
-#pragma GCC unroll 16
-        for (int k = 0; k < 16; k++) {
-            int32_t position = base + lowest_bit(bits);
-            __asm__("" : "+r"(position)); /* packing these into vectors would be slower */
-            to[k] = position;
-            bits &= bits - 1;
-        }
-        to += 16;
+    int count = __builtin_popcountll(bits);
+    if (count > 2) {
+        write_many_positions(bits, base, to);
+    } else {
+        to[0] = base + __builtin_ctzll(bits | 1ull << 63);
+        to[1] = base + 63 - __builtin_clzll(bits | 1);
     }
-    return count;
+    return (size_t)count;
 }
 
 #endif

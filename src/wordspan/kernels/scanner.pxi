@@ -12,6 +12,8 @@ cdef extern from "vector.h" nogil:
     ctypedef struct ws_class:
         pass
     ctypedef void *ws_scanner
+    void *ws_allocate(size_t)
+    void ws_free(void *)
     void ws_release(ws_spans *)
     ws_scanner ws_scan_runs, ws_scan_characters
     bint call_scanner "WS_CALL"(ws_scanner, const void *, ws_texts, ws_spans *)
@@ -33,7 +35,7 @@ cdef class Numbers:
         PyBuffer_FillInfo(view, self, self.values, 4 * self.count, 0, flags)
 
     def __dealloc__(self):
-        free(self.values)
+        ws_free(self.values)
 
 
 cdef Numbers adopt(int32_t **values, size_t count):
@@ -112,9 +114,10 @@ cdef class Scanner:
     def column(self, const uint8_t[::1] data, const int32_t[::1] offsets):
         cdef ws_texts texts = view_texts(data, offsets)
         cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
-        out.rows = <int32_t *>calloc(texts.rows + 1, 4)
+        out.rows = <int32_t *>ws_allocate(4 * (texts.rows + 1))
         if not out.rows:
             raise MemoryError
+        out.rows[0] = 0
         try:
             self.scan(texts, &out)
             return (
@@ -124,7 +127,7 @@ cdef class Scanner:
                 adopt(&out.labels, out.count if self.labelled else 0),
             )
         finally:
-            free(out.rows)
+            ws_free(out.rows)
             ws_release(&out)
 
 

@@ -1,5 +1,4 @@
 /* From a row's route to jieba's tokens. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "chinese.h"
@@ -102,7 +101,7 @@ bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
 
     size_t room = ws_longest_row(texts) + 3;
     ws_row row = {.data = texts.data};
-    row.scores = malloc(room * (sizeof(double) + sizeof(int32_t) + 2 * sizeof(uint16_t) + 1));
+    row.scores = ws_allocate(room * (sizeof(double) + sizeof(int32_t) + 2 * sizeof(uint16_t) + 1));
     if (!row.scores) return false;
     row.bytes = (int32_t *)(row.scores + room);
     row.units = (uint16_t *)(row.bytes + room);
@@ -118,6 +117,6 @@ bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
         emit_route(segmenter, &row, out);
         out->rows[r + 1] = (int32_t)out->count;
     }
-    free(row.scores);
+    ws_free(row.scores);
     return done;
 }

@@ -1,13 +1,15 @@
 /* Growing, copying and recounting spans. */
 #include "spans.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static bool resize(int32_t **array, size_t capacity) {
-    int32_t *moved = realloc(*array, capacity * sizeof(int32_t));
-    if (moved) *array = moved;
-    return moved != NULL;
+static bool resize(int32_t **array, size_t used, size_t capacity) {
+    int32_t *moved = ws_allocate(capacity * sizeof(int32_t));
+    if (!moved) return false;
+    if (used) memcpy(moved, *array, used * sizeof(int32_t));
+    ws_free(*array);
+    *array = moved;
+    return true;
 }
 
 bool ws_grow(ws_spans *spans, size_t more) {
@@ -15,16 +17,17 @@ bool ws_grow(ws_spans *spans, size_t more) {
     if (needed > INT32_MAX) return false;
     size_t capacity = needed > 2 * spans->capacity ? needed : 2 * spans->capacity;
     if (capacity > INT32_MAX) capacity = INT32_MAX;
-    if (!resize(&spans->starts, capacity) || !resize(&spans->ends, capacity)) return false;
-    if (spans->labelled && !resize(&spans->labels, capacity)) return false;
+    if (!resize(&spans->starts, spans->count, capacity)) return false;
+    if (!resize(&spans->ends, spans->count, capacity)) return false;
+    if (spans->labelled && !resize(&spans->labels, spans->count, capacity)) return false;
     spans->capacity = capacity;
     return true;
 }
 
 void ws_release(ws_spans *spans) {
-    free(spans->starts);
-    free(spans->ends);
-    free(spans->labels);
+    ws_free(spans->starts);
+    ws_free(spans->ends);
+    ws_free(spans->labels);
 }
 
 size_t ws_longest_row(ws_texts texts) {
@@ -55,7 +58,7 @@ bool ws_scan_characters(const void *unused, ws_texts texts, ws_spans *out) {
 }
 
 bool ws_count_characters(ws_texts texts, const int32_t *rows, int32_t *starts, int32_t *ends) {
-    int32_t *before = malloc((ws_longest_row(texts) + 1) * sizeof(int32_t));
+    int32_t *before = ws_allocate((ws_longest_row(texts) + 1) * sizeof(int32_t));
     if (!before) return false;
     for (size_t r = 0; r < texts.rows; r++) {
         uint32_t first = (uint32_t)texts.offsets[r], size = (uint32_t)texts.offsets[r + 1] - first;
@@ -71,7 +74,7 @@ bool ws_count_characters(ws_texts texts, const int32_t *rows, int32_t *starts, i
             ends[k] = end <= size ? before[end] : -1;
         }
     }
-    free(before);
+    ws_free(before);
     return true;
 }
 

@@ -35,6 +35,9 @@ typedef struct {
 /* A scanner fills `out` and gives false only when memory runs out. */
 typedef bool (*ws_scanner)(const void *tables, ws_texts texts, ws_spans *out);
 
+void *ws_allocate(size_t size);
+void ws_free(void *memory);
+
 bool ws_grow(ws_spans *spans, size_t more);
 void ws_release(ws_spans *spans);
 size_t ws_longest_row(ws_texts texts);

@@ -1,5 +1,4 @@
 /* Loops over 64 bytes at a time. This file is compiled once for each instruction set. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "masks.h"
@@ -52,7 +51,7 @@ static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, co
     uint64_t member = masks.member ^ *spill;
     *spill = 0;
     for (uint64_t mixed = masks.mixed; mixed; mixed &= mixed - 1) {
-        int bit = lowest_bit(mixed);
+        int bit = __builtin_ctzll(mixed);
         int32_t at = base + bit;
         bool differs = ws_has_bit(set->members, ws_decode(data, &at, size)) != set->usual;
         uint64_t bytes = ((uint64_t)differs << (at - base - bit)) - differs;
@@ -68,26 +67,28 @@ static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
     const ws_class *set = tables;
     int32_t size = texts.offsets[texts.rows];
     size_t blocks = (size_t)size / 64 + 1;
-    struct { uint64_t bits; size_t runs_before; } *notes = calloc(blocks, sizeof *notes);
+    struct { uint64_t bits; size_t runs_before; } *notes = ws_allocate(blocks * sizeof *notes);
     size_t most = ((size_t)size + texts.rows) / 2; /* runs in one row have gaps between them */
     if (!notes || !ws_reserve(out, (most < (size_t)size ? most : (size_t)size) + 65)) {
-        free(notes);
+        ws_free(notes);
         return false;
     }
+    memset(notes, 0, blocks * sizeof *notes);
     for (size_t r = 1; r <= texts.rows; r++)
         notes[texts.offsets[r] / 64].bits |= 1ull << texts.offsets[r] % 64;
 
     size_t started = 0, ended = 0;
     uint64_t carry = 0, spill = 0;
-    uint8_t padded[64] = {0};
     for (size_t block = 0; block < blocks; block++) {
-        int32_t base = (int32_t)(block * 64);
+        int32_t base = (int32_t)(block * 64), left = size - base;
         const uint8_t *bytes = texts.data + base;
+        uint8_t padded[CLASSIFY_READS];
         uint64_t real = ~0ull;
-        if (block + 1 == blocks) {
-            if (size > base) memcpy(padded, bytes, (size_t)(size - base));
+        if (left < CLASSIFY_READS) {
+            memset(padded, 0, sizeof padded);
+            if (left) memcpy(padded, bytes, (size_t)left);
             bytes = padded;
-            real = (1ull << (size - base)) - 1;
+            if (left < 64) real = (1ull << left) - 1;
         }
         uint64_t member = fix_exceptions(set, classify(set, bytes), texts.data, base, size, &spill);
         member &= real;
@@ -105,7 +106,7 @@ static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
         out->rows[r] = (int32_t)notes[at / 64].runs_before + __builtin_popcountll(earlier);
     }
     out->count = started;
-    free(notes);
+    ws_free(notes);
     return true;
 }
 

@@ -7,7 +7,9 @@
 /* A set of code points, laid out so that most bytes are decided without decoding. */
 typedef struct {
     uint8_t ascii[16]; /* bit h of ascii[l]: the character 16h + l is a member */
-    uint8_t mixed[16]; /* likewise for lead bytes (less 0x80) that can begin an exception */
+    /* Exceptions to `usual` are dealt into eight buckets. A bucket's bit is set for each low and
+     * high half of its characters' first three bytes; a match on all six is worth decoding. */
+    uint8_t buckets[3][2][16];
     uint8_t usual;     /* whether a character beyond ASCII is a member, exceptions aside */
     uint8_t members[0x110000 / 8];
 } ws_class;
