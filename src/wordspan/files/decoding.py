@@ -145,7 +145,7 @@ class Decoder:
             while chunk and chunk.isascii():
                 yield chunk
                 chunk = next(raw, b"")
-            if chunk[: -detection.SAMPLE_BYTES].isascii():
+            if chunk[: -detection.SAMPLE_BYTES].isascii() and not self._source.typed:
                 chunk += next(raw, b"")
             self._encoding, self._likely = detection.guess_encoding(chunk)
             self._announce()

@@ -38,7 +38,7 @@ class Source(io.RawIOBase):
         self._stream = stream
         self._on_bytes = on_bytes
         self._ended = False
-        self._typed = isinstance(stream, io.BufferedReader) and stream.isatty()
+        self.typed = isinstance(stream, io.BufferedReader) and stream.isatty()
         self.head = self._unread = self._fill(_HEAD_BYTES)
 
     def readable(self) -> bool:
@@ -48,7 +48,7 @@ class Source(io.RawIOBase):
         if size < 0:
             return b"".join(iter(lambda: self.read(BATCH_BYTES), b""))
         data, self._unread = self._unread[:size], self._unread[size:]
-        if not (self._typed and data):
+        if not (self.typed and data):
             data += self._fill(size - len(data))
         if self._on_bytes and data:
             self._on_bytes(len(data))
@@ -71,7 +71,7 @@ class Source(io.RawIOBase):
             file.report(file.unreported)
 
     def _fill(self, size: int) -> bytes:
-        if self._typed and not self._ended:  # answer each line as it is typed
+        if self.typed and not self._ended:  # answer each line as it is typed
             line: bytes = self._stream.readline()
             self._ended = not line
             return line
