@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import wordspan as ws
+from wordspan.core import limits
 from wordspan.core.backend import use_backend
 from wordspan.kernels import available
 
@@ -13,6 +14,9 @@ _relaxed = {"deadline": None, "suppress_health_check": list(HealthCheck), "datab
 settings.register_profile("quick", max_examples=60, derandomize=True, **_relaxed)
 settings.register_profile("thorough", max_examples=3000, **_relaxed)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+# Short test texts must reach the kernels too.
+limits.CHARACTERS_BEFORE_TABLES = 0
 
 _cache = pytest.StashKey[tempfile.TemporaryDirectory]()
 

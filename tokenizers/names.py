@@ -14,6 +14,12 @@ TOKENIZERS: dict[str, tuple[str, dict[str, Any]]] = {
     "space": ("SimpleSpaceSplit", {}),
     "whitespace": ("WhitespaceTokenizer", {}),
     "char": ("UnicodeCharTokenizer", {}),
+    "script": ("UnicodeScriptTokenizer", {}),
+    "word": ("UnicodeWordTokenizer", {}),
+    "grapheme": ("GraphemeTokenizer", {}),
+    "sentence": ("SentenceTokenizer", {}),
+    "regex": ("RegexTokenizer", {}),
+    "wordpunct": ("RegexTokenizer", {"pattern": r"\w+|[^\w\s]+"}),
     "jieba": ("JiebaTokenizer", {}),
 }
 

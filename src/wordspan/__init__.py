@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wordspan.core.errors import DataError as DataError
     from wordspan.core.errors import FileError as FileError
     from wordspan.core.errors import InputTypeError as InputTypeError
+    from wordspan.core.errors import MatchTimeoutError as MatchTimeoutError
     from wordspan.core.errors import MissingFileError as MissingFileError
     from wordspan.core.errors import OptionError as OptionError
     from wordspan.core.errors import WordspanError as WordspanError
@@ -23,10 +24,15 @@ if TYPE_CHECKING:
     from wordspan.core.tokenizer import Tokenizer as Tokenizer
     from wordspan.core.transform import Transform as Transform
     from wordspan.dataset.dataset import Dataset as Dataset
+    from wordspan.tokenizers.boundaries import GraphemeTokenizer as GraphemeTokenizer
+    from wordspan.tokenizers.boundaries import SentenceTokenizer as SentenceTokenizer
+    from wordspan.tokenizers.boundaries import UnicodeWordTokenizer as UnicodeWordTokenizer
     from wordspan.tokenizers.characters import UnicodeCharTokenizer as UnicodeCharTokenizer
     from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer as JiebaTokenizer
     from wordspan.tokenizers.function import PythonTokenizer as PythonTokenizer
     from wordspan.tokenizers.names import get_tokenizer as get_tokenizer
+    from wordspan.tokenizers.patterns import RegexTokenizer as RegexTokenizer
+    from wordspan.tokenizers.scripts import UnicodeScriptTokenizer as UnicodeScriptTokenizer
     from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
     from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
     from wordspan.tokenizers.space import simple_space_split as simple_space_split
@@ -34,15 +40,18 @@ if TYPE_CHECKING:
 _PUBLIC = {
     "core.backend": "backend",
     "core.compose": "Compose",
-    "core.errors": "ColumnError DataError FileError InputTypeError MissingFileError OptionError "
-    "WordspanError WordspanWarning",
+    "core.errors": "ColumnError DataError FileError InputTypeError MatchTimeoutError "
+    "MissingFileError OptionError WordspanError WordspanWarning",
     "core.tokenizer": "Tokenizer",
     "core.transform": "Transform",
     "dataset.dataset": "Dataset",
+    "tokenizers.boundaries": "GraphemeTokenizer SentenceTokenizer UnicodeWordTokenizer",
     "tokenizers.characters": "UnicodeCharTokenizer",
     "tokenizers.chinese.tokenizer": "JiebaTokenizer",
     "tokenizers.function": "PythonTokenizer",
     "tokenizers.names": "get_tokenizer",
+    "tokenizers.patterns": "RegexTokenizer",
+    "tokenizers.scripts": "UnicodeScriptTokenizer",
     "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
 }
 

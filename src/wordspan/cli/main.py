@@ -17,7 +17,9 @@ from wordspan.core.errors import ColumnError, MissingFileError, OptionError, Wor
 BAD_DATA, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 # The library's messages name its keyword arguments; here the same options are flags.
-_KEYWORD = re.compile(r"\b(encoding|errors|format)=(?:['\"]([^'\"]+)['\"])?")
+_KEYWORD = re.compile(
+    r"\b(encoding|errors|format|timeout|(?:keep_)?(?:delim_)?pattern)=(?:['\"]([^'\"]+)['\"])?"
+)
 
 
 def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:

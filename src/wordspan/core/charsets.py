@@ -1,5 +1,6 @@
 """Sets of code points as sorted, half-open ranges, and the vector kernel's table for one."""
 
+from array import array
 from collections.abc import Iterable
 
 CODE_POINTS = 0x110000
@@ -66,3 +67,13 @@ def _buckets(exceptions: Ranges) -> bytes:
             table[32 * place + (byte & 15)] |= bucket
             table[32 * place + 16 + (byte >> 4)] |= bucket
     return bytes(table)
+
+
+def two_level(values: "array[int]") -> tuple[bytes, bytes]:
+    """A ``ws_char_map`` from a 16-bit value per code point: equal blocks are stored once."""
+    flat, size = values.tobytes(), 2 * 128
+    numbers: dict[bytes, int] = {}
+    blocks = [
+        numbers.setdefault(flat[n : n + size], len(numbers)) for n in range(0, len(flat), size)
+    ]
+    return array("H", blocks).tobytes(), b"".join(numbers)

@@ -33,6 +33,10 @@ class MissingFileError(FileError, FileNotFoundError):
     """A path or a glob names no file."""
 
 
+class MatchTimeoutError(WordspanError, TimeoutError):
+    """A pattern that runs on the ``regex`` module took too long on a row."""
+
+
 class WordspanWarning(UserWarning):
     """Something that the user should know, though the work goes on."""
 

@@ -34,6 +34,9 @@ class CharacterScanner(Scanner): ...
 class RunScanner(Scanner):
     def __init__(self, table: bytes) -> None: ...
 
+class TableScanner(Scanner):
+    def __init__(self, *tables: memoryview) -> None: ...
+
 class Lexicon:
     buffer: memoryview
     total: int

@@ -12,6 +12,7 @@ cdef extern from "Python.h":
 
 include "columns.pxi"
 include "scanner.pxi"
+include "scan.pxi"
 include "chinese.pxi"
 
 

@@ -9,6 +9,10 @@ typedef struct {
     uint64_t mixed;
 } class_masks;
 
+typedef struct {
+    uint64_t starts, ends;
+} flag_masks;
+
 #define CLASSIFY_READS 66
 
 #if defined(WS_AVX2)
@@ -47,6 +51,31 @@ static inline class_masks classify(const ws_class *set, const uint8_t *block) {
     return masks;
 }
 
+/* Fill 64 slots as if no character were wide, and give the bits of the lead bytes. */
+static inline uint64_t widen(const uint8_t *block, uint16_t *slots) {
+    uint64_t leads = 0;
+    for (int at = 0; at < 64; at += 32) {
+        __m256i bytes = load(block + at), kept = _mm256_min_epu8(bytes, _mm256_set1_epi8(-128));
+        __m256i *to = (__m256i *)(slots + at);
+        _mm256_storeu_si256(to, _mm256_cvtepu8_epi16(_mm256_castsi256_si128(kept)));
+        _mm256_storeu_si256(to + 1, _mm256_cvtepu8_epi16(_mm256_extracti128_si256(kept, 1)));
+        leads |= (uint64_t)(uint32_t)_mm256_movemask_epi8(bytes & _mm256_add_epi8(bytes, bytes)) << at;
+    }
+    return leads;
+}
+
+static inline flag_masks flags_of(const uint16_t *slots) {
+    flag_masks masks = {0, 0};
+    for (int at = 0; at < 64; at += 32) {
+        const uint8_t *bytes = (const uint8_t *)(slots + at);
+        __m256i flags = _mm256_packus_epi16(load(bytes), load(bytes + 32));
+        flags = _mm256_permute4x64_epi64(flags, 0xD8);
+        masks.starts |= (uint64_t)(uint32_t)_mm256_movemask_epi8(flags) << at;
+        masks.ends |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_add_epi8(flags, flags)) << at;
+    }
+    return masks;
+}
+
 /* POSITIONS[b] holds, a byte each, the positions of the bits that are set in b. */
 #define PLACE(b, k) ((uint64_t)((b) >> k & 1) * k << 8 * __builtin_popcount((b) & ((1 << k) - 1)))
 #define ROW(b) (PLACE(b, 1) | PLACE(b, 2) | PLACE(b, 3) | PLACE(b, 4) | PLACE(b, 5) | \
@@ -78,6 +107,22 @@ static inline class_masks classify(const ws_class *set, const uint8_t *block) {
         bool mixed = set->buckets[0][0][byte & 15] & set->buckets[0][1][byte >> 4];
         masks.member = masks.member << 1 | (member & 1);
         masks.mixed = masks.mixed << 1 | mixed;
+    }
+    return masks;
+}
+
+static inline uint64_t widen(const uint8_t *block, uint16_t *slots) {
+    uint64_t leads = 0;
+    for (int at = 0; at < 64; at++) slots[at] = block[at] < 128 ? block[at] : WS_LATER_BYTE;
+    for (int at = 63; at >= 0; at--) leads = leads << 1 | (block[at] >= 0xC0);
+    return leads;
+}
+
+static inline flag_masks flags_of(const uint16_t *slots) {
+    flag_masks masks = {0, 0};
+    for (int at = 63; at >= 0; at--) {
+        masks.starts = masks.starts << 1 | (bool)(slots[at] & WS_STARTS);
+        masks.ends = masks.ends << 1 | (bool)(slots[at] & WS_ENDS);
     }
     return masks;
 }

@@ -11,6 +11,9 @@ cdef extern from "vector.h" nogil:
         bint labelled
     ctypedef struct ws_class:
         pass
+    ctypedef struct ws_char_map:
+        const uint16_t *blocks
+        const uint16_t *values
     ctypedef void *ws_scanner
     void *ws_allocate(size_t)
     void ws_free(void *)
@@ -49,6 +52,24 @@ cdef const void *view_struct(const uint8_t[::1] buffer, size_t size) except NULL
     if <size_t>buffer.shape[0] != size or <uintptr_t>&buffer[0] % 8:
         raise ValueError(f"a table of {buffer.shape[0]} bytes is not an aligned one of {size}")
     return &buffer[0]
+
+
+cdef size_t largest(buffer) except? 0:
+    cdef const uint16_t[::1] values = buffer.cast("H")
+    cdef uint16_t most = 0
+    cdef Py_ssize_t k
+    for k in range(values.shape[0]):
+        most = max(most, values[k])
+    return most
+
+
+cdef ws_char_map view_char_map(blocks, values) except *:
+    cdef const uint8_t[::1] value_bytes = values
+    if 256 * (largest(blocks) + 1) > <size_t>value_bytes.shape[0]:
+        raise ValueError("a block lies outside the character map")
+    return ws_char_map(
+        <const uint16_t *>view_struct(blocks, 2 * 0x110000 // 128), <const uint16_t *>&value_bytes[0]
+    )
 
 
 cdef class Scanner:

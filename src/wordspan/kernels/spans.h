@@ -32,6 +32,11 @@ typedef struct {
     size_t count;
 } ws_slices;
 
+/* A 16-bit value for each code point, in blocks of 128 that may be shared. */
+typedef struct {
+    const uint16_t *blocks, *values;
+} ws_char_map;
+
 /* A scanner fills `out` and gives false only when memory runs out. */
 typedef bool (*ws_scanner)(const void *tables, ws_texts texts, ws_spans *out);
 
@@ -88,6 +93,10 @@ static inline uint32_t ws_decode(const uint8_t *data, int32_t *at, int32_t end) 
     }
     *at += 1;
     return 0xFFFD;
+}
+
+static inline uint16_t ws_map(ws_char_map map, uint32_t point) {
+    return map.values[(size_t)map.blocks[point >> 7] << 7 | (point & 127)];
 }
 
 static inline bool ws_has_bit(const uint8_t *bits, size_t index) {

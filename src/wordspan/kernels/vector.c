@@ -44,6 +44,17 @@ static int64_t measure(ws_slices slices) {
     return outside >> 31 ? -1 : (int64_t)total;
 }
 
+static inline uint64_t first_bits(int32_t count) { return count < 64 ? (1ull << count) - 1 : ~0ull; }
+
+/* A block that can be read whole: near the end of the data, a copy padded with zeros. */
+static inline const uint8_t *readable(const uint8_t *block, int32_t left,
+                                      uint8_t padded[CLASSIFY_READS]) {
+    if (left >= CLASSIFY_READS) return block;
+    memset(padded, 0, CLASSIFY_READS);
+    if (left) memcpy(padded, block, (size_t)left);
+    return padded;
+}
+
 /* Flip the bits of the characters that are exceptions to `usual`. One that begins near the
  * block's end reaches into the next block, through `spill`. */
 static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, const uint8_t *data,
@@ -80,18 +91,11 @@ static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
     size_t started = 0, ended = 0;
     uint64_t carry = 0, spill = 0;
     for (size_t block = 0; block < blocks; block++) {
-        int32_t base = (int32_t)(block * 64), left = size - base;
-        const uint8_t *bytes = texts.data + base;
+        int32_t base = (int32_t)(block * 64);
         uint8_t padded[CLASSIFY_READS];
-        uint64_t real = ~0ull;
-        if (left < CLASSIFY_READS) {
-            memset(padded, 0, sizeof padded);
-            if (left) memcpy(padded, bytes, (size_t)left);
-            bytes = padded;
-            if (left < 64) real = (1ull << left) - 1;
-        }
+        const uint8_t *bytes = readable(texts.data + base, size - base, padded);
         uint64_t member = fix_exceptions(set, classify(set, bytes), texts.data, base, size, &spill);
-        member &= real;
+        member &= first_bits(size - base);
         uint64_t after_member = member << 1 | carry, row_starts = notes[block].bits;
         uint64_t starts = member & (~after_member | row_starts);
         carry = member >> 63;
@@ -110,4 +114,45 @@ static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
     return true;
 }
 
-const ws_vector WS_SET = {WS_SET_NAME, is_utf8, measure, scan_runs};
+static void fill_slots(ws_char_map letters, ws_texts texts, size_t from, size_t to,
+                       uint16_t *slots) {
+    int32_t size = texts.offsets[texts.rows];
+    uint8_t padded[CLASSIFY_READS];
+    for (size_t r = from; r < to; r++) {
+        int32_t start = texts.offsets[r], end = texts.offsets[r + 1];
+        for (int32_t base = start; base < end; base += 64) {
+            uint16_t *block = slots + (base - start);
+            uint64_t leads = widen(readable(texts.data + base, size - base, padded), block);
+            for (leads &= first_bits(end - base); leads; leads &= leads - 1) {
+                int32_t bit = __builtin_ctzll(leads), at = base + bit;
+                block[bit] = WS_FIRST_LETTER + ws_map(letters, ws_decode(texts.data, &at, end));
+            }
+        }
+        slots += end - start;
+        *slots++ = WS_ROW_END;
+    }
+}
+
+/* The caller has reserved a span per byte. Each flag is taken only where it can be right,
+ * starts before a byte and ends after one, so no table can overrun that. */
+static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_t to,
+                       ws_spans *out) {
+    int32_t *starts = out->starts, *ends = out->ends;
+    size_t started = out->count, ended = out->count;
+    for (size_t r = from; r < to; r++) {
+        int32_t start = texts.offsets[r], end = texts.offsets[r + 1];
+        for (int32_t base = start; base <= end; base += 64) {
+            flag_masks masks = flags_of(slots + (base - start));
+            masks.starts &= first_bits(end - base);
+            masks.ends &= first_bits(end - base + 1) & (base == start ? ~1ull : ~0ull);
+            started += write_positions(masks.starts, base, starts + started);
+            ended += write_positions(masks.ends, base, ends + ended);
+        }
+        slots += end - start + 1;
+        started = ended = started < ended ? started : ended;
+        out->rows[r + 1] = (int32_t)started;
+    }
+    out->count = started;
+}
+
+const ws_vector WS_SET = {WS_SET_NAME, is_utf8, measure, scan_runs, fill_slots, read_flags};

@@ -2,7 +2,7 @@
 #ifndef WS_VECTOR_H
 #define WS_VECTOR_H
 
-#include "spans.h"
+#include "scan.h"
 
 /* A set of code points, laid out so that most bytes are decided without decoding. */
 typedef struct {
@@ -20,6 +20,9 @@ typedef struct {
     /* The slices' total size, or -1 if one of them is outside the buffer. */
     int64_t (*measure)(ws_slices slices);
     ws_scanner scan_runs; /* longest runs of a ws_class */
+    /* The first and last steps of scan.c, for rows from..to. Both may touch 64 slots more. */
+    void (*fill_slots)(ws_char_map letters, ws_texts texts, size_t from, size_t to, uint16_t *slots);
+    void (*read_flags)(const uint16_t *slots, ws_texts texts, size_t from, size_t to, ws_spans *out);
 } ws_vector;
 
 extern const ws_vector *ws_active;

@@ -1,0 +1,65 @@
+"""The machine that reads a row from its end, and notes at each position which ways can succeed.
+
+With those notes the forward machine never takes a way that fails, so nothing is read twice.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+from wordspan.automata.alphabet import EDGE
+from wordspan.automata.nfa import ACCEPT
+from wordspan.automata.program import Numbering, Program
+
+FIXED_COLUMNS = 130  # ASCII, the later bytes of a character, and the end of a row
+
+
+class Outlook(NamedTuple):
+    """All that matters about the text from a position on."""
+
+    context: int
+    live: int  # a bit for each state that can consume the next character and reach ACCEPT
+
+
+def build_backward(program: Program) -> tuple[list[Outlook], list[list[int]]]:
+    """The outlooks, and for each the one that comes before it by letter. The first is the end."""
+    alphabet = program.alphabet
+    letters = range(len(alphabet))
+    program.spend(len(letters) * len(program.consumers))
+    takers = [
+        sum(1 << n for n, state in program.consumers.items() if alphabet.is_in(letter, state.chars))
+        for letter in letters
+    ]
+    behinds = [alphabet.context(letter) for letter in letters]
+    lasts = [alphabet.context(letter, is_last=True) for letter in letters]
+
+    @cache
+    def leading_to(behind: int, ahead: int) -> dict[int, int]:
+        """For each state, the consuming states that it can follow."""
+        sources: dict[int, int] = {}
+        for number, state in program.consumers.items():
+            for target in program.reach(state.then, behind, ahead):
+                sources[target] = sources.get(target, 0) | 1 << number
+        return sources
+
+    numbering = Numbering(Outlook(EDGE, 0), FIXED_COLUMNS + len(letters))
+    table = []
+    for ahead, live in numbering.states:
+        targets = [ACCEPT, *_set_bits(live)]
+        succeeding = dict.fromkeys(behinds, 0)
+        program.spend(len(succeeding) * len(targets) + 5 * len(letters))
+        for behind in succeeding:
+            sources = leading_to(behind, ahead)
+            for target in targets:
+                succeeding[behind] |= sources.get(target, 0)
+        contexts = lasts if ahead == EDGE else behinds
+        earlier = (Outlook(contexts[n], succeeding[behinds[n]] & takers[n]) for n in letters)
+        table.append(list(map(numbering.number, earlier)))
+    return numbering.states, table
+
+
+def _set_bits(bits: int) -> list[int]:
+    found = []
+    while bits:
+        found.append(bits.bit_length() - 1)
+        bits ^= 1 << found[-1]
+    return found

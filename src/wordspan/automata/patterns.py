@@ -1,0 +1,64 @@
+"""Users' patterns on the ``regex`` module itself: checking them, and running them in time."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import regex
+
+from wordspan.core.errors import InputTypeError, MatchTimeoutError, OptionError, show
+
+Result = TypeVar("Result")
+
+_FLAG_LETTERS = {"a": "ASCII", "i": "IGNORECASE", "m": "MULTILINE", "s": "DOTALL", "x": "VERBOSE"}
+_REGEX_FLAG_LETTERS = {"f": "FULLCASE", "p": "POSIX", "r": "REVERSE", "w": "WORD", "V1": "V1"}
+
+
+def checked_pattern(option: str, pattern: Any) -> str:
+    """The text of a valid pattern. A compiled one gives its text, with its flags written in."""
+    if isinstance(pattern, re.Pattern | regex.Pattern) and isinstance(pattern.pattern, str):
+        module = re if isinstance(pattern, re.Pattern) else regex
+        names = _FLAG_LETTERS | (_REGEX_FLAG_LETTERS if module is regex else {})
+        flags = "".join(c for c, name in names.items() if pattern.flags & getattr(module, name))
+        pattern = f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
+    if not isinstance(pattern, str):
+        raise InputTypeError(f"{option} is {show(pattern)}; pass a regular expression as a str.")
+    try:
+        compiled = regex.compile(pattern)
+    except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
+        raise OptionError(
+            f"{option} {show(pattern, 200)} is not a valid pattern: {error}. "
+            "Put a backslash before a character that is meant literally."
+        ) from None
+    if compiled.flags & regex.REVERSE:
+        raise OptionError(f"{option} {show(pattern)} searches backwards; remove the flag r.")
+    return pattern
+
+
+def checked_timeout(timeout: Any) -> float | None:
+    if timeout is None:
+        return None
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < 1e9:
+        raise OptionError(f"timeout is {show(timeout)}; pass seconds above 0, or None.")
+    return float(timeout)
+
+
+def within(timeout: float | None, pattern: str, run: Callable[[float | None], Result]) -> Result:
+    """Give ``run`` a time limit for ``regex``, and explain it if that passes."""
+    allowed = timeout
+    while True:
+        started = time.thread_time()
+        try:
+            return run(allowed)
+        except TimeoutError:
+            assert timeout is not None
+            assert allowed is not None
+            # regex counts the time of all threads, so others may have used this row's share.
+            if time.thread_time() - started < timeout / 2:
+                allowed *= 4
+                continue
+        raise MatchTimeoutError(
+            f"the pattern {show(pattern, 200)} took more than {timeout:g} s on this row. Raise "
+            "timeout=, or see explain() for what keeps the pattern off the linear-time kernel."
+        )
