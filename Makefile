@@ -5,13 +5,16 @@ BIN := $(VENV)/bin
 KERNELS := $(wildcard $(addprefix src/wordspan/kernels/*.,c h pyx pxi))
 CORPORA ?= $(wildcard ../shared/corpora/*.txt)
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-all lint bench clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/python docs/demo.py
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not heavy"
+
+test-all: test
+	$(BIN)/pytest -n auto -m heavy
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

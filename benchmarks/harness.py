@@ -61,15 +61,22 @@ def as_rows(result: Any) -> Sequence[Any]:
     return result.to_pylist() if hasattr(result, "to_pylist") else result
 
 
+def other_work(_: Any) -> Sequence[Any]:
+    """For contenders whose outputs are not meant to agree."""
+    return ()
+
+
 @dataclass
 class Contender:
     name: str
     run: Callable[[], Any]
     rows: Callable[[Any], Sequence[Any]] = as_rows  # not timed
     exact: bool = False  # whether a difference from our rows fails the benchmark
+    prepare: Callable[[], object] = lambda: None  # not timed
     seconds: list[float] = field(default_factory=list)
 
     def time(self) -> Any:
+        self.prepare()
         gc.collect()
         gc.disable()  # a collection would charge one contender for the others' objects
         start = time.perf_counter()
@@ -99,11 +106,23 @@ def race(
     for peer, count in zip(peers, differing, strict=True):
         theirs = min(peer.seconds)
         speeds = [f"{megabytes / seconds:,.1f}" for seconds in (best, theirs)]
-        yield [job, speeds[0], peer.name, speeds[1], f"{theirs / best:.2f}×", f"{count:,}"]
+        differ = "" if peer.rows is other_work else f"{count:,}"
+        yield [job, speeds[0], peer.name, speeds[1], f"{theirs / best:.2f}×", differ]
 
 
-def figure(job: str, value: str) -> list[str]:
-    return [job, value, "", "", "", ""]
+def best_seconds(corpus: Corpus, *runs: Callable[[], Any]) -> list[float]:
+    contenders = [Contender("", run) for run in runs]
+    for contender in contenders * corpus.rounds:
+        contender.time()
+    return [min(contender.seconds) for contender in contenders]
+
+
+def figure(*cells: str) -> list[str]:
+    return [*cells, *[""] * (6 - len(cells))]
+
+
+def each_line(function: Callable[[str], Any], lines: list[str]) -> list[Any]:
+    return [function(line) for line in lines]
 
 
 def output_of(*command: Any, **options: Any) -> bytes:

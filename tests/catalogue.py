@@ -22,6 +22,8 @@ SLICING = [
     ws.UnicodeCharTokenizer(),
     ws.JiebaTokenizer(),
     ws.JiebaTokenizer(hmm=False),
+    ws.JiebaTokenizer(mode="search", user_dict=["a 我", "爱北 9999999", "😀😀"]),
+    ws.JiebaTokenizer(keep_words=["的爱", "1."], keep_patterns=["number"], keep_runs=True),
     ws.get_tokenizer("wordpunct"),
     ws.RegexTokenizer(pattern=r"(\w)\1*"),
     ws.RegexTokenizer(delim_pattern=r"\s+|\b"),
@@ -38,6 +40,10 @@ SLICING = [
 # They take a text.
 ON_TEXT = [
     *SLICING,
+    ws.JiebaTokenizer(mode="full", keep_words=["北京"]),
+    ws.JiebaTokenizer(user_dict={"a b": (None, "own")}).with_tags(),
+    ws.TfidfKeywords(with_weights=True),
+    ws.TextRankKeywords(allow_pos=["ns", "eng"]),
     ws.PythonTokenizer(str.splitlines),
     ws.Compose([str.upper, ws.WhitespaceTokenizer()]),
     ws.SimpleSpaceSplit().with_offsets(),

@@ -4,14 +4,13 @@ import os
 import sys
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import regex
 import stringzilla
 import unicode_segmentation_rs
 
 import wordspan as ws
-from harness import Contender, Corpus, figure, output_of, race
+from harness import Contender, Corpus, each_line, figure, output_of, race
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 CL100K = (
@@ -25,10 +24,6 @@ tokenizer, start = wordspan.RegexTokenizer(pattern=sys.argv[1]), time.perf_count
 assert "scan kernel" in tokenizer.explain()
 print(time.perf_counter() - start)
 """
-
-
-def each_line(function: Any, lines: list[str]) -> list[Any]:
-    return [function(line) for line in lines]
 
 
 def measure(corpus: Corpus) -> Iterator[list[str]]:

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.boundaries import SentenceTokenizer as SentenceTokenizer
     from wordspan.tokenizers.boundaries import UnicodeWordTokenizer as UnicodeWordTokenizer
     from wordspan.tokenizers.characters import UnicodeCharTokenizer as UnicodeCharTokenizer
+    from wordspan.tokenizers.chinese.keywords import TextRankKeywords as TextRankKeywords
+    from wordspan.tokenizers.chinese.keywords import TfidfKeywords as TfidfKeywords
     from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer as JiebaTokenizer
     from wordspan.tokenizers.function import PythonTokenizer as PythonTokenizer
     from wordspan.tokenizers.names import get_tokenizer as get_tokenizer
@@ -47,6 +49,7 @@ _PUBLIC = {
     "dataset.dataset": "Dataset",
     "tokenizers.boundaries": "GraphemeTokenizer SentenceTokenizer UnicodeWordTokenizer",
     "tokenizers.characters": "UnicodeCharTokenizer",
+    "tokenizers.chinese.keywords": "TextRankKeywords TfidfKeywords",
     "tokenizers.chinese.tokenizer": "JiebaTokenizer",
     "tokenizers.function": "PythonTokenizer",
     "tokenizers.names": "get_tokenizer",
@@ -59,6 +62,9 @@ _PUBLIC = {
 _STORED = {
     "core.offsets": "WithOffsets",
     "core.transform": "Function",
+    "tokenizers.chinese.entries": "MainDictionary UserWords",
+    "tokenizers.chinese.ranking": "IdfTable",
+    "tokenizers.chinese.tagging": "WithTags",
     "tokenizers.space": "SplitLines",
 }
 

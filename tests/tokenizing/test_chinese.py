@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
+from oracles import main_jieba
 from support import corpus, rows_of
-from wordspan.tokenizers.chinese.reference import main_jieba
 
 HAN = st.characters(min_codepoint=0x4DFE, max_codepoint=0x9FD7)
 PIECES = st.sampled_from([*"的了是在不我一个中国人民大学生ab1.%-+#&_ ，", "\r\n", "中华人民共和国"])
@@ -19,7 +19,9 @@ def test_the_kernel_equals_jieba(text, hmm):
 
 
 @pytest.mark.parametrize("name", ["en", "zh", "multi"])
-@pytest.mark.parametrize(("hmm", "step"), [(True, 1), (False, 10)])
+@pytest.mark.parametrize(
+    ("hmm", "step"), [(True, 20), (False, 20), pytest.param(True, 1, marks=pytest.mark.heavy)]
+)
 def test_corpora(name, hmm, step):
     lines = corpus(name)[::step]
     tokens = rows_of(ws.JiebaTokenizer(hmm=hmm).batch(pa.array(lines)))

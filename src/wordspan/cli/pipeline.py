@@ -1,5 +1,6 @@
 """The flags that say how to tokenize."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,6 +23,22 @@ _TOKENIZER_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "timeout": ("--timeout", {"type": float, "help": "regex: seconds per row, off the kernel."}),
     "keep_whitespace": ("--keep-whitespace", {"flag_value": True, "help": "script, word."}),
     "join_marks": ("--join-marks", {"flag_value": True, "help": "script: keep marks in words."}),
+    "mode": ("--mode", {"metavar": "NAME", "help": "jieba: precise, full or search."}),
+    "hmm": ("--no-hmm", {"flag_value": False, "help": "jieba: use the dictionary alone."}),
+    "dictionary": ("--dictionary", {"metavar": "FILE", "help": "jieba: another main dictionary."}),
+    "user_dict": (
+        "--user-dict",
+        {"type": Path, "multiple": True, "metavar": "FILE", "help": "jieba: more words."},
+    ),
+    "keep_words": (
+        "--keep-word",
+        {"multiple": True, "metavar": "WORD", "help": "jieba: a word that always stays whole."},
+    ),
+    "keep_patterns": (
+        "--keep-pattern",
+        {"multiple": True, "metavar": "REGEX", "help": "jieba: or url, email, date, number."},
+    ),
+    "keep_runs": ("--keep-runs", {"flag_value": True, "help": "jieba: keep other scripts whole."}),
 }
 
 pipeline_flags = flag_group(

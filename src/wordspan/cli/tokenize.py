@@ -16,6 +16,7 @@ from wordspan.files.options import WRITE_FORMATS, format_of
 @click.command()
 @input_flags
 @pipeline_flags
+@click.option("--tags", is_flag=True, help="jieba: add parts of speech; as text, word/tag.")
 @click.option("-o", "--output", metavar="FILE", help="Default: standard output.")
 @click.option("-f", "--format", type=click.Choice(WRITE_FORMATS), help="Default: by -o, else text.")
 @click.option("-d", "--delimiter", default=" ", metavar="TEXT", help="Joins tokens in text output.")
@@ -36,17 +37,28 @@ def tokenize(**flags: Any) -> None:
     format = flags["format"] or (format_of(output) if output else "text")
     if not output and format in ("parquet", "arrow") and sys.stdout.isatty():
         raise OptionError(f"{format} is binary; write it to a file with -o.")
-    pipeline, name = build_pipeline(flags), flags["output_column"]
+    pipeline, names = build_pipeline(flags), [flags["output_column"]]
+    if flags["tags"]:
+        if not isinstance(pipeline, wordspan.JiebaTokenizer):
+            raise OptionError("--tags is for -t jieba, with no further steps.")
+        pipeline, names = pipeline.with_tags(), [*names, "tags"]
+    if format == "text" and len(names) > 1:
+        pipeline = wordspan.Compose([pipeline, _attach])
     with progress(paths_of(flags), prints_data=not output) as on_bytes:
         source, column = open_input(flags, on_bytes)
         rows = wordspan.Dataset(source)
         if format == "text":
             rows = rows.select(column).map(pipeline, threads=flags["threads"])
         else:
-            rows = rows.map(pipeline, column, name, threads=flags["threads"])
+            rows = rows.map(pipeline, column, names, threads=flags["threads"])
         rows.write(
             output or standard_output(),
             format,
             delimiter=flags["delimiter"],
             escape_formulas=flags["escape_formulas"],
         )
+
+
+def _attach(*columns: list[Any]) -> list[str]:
+    """In text, what goes with a token follows it after a slash."""
+    return ["/".join(map(str, parts)) for parts in zip(*columns, strict=True)]

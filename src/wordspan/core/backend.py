@@ -1,9 +1,8 @@
 """Which set of kernels runs."""
 
 import os
-import warnings
 
-from wordspan.core.errors import WordspanWarning, check_choice
+from wordspan.core.errors import check_choice, warn
 from wordspan.kernels import available, native
 
 _active: str | None = None
@@ -42,9 +41,7 @@ def warn_if_kernels_are_missing() -> None:
     global _warned
     if not _warned and available() == ["python"]:
         _warned = True
-        warnings.warn(
+        warn(
             f"{why_no_kernels()}, so large batches run many times slower, with the same results. "
-            "Install a C compiler, then reinstall wordspan with pip's --no-cache-dir.",
-            WordspanWarning,
-            stacklevel=2,
+            "Install a C compiler, then reinstall wordspan with pip's --no-cache-dir."
         )

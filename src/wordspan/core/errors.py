@@ -1,5 +1,7 @@
 """The errors and the warning that users catch. Messages stay beside their checks."""
 
+import sys
+import warnings
 from collections.abc import Collection, Iterable
 
 
@@ -55,6 +57,14 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
 
     nearest = difflib.get_close_matches(name, list(choices), n=1)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def warn(message: str) -> None:
+    """Issue a notice from the line of the user's code that led to it."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("wordspan."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, WordspanWarning, stacklevel=level)
 
 
 def check_choice(option: str, value: object, choices: Collection[object]) -> None:

@@ -17,3 +17,7 @@ MAX_BUILD_STEPS = 20_000_000
 
 # A pattern runs on the regex module until it has seen text enough to be worth its tables.
 CHARACTERS_BEFORE_TABLES = 50_000
+
+# As in kernels/lexicon.h. Cutting takes time in proportion to the longest word at worst.
+MAX_WORD_CHARACTERS = 1000
+MAX_FREQUENCY = 2**63 - 1

@@ -9,22 +9,17 @@ from typing import Any
 import wordspan
 from wordspan.core.errors import DataError
 from wordspan.core.transform import Transform, is_built_in
-
-FORMAT_VERSION = 1
+from wordspan.core.values import FORMAT_VERSION
 
 
 def reduce_transform(transform: Transform) -> tuple[Any, ...]:
     cls = type(transform)
     if is_built_in(cls):
-        return reduce_value(transform, transform._options())
+        return wordspan._restore, (FORMAT_VERSION, cls.__name__, transform._options())
     if "__dataclass_fields__" in vars(cls):
         return wordspan._restore, (FORMAT_VERSION, cls, transform._options())
     # A class with its own __init__ cannot be rebuilt from its attributes by calling it.
     return copyreg.__newobj__, (cls,), transform._attributes()  # type: ignore[attr-defined]
-
-
-def reduce_value(value: object, options: dict[str, Any]) -> tuple[Any, ...]:
-    return wordspan._restore, (FORMAT_VERSION, type(value).__name__, options)
 
 
 def restore(version: int, cls: str | type, options: dict[str, Any]) -> Any:

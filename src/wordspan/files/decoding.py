@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from wordspan.core.errors import DataError
+from wordspan.core.errors import DataError, warn
 from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.files import detection, streams
-from wordspan.files.notices import Faults, notify
+from wordspan.files.notices import Faults
 from wordspan.files.options import check_encoding
 from wordspan.files.paths import StrPath, path_text
 
@@ -173,7 +173,7 @@ class Decoder:
 
     def _announce(self) -> None:
         if self._encoding not in (None, "utf-8"):
-            notify(
+            warn(
                 f"{self._source.name} is not UTF-8; reading it as {self._encoding.upper()}. "
                 f"Pass encoding={self._encoding!r} to confirm that, or name another encoding."
             )

@@ -13,11 +13,11 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any
 
-from wordspan.core.errors import show
+from wordspan.core.errors import show, warn
 from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.files import headers
 from wordspan.files.decoding import Decoder
-from wordspan.files.notices import Faults, notify
+from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
 from wordspan.files.tables import Record, read_table
@@ -98,7 +98,7 @@ def _find_delimiter(sample: list[str], usual: str, options: ReadOptions, name: s
     if scores:
         return max(scores, key=scores.__getitem__)
     if splits_every_row not in (None, usual) and options.skip_rows is None:
-        notify(
+        warn(
             f"{name}: read as one column, though every row holds {splits_every_row!r}. If the "
             "first line is a title, pass skip_rows=1; skip_rows=0 confirms one column."
         )
@@ -120,7 +120,7 @@ def _is_spaced(sample: list[str], delimiter: str, name: str) -> bool:
         and not any(map(tight.search, lines))
     )
     if spaced:
-        notify(f"{name}: a space follows every {delimiter!r}; it is not read as part of the cell.")
+        warn(f"{name}: a space follows every {delimiter!r}; it is not read as part of the cell.")
     return spaced
 
 
@@ -172,7 +172,7 @@ def _records(
             if "field limit" in str(error):
                 faults.reject(line, "a cell is too large, or its quote is never closed.")
             elif delimiter == "\t" and first.count("\t") + 1 == width:
-                notify(f"{faults.name}: from line {line} on, quotes are read as ordinary text.")
+                warn(f"{faults.name}: from line {line} on, quotes are read as ordinary text.")
                 quoted = False
                 again.appendleft(first)
                 continue

@@ -11,8 +11,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core.errors import DataError, show
-from wordspan.files.notices import Tally, notify
+from wordspan.core.errors import DataError, show, warn
+from wordspan.files.notices import Tally
 from wordspan.files.schemas import late_column
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -124,7 +124,7 @@ class _Cells:
     def report(self, name: str) -> None:
         self._encoder.report(name)
         if self._formulas:
-            notify(
+            warn(
                 f"{name}: a spreadsheet would run {self._formulas} of the cells as formulas, "
                 f"first {self._first_formula}. escape_formulas=True puts ' before them."
             )

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from wordspan.core.errors import show
-from wordspan.files.notices import notify
+from wordspan.core.errors import show, warn
 
 SAMPLE_ROWS = 200
 
@@ -56,7 +55,7 @@ def header_names(cells: Cells, file_name: str) -> list[str]:
                 name += "_"
             taken.add(name)
             if cell.strip():
-                notify(f"{file_name}: the header repeats {show(cell)}; the repeat is {name!r}.")
+                warn(f"{file_name}: the header repeats {show(cell)}; the repeat is {name!r}.")
         seen.add(cell)
         names.append(name)
     return names
@@ -65,12 +64,12 @@ def header_names(cells: Cells, file_name: str) -> list[str]:
 def question_header(cells: Cells, file_name: str) -> None:
     """Speak up if the first row of data may have been taken for the header."""
     if _is_number(cells[0]) or _is_number(cells[-1]):
-        notify(
+        warn(
             f"{file_name}: the header {show(list(cells))} looks like data. If the table has no "
             "header, pass column_names=[...]; skip_rows=0 confirms that it has."
         )
     elif _filled(cells[1:]) < len(cells) - 1:  # pandas leaves the first column unnamed
-        notify(
+        warn(
             f"{file_name}: the header {show(list(cells))} leaves a column unnamed. If the names "
             "are further down, pass skip_rows=; skip_rows=0 confirms this header."
         )

@@ -8,11 +8,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core.errors import did_you_mean, show
+from wordspan.core.errors import did_you_mean, show, warn
 from wordspan.files import streams
 from wordspan.files.columns import matching_columns
 from wordspan.files.json_values import Item
-from wordspan.files.notices import Faults, notify
+from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
 
@@ -48,7 +48,7 @@ def read_json_rows(items: Iterator[Item], options: ReadOptions, faults: Faults) 
     for name in declared:
         if keys and not matching_columns(name, list(keys)):
             hint = did_you_mean(name, keys)
-            notify(f"{faults.name}: types names {name!r}, but no row has that key.{hint}")
+            warn(f"{faults.name}: types names {name!r}, but no row has that key.{hint}")
 
 
 def _groups(items: Iterator[Item]) -> Iterator[tuple[list[int], list[Any]]]:

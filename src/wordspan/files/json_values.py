@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from wordspan.core.errors import show
+from wordspan.core.errors import show, warn
 from wordspan.files.decoding import SURROGATE, Decoder, count_line_ends
-from wordspan.files.notices import Faults, notify
+from wordspan.files.notices import Faults
 
 # The line at which a row starts, its value, and its size in characters.
 Item = tuple[int, Any, int]
@@ -76,7 +76,7 @@ def _unwrap(members: dict[str, Any], name: str) -> list[Any]:
     ]
     advice = "Pass format='jsonl' to read a one-line object as one row."
     if len(tables) == 1:
-        notify(f"{name}: read the rows under {tables[0]!r}, and no other key. {advice}")
+        warn(f"{name}: read the rows under {tables[0]!r}, and no other key. {advice}")
         return list(members[tables[0]])
     if values and all(isinstance(value, dict) for value in values):
         index = list(values[0])  # pandas writes {column: {row number: cell}}
@@ -84,7 +84,7 @@ def _unwrap(members: dict[str, Any], name: str) -> list[Any]:
             values = [list(value.values()) for value in values]
     are_columns = values and all(isinstance(value, list) for value in values)
     if are_columns and not tables and len(set(map(len, values))) == 1:
-        notify(f"{name}: read each key of the object as a column. {advice}")
+        warn(f"{name}: read each key of the object as a column. {advice}")
         return [dict(zip(members, cells, strict=True)) for cells in zip(*values, strict=True)]
     return [members]
 

@@ -1,14 +1,8 @@
 """Tells the user what a reader or writer decided, and which rows it left out."""
 
-import warnings
-
-from wordspan.core.errors import DataError, WordspanWarning
+from wordspan.core.errors import DataError, warn
 
 _PLACES_SHOWN = 10
-
-
-def notify(message: str) -> None:
-    warnings.warn(message, WordspanWarning, stacklevel=2)
 
 
 class Tally:
@@ -29,7 +23,7 @@ class Tally:
             plural = "s" if self.count > 1 else ""
             places = ", ".join(map(str, sorted(self._first)))
             more = ", …" if self.count > _PLACES_SHOWN else ""
-            notify(
+            warn(
                 f"{name}: {action} {self.count} {noun}{plural}, "
                 f"at {self.unit}{plural} {places}{more}."
             )

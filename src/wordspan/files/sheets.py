@@ -8,10 +8,10 @@ from contextlib import ExitStack, closing
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from wordspan.core.errors import DataError, OptionError, WordspanError, did_you_mean, show
+from wordspan.core.errors import DataError, OptionError, WordspanError, did_you_mean, show, warn
 from wordspan.files.columns import listed, matching_columns
 from wordspan.files.headers import SAMPLE_ROWS, is_blank
-from wordspan.files.notices import Faults, notify
+from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
 from wordspan.files.tables import Record, read_table
@@ -81,7 +81,7 @@ def _choose(book: Any, wanted: str | int | None, name: str) -> Any:
         ]
         if len(filled) > 1:
             others = listed([sheet.title for sheet in filled[1:]])
-            notify(f"{name}: read the sheet {filled[0].title!r}, not {others}; sheet= chooses.")
+            warn(f"{name}: read the sheet {filled[0].title!r}, not {others}; sheet= chooses.")
         return (filled or book.worksheets)[0]
     if isinstance(wanted, int) and wanted < len(titles):
         return book.worksheets[wanted]

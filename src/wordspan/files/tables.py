@@ -5,10 +5,10 @@ from itertools import chain, islice
 
 import pyarrow as pa
 
-from wordspan.core.errors import show
+from wordspan.core.errors import show, warn
 from wordspan.files import headers, streams
 from wordspan.files.decoding import SURROGATE
-from wordspan.files.notices import Faults, Tally, notify
+from wordspan.files.notices import Faults, Tally
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
 
@@ -58,7 +58,7 @@ def _take_header(
         start = headers.find_header(rows, delimiter_known)
     place, header, _ = sample[start]
     if start > filled[0]:
-        notify(
+        warn(
             f"{faults.name}: took {faults.skipped.unit} {place} for the header and skipped the "
             f"title {show(rows[filled[0]][0])} above it. Pass skip_rows={place - 1} to confirm "
             "that, or skip_rows=0 if there is no title."

@@ -1,7 +1,8 @@
 # The dictionary and the segmenter.
 
 cdef extern from "chinese.h" nogil:
-    enum: WS_MAX_WORD, WS_MAX_SLOT_BITS, WS_MAX_ENTRIES, WS_FORCE_SPLIT
+    enum: WS_MAX_WORD, WS_MAX_SLOT_BITS, WS_MAX_ENTRIES, WS_FULL, WS_TAGGED
+    const uint32_t WS_FORCE_SPLIT
     ctypedef struct ws_lexicon_header:
         uint32_t slot_bits, entry_capacity, nodes, entries, force_splits
     ctypedef struct ws_lexicon:
@@ -10,10 +11,18 @@ cdef extern from "chinese.h" nogil:
         uint32_t *marks
     ctypedef struct ws_hmm:
         pass
+    ctypedef struct ws_tagger:
+        pass
+    ctypedef struct ws_finder:
+        ws_lexicon lexicon
+        const uint8_t *joining
     ctypedef struct ws_segmenter:
         ws_lexicon lexicon
         double log_total
+        int mode
         const ws_hmm *hmm
+        const ws_tagger *tagger
+        bint keep_runs, keep_empty
     size_t ws_lexicon_size(uint32_t, uint32_t)
     ws_lexicon ws_lexicon_view(void *)
     ws_lexicon ws_lexicon_start(void *, uint32_t, uint32_t)
@@ -21,7 +30,8 @@ cdef extern from "chinese.h" nogil:
     bint ws_lexicon_copy(const ws_lexicon *, ws_lexicon *)
     uint64_t ws_lexicon_add(ws_lexicon *, const uint32_t *, size_t, uint64_t, uint32_t)
     int32_t ws_lexicon_find(const ws_lexicon *, const uint32_t *, size_t)
-    ws_scanner ws_segment
+    ws_scanner ws_segment, ws_find_words
+    bint ws_tagger_fits(const ws_tagger *, size_t)
 
 from math import log
 
@@ -91,22 +101,43 @@ cdef class Lexicon:
         self.total += frequency
         return ws_lexicon_add(&self.view, points, length, count, tag)
 
+    def delete(self, word):
+        """Make it no word, and one that the model may not put together either."""
+        self.add(word, 0)
+        self.view.marks[self.find(word)] |= WS_FORCE_SPLIT
+        self.view.header.force_splits = 1
+
     def get(self, word, default=None):
         """A word's frequency, 0 for the mere prefix of a word, else `default`."""
         cdef int32_t entry = self.find(word)
         return default if entry < 0 else self.view.frequencies[entry]
 
+    def tag(self, word):
+        return self.view.marks[max(self.find(word), 0)] & ~WS_FORCE_SPLIT
+
 
 cdef class Segmenter(Scanner):
+    """`model` is the mode's hidden Markov model, or None. It sees words that are added later."""
+
     cdef Lexicon lexicon
     cdef ws_segmenter settings
     cdef object total
 
-    def __init__(self, Lexicon lexicon not None, hmm):
+    def __init__(self, Lexicon lexicon not None, mode, model, bint keep_runs, bint keep_empty):
         self.scanner, self.lexicon = ws_segment, lexicon
-        if hmm is not None:
-            self.owner = memoryview(hmm)
-            self.settings.hmm = <const ws_hmm *>view_struct(self.owner, sizeof(ws_hmm))
+        self.settings.mode = ["precise", "search", "full", "tagged"].index(mode)
+        self.settings.keep_runs, self.settings.keep_empty = keep_runs, keep_empty
+        self.labelled = self.settings.mode in (WS_FULL, WS_TAGGED)
+        self.glues = self.settings.mode == WS_FULL
+        if model is None:
+            return
+        self.owner = model = memoryview(model)
+        if self.settings.mode == WS_TAGGED:
+            self.settings.tagger = <const ws_tagger *>view_struct(model, model.nbytes)
+            if not ws_tagger_fits(self.settings.tagger, model.nbytes):
+                raise ValueError("the buffer holds no tagger")
+        else:
+            self.settings.hmm = <const ws_hmm *>view_struct(model, sizeof(ws_hmm))
 
     cdef int scan(self, ws_texts texts, ws_spans *out) except -1:
         if self.total is not self.lexicon.total:
@@ -119,3 +150,16 @@ cdef class Segmenter(Scanner):
         self.scan_with(&settings, texts, out)
         del held
         return 0
+
+
+cdef class WordFinder(Scanner):
+    cdef ws_finder finder
+
+    def __init__(self, words, bytes joining):
+        cdef Lexicon lexicon = Lexicon()
+        for word in words:
+            lexicon.add(word, 1)
+        self.finder.lexicon = lexicon.view
+        if joining is not None:
+            self.finder.joining = <const uint8_t *>view_struct(joining, 0x110000 // 8)
+        self.scanner, self.tables, self.owner = ws_find_words, &self.finder, (lexicon, joining)

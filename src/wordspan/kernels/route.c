@@ -50,9 +50,12 @@ void ws_route(const ws_segmenter *segmenter, ws_row *row) {
     double *scores = row->scores, next = 0, after_next = 0;
     window found;
     scores[row->length] = 0;
+    row->steps[row->length] = 0;
     for (int32_t end = row->length; end > 0; end -= WINDOW) {
         int32_t first = end > WINDOW ? end - WINDOW : 0;
         find_short_words(&lexicon, units + first, end - first, &found);
+        for (int32_t at = first; segmenter->keep_runs && at < end; at++)
+            if (ws_cuts_run(row, at, at + 2)) found.pair[at - first] = -INFINITY;
         for (int32_t at = end - 1; at >= first; at--) {
             double single = found.single[at - first], pair = found.pair[at - first];
             double best = (pair - log_total) + after_next;
@@ -61,6 +64,7 @@ void ws_route(const ws_segmenter *segmenter, ws_row *row) {
             uint32_t node = found.deeper[at - first];
             for (int32_t to = at + 2; node && (node = ws_child(&lexicon, node, units[to++]));) {
                 double word = lexicon.logs[ws_entry(&lexicon, node)];
+                if (segmenter->keep_runs && ws_cuts_run(row, at, to)) continue;
                 double score = (word - log_total) + scores[to];
                 no_word &= word == -INFINITY;
                 step = score >= best ? to - at : step;

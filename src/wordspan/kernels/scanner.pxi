@@ -77,6 +77,7 @@ cdef class Scanner:
     cdef const void *tables
     cdef object owner  # keeps the tables' memory alive
     cdef bint labelled
+    cdef bint glues  # whether a span that is labelled 1 continues the token before it
 
     def __init__(self):
         raise TypeError("make one of Scanner's subclasses")
@@ -115,7 +116,11 @@ cdef class Scanner:
         cdef size_t k
         try:
             self.scan_row(text, &out)
-            return [PyUnicode_Substring(text, out.starts[k], out.ends[k]) for k in range(out.count)]
+            tokens = []
+            for k in range(out.count):
+                token = PyUnicode_Substring(text, out.starts[k], out.ends[k])
+                tokens.append(tokens.pop() + token if self.glues and out.labels[k] else token)
+            return tokens
         finally:
             ws_release(&out)
 

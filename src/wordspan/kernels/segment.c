@@ -16,25 +16,27 @@ static void read_row(ws_row *row, int32_t at, int32_t end, const bool in_block[1
     row->length = length;
 }
 
-static void emit_characters(ws_spans *out, const ws_row *row, int32_t from, int32_t to) {
-    for (; from < to; from++) ws_emit_word(out, row, from, from + 1);
+/* Each cut_ function writes the ends of its tokens at `cut`, and gives the place after them. */
+
+static int32_t *cut_characters(int32_t from, int32_t to, int32_t *cut) {
+    while (from < to) *cut++ = ++from;
+    return cut;
 }
 
-static void emit_han(const ws_segmenter *segmenter, const ws_row *row, int32_t from, int32_t to,
-                     ws_spans *out) {
+static int32_t *cut_han(const ws_segmenter *segmenter, const ws_row *row, int32_t from, int32_t to,
+                        int32_t *cut) {
     const ws_lexicon *lexicon = &segmenter->lexicon;
     ws_viterbi(segmenter->hmm, row->units + from, to - from, row->states + from);
     for (int32_t at = from; at < to; at++) {
-        bool ends = row->states[at] == WS_END || row->states[at] == WS_SINGLE;
+        bool ends = (row->states[at] == WS_END) | (row->states[at] == WS_SINGLE);
         if (lexicon->header->force_splits && ends &&
-            lexicon->marks[ws_entry_of(lexicon, row, from, at + 1)] & WS_FORCE_SPLIT) {
-            emit_characters(out, row, from, at + 1);
-        } else {
-            ws_emit_word(out, row, from, at + 1);
-            out->count -= !ends;
-        }
+            lexicon->marks[ws_entry_of(lexicon, row, from, at + 1)] & WS_FORCE_SPLIT)
+            cut = cut_characters(from, at, cut);
+        *cut = at + 1;
+        cut += ends;
         from = ends ? at + 1 : from;
     }
+    return cut;
 }
 
 /* The end of the letters and digits at `at`, with a decimal part and a per cent sign. */
@@ -46,75 +48,85 @@ static int32_t skip_number_or_name(const uint16_t *units, int32_t at, int32_t to
 }
 
 /* Regroup two or more characters that the route left single. */
-static void emit_unknown(const ws_segmenter *segmenter, const ws_row *row, int32_t from,
-                         int32_t to, ws_spans *out) {
+static int32_t *cut_unknown(const ws_segmenter *segmenter, const ws_row *row, int32_t from,
+                            int32_t to, int32_t *cut) {
     const uint16_t *units = row->units;
-    if (segmenter->lexicon.frequencies[ws_entry_of(&segmenter->lexicon, row, from, to)]) {
-        emit_characters(out, row, from, to);
-        return;
-    }
+    if (ws_is_word(&segmenter->lexicon, row, from, to)) return cut_characters(from, to, cut);
     for (int32_t at = from; at < to; from = at) {
         if (ws_is_han(units[at])) {
             while (at < to && ws_is_han(units[at])) at++;
-            emit_han(segmenter, row, from, at, out);
+            cut = cut_han(segmenter, row, from, at, cut);
             continue;
         }
         if (ws_is_alnum(units[at]))
             at = skip_number_or_name(units, at, to);
         else
             while (at < to && !ws_is_han(units[at]) && !ws_is_alnum(units[at])) at++;
-        ws_emit_word(out, row, from, at);
+        *cut++ = at;
     }
+    return cut;
 }
 
-static inline bool is_crlf(const ws_row *row, int32_t at) {
-    return row->data[row->bytes[at]] == '\r' && at + 1 < row->length &&
-           row->data[row->bytes[at + 1]] == '\n';
-}
-
-/* Whether the route leaves this character single, to be regrouped with its neighbours. */
-static inline bool is_loose(const ws_row *row, int32_t at, bool hmm) {
-    return (row->steps[at] == 1) & (hmm ? row->units[at] != 0 : ws_is_alnum(row->units[at]));
-}
-
-static void emit_route(const ws_segmenter *segmenter, const ws_row *row, ws_spans *out) {
+static int32_t *cut_route(const ws_segmenter *segmenter, const ws_row *row, int32_t *cut) {
     bool hmm = segmenter->hmm;
-    row->steps[row->length] = 0;
     for (int32_t at = 0, to; at < row->length; at = to) {
-        to = at + row->steps[at] + is_crlf(row, at);
-        if (is_loose(row, at, hmm) & is_loose(row, at + 1, hmm)) {
-            while (is_loose(row, to, hmm)) to++;
+        to = at + row->steps[at];
+        if (ws_is_crlf(row, at)) to++;
+        if (ws_is_loose(row, at, hmm) & ws_is_loose(row, at + 1, hmm)) {
+            while (ws_is_loose(row, to, hmm)) to++;
             if (hmm) {
-                emit_unknown(segmenter, row, at, to, out);
+                cut = cut_unknown(segmenter, row, at, to, cut);
                 continue;
             }
         }
-        ws_emit_word(out, row, at, to);
+        *cut++ = to;
     }
+    return cut;
+}
+
+/* In search mode a word comes after the words of two and of three characters inside it. */
+static void emit_parts(const ws_lexicon *lexicon, const ws_row *row, int32_t from, int32_t to,
+                       ws_spans *out) {
+    for (int32_t size = 2; size <= 3 && size < to - from; size++)
+        for (int32_t at = from; at + size <= to; at++)
+            if (ws_is_word(lexicon, row, at, at + size)) ws_emit_word(out, row, at, at + size, 0);
+}
+
+static bool emit_row(const ws_segmenter *segmenter, ws_row *row, ws_spans *out) {
+    if (segmenter->mode == WS_FULL) return ws_emit_full(segmenter, row, out);
+    bool search = segmenter->mode == WS_SEARCH;
+    if (!ws_reserve(out, (size_t)row->length * (search ? 2 : 1))) return false;
+    ws_route(segmenter, row);
+    if (segmenter->mode == WS_TAGGED) return ws_emit_tagged(segmenter, row, out);
+    int32_t from = 0, *last = cut_route(segmenter, row, row->cuts);
+    for (const int32_t *cut = row->cuts; cut < last; from = *cut++) {
+        if (search) emit_parts(&segmenter->lexicon, row, from, *cut, out);
+        ws_emit(out, row->bytes[from], row->bytes[*cut]);
+    }
+    return true;
 }
 
 bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
     const ws_segmenter *segmenter = tables;
     bool in_block[128];
     for (uint32_t point = 0; point < 128; point++) in_block[point] = ws_is_alnum(point);
-    for (const char *sign = "+#&._%-"; *sign; sign++) in_block[(int)*sign] = true;
+    const char *signs = segmenter->mode == WS_TAGGED ? "+#&._" : "+#&._%-";
+    for (; *signs; signs++) in_block[(int)*signs] = true;
 
     size_t room = ws_longest_row(texts) + 3;
     ws_row row = {.data = texts.data};
-    row.scores = ws_allocate(room * (sizeof(double) + sizeof(int32_t) + 2 * sizeof(uint16_t) + 1));
+    row.scores = ws_allocate(room * (sizeof(double) + 2 * sizeof(int32_t) + 2 * sizeof(uint16_t) + 1));
     if (!row.scores) return false;
     row.bytes = (int32_t *)(row.scores + room);
-    row.units = (uint16_t *)(row.bytes + room);
+    row.cuts = row.bytes + room;
+    row.units = (uint16_t *)(row.cuts + room);
     row.steps = row.units + room;
     row.states = (uint8_t *)(row.steps + room);
 
     bool done = ws_reserve(out, (size_t)texts.offsets[texts.rows] / 3 + 1);
     for (size_t r = 0; done && r < texts.rows; r++) {
         read_row(&row, texts.offsets[r], texts.offsets[r + 1], in_block);
-        done = ws_reserve(out, (size_t)row.length + 1);
-        if (!done) break;
-        ws_route(segmenter, &row);
-        emit_route(segmenter, &row, out);
+        done = emit_row(segmenter, &row, out);
         out->rows[r + 1] = (int32_t)out->count;
     }
     ws_free(row.scores);

@@ -1,0 +1,1 @@
+"""Drop-in replacements for other libraries: ``from wordspan.compat import jieba``."""

@@ -1,0 +1,67 @@
+"""jieba 0.42.1's interface and results, on wordspan's kernels."""
+
+import logging
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+from wordspan.compat.jieba._tokenizer import Tokenizer
+from wordspan.compat.jieba._tokenizer import decode as _decode
+from wordspan.compat.jieba._tokenizer import refuse_paddle as _refuse_paddle
+
+__version__ = "0.42.1"
+__all__ = [
+    *("Tokenizer", "add_word", "cut", "cut_for_search", "default_logger", "del_word"),
+    *("disable_parallel", "dt", "enable_paddle", "enable_parallel", "get_FREQ", "initialize"),
+    *("lcut", "lcut_for_search", "load_userdict", "setLogLevel", "set_dictionary"),
+    *("suggest_freq", "tokenize"),
+]
+
+default_logger = logging.getLogger(__name__)
+setLogLevel = default_logger.setLevel
+
+dt = Tokenizer()
+add_word, del_word, load_userdict = dt.add_word, dt.del_word, dt.load_userdict
+initialize, set_dictionary, suggest_freq = dt.initialize, dt.set_dictionary, dt.suggest_freq
+lcut, lcut_for_search, tokenize = dt.lcut, dt.lcut_for_search, dt.tokenize
+cut_for_search = dt.cut_for_search
+
+_by_line = False
+
+
+def cut(
+    sentence: Any, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
+) -> Iterator[str]:
+    _refuse_paddle(use_paddle)
+    if not (_by_line and cut_all):
+        return dt.cut(sentence, cut_all, HMM)
+    lines = _decode(sentence).splitlines(keepends=True)
+    return (word for line in lines for word in dt.lcut(line, cut_all))
+
+
+def get_FREQ(k: str, d: Any = None) -> Any:
+    return dt.FREQ.get(k, d)
+
+
+def enable_parallel(processnum: int | None = None) -> None:
+    """Starts no process, since one kernel outruns jieba's pool.
+
+    As there, ``cut`` then goes line by line, which shows in full mode's empty tokens.
+    """
+    global _by_line
+    _by_line = True
+
+
+def disable_parallel() -> None:
+    global _by_line
+    _by_line = False
+
+
+def enable_paddle() -> None:
+    _refuse_paddle()
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("analyse", "posseg"):
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

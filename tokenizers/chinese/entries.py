@@ -1,0 +1,118 @@
+"""Dictionaries as values: their content, from whatever the user passed."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import Any
+
+from wordspan.core.errors import InputTypeError, OptionError, check_count, show, warn
+from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
+from wordspan.core.values import Value
+from wordspan.tokenizers.chinese.dictionary_lines import Entry, parse_lines
+
+
+class UserWords(Value):
+    """Changes to the main dictionary, in order. A frequency of 0 deletes."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = tuple(entries)
+
+    def _options(self) -> dict[str, Any]:
+        return {"entries": self.entries}
+
+    def __repr__(self) -> str:
+        return f"<{len(self.entries)} user words>"
+
+
+class MainDictionary(Value):
+    def __init__(self, text: str, name: str = "the dictionary") -> None:
+        self.text, self.name = text, name
+
+    def _options(self) -> dict[str, Any]:
+        return {"text": self.text}
+
+    def __repr__(self) -> str:
+        return f"<dictionary of {len(self.text)} characters>"
+
+    def parse(self) -> tuple[list[tuple[str, int, str | None]], str]:
+        entries, notice = parse_lines(_lines_of(self.text), self.name, is_main=True)
+        if not any(frequency for _, frequency, _ in entries):
+            raise OptionError(f"{self.name} has no word with a frequency above 0; add one.")
+        return [(word, 1 if n is None else n, tag) for word, n, tag in entries], notice
+
+
+def _lines_of(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _read(path: Any) -> str:
+    from wordspan.files.decoding import read_text
+
+    return read_text(path)
+
+
+def main_dictionary(source: Any) -> MainDictionary | None:
+    if source is None or isinstance(source, MainDictionary):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputTypeError(f"dictionary is {show(source)}; pass the path of a file.")
+    return MainDictionary(_read(source), str(os.fspath(source)))
+
+
+def user_entries(source: Any) -> list[Entry]:
+    if isinstance(source, UserWords):
+        return list(source.entries)
+    if isinstance(source, Mapping):
+        return [_checked_entry(word, value) for word, value in source.items()]
+    if isinstance(source, str | os.PathLike):
+        return _parsed(_lines_of(_read(source)), str(os.fspath(source)))
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        raise InputTypeError(
+            f"the user dictionary is {show(source)}; pass a path, a list of lines or of Paths, "
+            "or a mapping from words to frequencies."
+        )
+    return list(_listed_entries(sorted(source, key=str) if isinstance(source, Set) else source))
+
+
+def _listed_entries(items: Iterable[Any]) -> Iterator[Entry]:
+    for number, item in enumerate(items, 1):
+        if isinstance(item, os.PathLike):
+            yield from user_entries(item)
+        elif isinstance(item, str):
+            yield from _parsed(_lines_of(item), "the user dictionary", number)
+        else:
+            raise InputTypeError(
+                f"the user dictionary's item {number} is {show(item)}; pass a line or a Path."
+            )
+
+
+def _parsed(lines: list[str], source: str, first_line: int = 1) -> list[Entry]:
+    entries, notice = parse_lines(lines, source, first_line=first_line)
+    if notice:
+        warn(notice)
+    return entries
+
+
+def _checked_entry(word: Any, value: Any) -> Entry:
+    frequency, tag = value if isinstance(value, tuple | list) and len(value) == 2 else (value, None)
+    if frequency is not None:
+        frequency = check_count(f"the frequency of {show(word)}", frequency, 0)
+        if frequency > MAX_FREQUENCY:
+            raise OptionError(f"the frequency of {show(word)} is above {MAX_FREQUENCY:.0e}.")
+    if not isinstance(tag, str | None):
+        raise InputTypeError(f"the tag of {show(word)} is {show(tag)}; pass a string.")
+    return checked_word(word), frequency, tag
+
+
+def checked_word(word: Any) -> str:
+    if not isinstance(word, str):
+        raise InputTypeError(f"the word {show(word)} is not a string; pass it as one.")
+    if not 0 < len(word) <= MAX_WORD_CHARACTERS:
+        raise OptionError(f"the word {show(word)} must have 1 to {MAX_WORD_CHARACTERS} characters.")
+    return str(word)
+
+
+def checked_words(option: str, words: Any) -> tuple[str, ...]:
+    """Literal words, in one order however they came."""
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise InputTypeError(f"{option} is {show(words)}; pass a list of words.")
+    return tuple(sorted(set(map(checked_word, words))))
