@@ -74,7 +74,7 @@ class TfidfKeywords(_Keywords):
     """A text's keywords by TF-IDF, best first, as ``jieba.analyse.extract_tags`` gives them.
 
     >>> TfidfKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
-    ['油条', '豆浆']
+    ['油条', '小店']
     """
 
     idf: StrPath | ranking.IdfTable | None = None

@@ -33,9 +33,20 @@ cdef extern from "chinese.h" nogil:
     ws_scanner ws_segment, ws_find_words
     bint ws_tagger_fits(const ws_tagger *, size_t)
 
+import mmap
+from contextlib import suppress
 from math import log
 
 cdef uint32_t MIN_SLOT_BITS = 12
+
+
+cdef new_zeros(size_t size):
+    """Look-ups jump all over a large table, so huge pages spare most address translations."""
+    pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    if size > 2**22:
+        with suppress(AttributeError, OSError):
+            pages.madvise(mmap.MADV_HUGEPAGE)
+    return memoryview(pages)
 
 
 cdef class Lexicon:
@@ -62,7 +73,7 @@ cdef class Lexicon:
 
     cdef int start(self, uint32_t slot_bits, uint32_t entry_capacity) except -1:
         cdef uint8_t[::1] zeros
-        zeros = buffer = memoryview(bytearray(ws_lexicon_size(slot_bits, entry_capacity)))
+        zeros = buffer = new_zeros(ws_lexicon_size(slot_bits, entry_capacity))
         self.view = ws_lexicon_start(&zeros[0], slot_bits, entry_capacity)
         self.buffer, self.borrowed = buffer, False
         return 0
