@@ -14,6 +14,24 @@ class Chunks(ws.Tokenizer):
             yield start, min(start + self.size, len(text))
 
 
+VOCAB = ws.Vocab.from_list(
+    [
+        "[UNK]",
+        "[CLS]",
+        *"abAZe019.,-我的爱北京",
+        "the",
+        "don",
+        "##a",
+        "##b",
+        "##0",
+        "##1",
+        "##e",
+        " ",
+    ]
+)
+VECTORS = ws.Vectors(["the", "我", "a", ""], [[0.1, 2], [3, -4], [5, 6], [7, 8]])
+BERT = ws.BertTokenizer(VOCAB, lower_case=True)
+
 # Their tokens are slices of the text.
 SLICING = [
     ws.simple_space_split,
@@ -44,6 +62,30 @@ ON_TEXT = [
     ws.JiebaTokenizer(user_dict={"a b": (None, "own")}).with_tags(),
     ws.TfidfKeywords(with_weights=True),
     ws.TextRankKeywords(allow_pos=["ns", "eng"]),
+    ws.BasicTokenizer(),
+    ws.BasicTokenizer(keep_whitespace=True, normalization_form="NFKC").with_offsets("byte"),
+    BERT,
+    ws.Compose([BERT, ws.StopWords(["[UNK]"]), ws.Lookup(VOCAB)]).with_offsets(),
+    ws.Compose([ws.WhitespaceTokenizer(), ws.WordpieceTokenizer(VOCAB)]).with_offsets(),
+    ws.Lowercase(),
+    ws.CaseFold(),
+    ws.NormalizeUTF8(),
+    ws.NormalizeUTF8(None),
+    ws.StripAccents(),
+    ws.RegexReplace(r"\s+", "_"),
+    ws.RegexReplace(r"(\w)(\W)", r"\g<2>-\g<1>"),
+    ws.RegexReplace(r"\b", "|"),
+    ws.FilterWikipediaXML(),
+    ws.get_tokenizer("basic_english"),
+    ws.Compose([ws.CaseFold(), ws.StripAccents(), ws.SimpleSpaceSplit()]).with_offsets(),
+    ws.Compose([ws.SimpleSpaceSplit(), ws.CaseFold()]).with_offsets("byte"),
+    ws.Compose([ws.UnicodeCharTokenizer(), ws.Ngram(2, separator=""), ws.Join("|")]),
+    ws.Compose(
+        [ws.SimpleSpaceSplit(), ws.Truncate(3), ws.AddToken("[CLS]"), ws.PadEnd(5, "[PAD]")]
+    ).with_offsets(),
+    ws.Compose([ws.SimpleSpaceSplit(), ws.AddToken("终", begin=False), ws.Ngram(2)]).with_offsets(
+        "byte"
+    ),
     ws.PythonTokenizer(str.splitlines),
     ws.Compose([str.upper, ws.WhitespaceTokenizer()]),
     ws.SimpleSpaceSplit().with_offsets(),
@@ -51,5 +93,25 @@ ON_TEXT = [
 ]
 
 # They take one list of tokens, or two.
-ON_TOKENS = []
-ON_PAIRS = []
+ON_TOKENS = [
+    ws.Compose([ws.Lowercase(), ws.StripAccents()]),
+    ws.NormalizeUTF8("NFD"),
+    ws.RegexReplace(r"^\w", r"<\g<0>>", replace_all=False),
+    ws.Ngram([3, 1]),
+    ws.Ngram([2, 3], ("<s>", 5), ("终", 1), "·"),
+    ws.SlidingWindow(2),
+    ws.Join(),
+    ws.Truncate(2),
+    ws.AddToken("[CLS]"),
+    ws.AddToken("", begin=False),
+    ws.PadEnd(3),
+    ws.PadEnd([2], "终"),
+    ws.ToVectors(VECTORS),
+    ws.ToVectors(VECTORS, [0.3, 1], lower_case_backup=True),
+    ws.WordpieceTokenizer(VOCAB, max_bytes_per_token=4, unknown_token="?"),
+    ws.Lookup(VOCAB, "[UNK]"),
+    ws.StopWords(["the", "a", "", "的"]),
+    ws.DropTokens("space", "punctuation"),
+    ws.DropTokens("digits", "symbols", min_length=2, pattern="a.*"),
+]
+ON_PAIRS = [ws.TruncateSequencePair(3)]

@@ -48,7 +48,7 @@ def test_pages(page, here):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ws._PUBLIC)
+@pytest.mark.parametrize("name", [*ws._PUBLIC, "tokenizers.presets"])
 def test_docstrings(name, here):
     module = importlib.import_module(f"wordspan.{name}")
     assert doctest.testmod(module, extraglobs={"ws": ws}, optionflags=FLAGS).failed == 0

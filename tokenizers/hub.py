@@ -10,8 +10,8 @@ from wordspan.core.errors import (
     DataError,
     FileError,
     InputTypeError,
+    MissingExtraError,
     MissingFileError,
-    WordspanError,
     show,
 )
 from wordspan.files.decoding import read_text
@@ -19,10 +19,6 @@ from wordspan.files.paths import StrPath
 
 _FILE_NAME = "tokenizer.json"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
-
-
-class MissingExtraError(WordspanError, ImportError):
-    """An optional library is not installed."""
 
 
 def import_extra(module: str, extra: str, purpose: str) -> Any:

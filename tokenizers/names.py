@@ -9,8 +9,23 @@ from wordspan.core.errors import OptionError, check_choice, did_you_mean
 if TYPE_CHECKING:
     from wordspan.core.transform import Transform
 
-# Each name's class, and the options that the name fixes.
-TOKENIZERS: dict[str, tuple[str, dict[str, Any]]] = {
+
+def _bert(name_or_path: str | None = None, **options: Any) -> "Transform":
+    if name_or_path is not None and not options:
+        return wordspan.BertTokenizer.from_pretrained(name_or_path)
+    if name_or_path is not None or "vocab" not in options:
+        raise OptionError("the tokenizer 'bert' takes either name_or_path=, or vocab= and options.")
+    return wordspan.BertTokenizer(**options)
+
+
+def _basic_english() -> "Transform":
+    from wordspan.tokenizers.presets import basic_english
+
+    return basic_english()
+
+
+# Each name's class or function, and the options that the name fixes.
+TOKENIZERS: dict[str, tuple[str | Callable[..., "Transform"], dict[str, Any]]] = {
     "space": ("SimpleSpaceSplit", {}),
     "whitespace": ("WhitespaceTokenizer", {}),
     "char": ("UnicodeCharTokenizer", {}),
@@ -21,15 +36,28 @@ TOKENIZERS: dict[str, tuple[str, dict[str, Any]]] = {
     "regex": ("RegexTokenizer", {}),
     "wordpunct": ("RegexTokenizer", {"pattern": r"\w+|[^\w\s]+"}),
     "jieba": ("JiebaTokenizer", {}),
+    "basic_english": (_basic_english, {}),
+    "basic": ("BasicTokenizer", {}),
+    "wordpiece": ("WordpieceTokenizer", {}),
+    "bert": (_bert, {}),
+    "sentencepiece": ("SentencePieceTokenizer", {}),
+    "huggingface": ("HuggingFaceTokenizer", {}),
 }
 
 
-def options_of(name: str) -> list[str]:
-    import inspect
+def _maker(name: str) -> Callable[..., "Transform"]:
+    maker = TOKENIZERS[name][0]
+    return wordspan._stored_class(maker) if isinstance(maker, str) else maker
 
-    cls, fixed = TOKENIZERS[name]
-    parameters = inspect.signature(wordspan._stored_class(cls)).parameters
-    return [] if fixed else list(parameters)
+
+def options_of(name: str) -> dict[str, bool]:
+    """The options that a name takes, and whether each is required."""
+    from inspect import signature
+
+    if name == "bert":
+        return dict.fromkeys(["name_or_path", *signature(wordspan.BertTokenizer).parameters], False)
+    parameters = {} if TOKENIZERS[name][1] else dict(signature(_maker(name)).parameters)
+    return {option: given.default is given.empty for option, given in parameters.items()}
 
 
 def get_tokenizer(name: str | Callable[..., Any] | None = None, **options: Any) -> "Transform":
@@ -51,6 +79,7 @@ def get_tokenizer(name: str | Callable[..., Any] | None = None, **options: Any) 
                 f"the tokenizer {name!r} has no option {option!r}; "
                 f"it takes {', '.join(known) or 'none'}.{did_you_mean(option, known)}"
             )
-    cls, fixed = TOKENIZERS[name]
-    tokenizer: Transform = wordspan._stored_class(cls)(**fixed, **options)
-    return tokenizer
+    for option, is_required in known.items():
+        if is_required and option not in options:
+            raise OptionError(f"the tokenizer {name!r} needs {option}=.")
+    return _maker(name)(**TOKENIZERS[name][1], **options)

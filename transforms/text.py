@@ -4,21 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from wordspan.core.backend import backend, has_kernels, why_no_kernels
+from wordspan.core.backend import has_kernels
 from wordspan.core.errors import InputTypeError, show
 from wordspan.core.kinds import Kind, Kinds
 from wordspan.core.rows import as_text, is_null, name_of, to_plain
 from wordspan.core.tracing import Traced
-from wordspan.core.transform import RowByRow, Transform
+from wordspan.core.transform import ColumnTransform, RowByRow
 
 if TYPE_CHECKING:
     from wordspan.core.columns import Texts
 
 
-class TextTransform(Transform):
+class TextTransform(ColumnTransform):
     """Write the hooks for plain texts; this class takes them through lists and nulls."""
 
     _tracks: ClassVar[bool] = True
+    _kernel_name = "vector"
 
     def _text(self, text: str) -> str:
         """The definition."""
@@ -67,13 +68,10 @@ class TextTransform(Transform):
         kind = inputs[0] if inputs else None
         return (kind and Kind("string", kind.depth),)
 
-    def _is_columnar(self) -> bool:
-        return has_kernels()
-
     def _path(self) -> str:
-        if has_kernels():
-            return f"vector kernel ({backend()}), and Python on each distinct stretch that changes"
-        return f"Python reference, row by row ({why_no_kernels()})"
+        return (
+            super()._path() + ", and Python on each distinct stretch that changes" * has_kernels()
+        )
 
     def _column(self, piece: Any) -> Any:
         from wordspan.core.columns import Lists, Slices, Texts, kind_of

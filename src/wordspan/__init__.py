@@ -17,13 +17,21 @@ if TYPE_CHECKING:
     from wordspan.core.errors import FileError as FileError
     from wordspan.core.errors import InputTypeError as InputTypeError
     from wordspan.core.errors import MatchTimeoutError as MatchTimeoutError
+    from wordspan.core.errors import MissingExtraError as MissingExtraError
     from wordspan.core.errors import MissingFileError as MissingFileError
     from wordspan.core.errors import OptionError as OptionError
+    from wordspan.core.errors import UnknownTokenError as UnknownTokenError
     from wordspan.core.errors import WordspanError as WordspanError
     from wordspan.core.errors import WordspanWarning as WordspanWarning
     from wordspan.core.tokenizer import Tokenizer as Tokenizer
     from wordspan.core.transform import Transform as Transform
     from wordspan.dataset.dataset import Dataset as Dataset
+    from wordspan.files.pipelines import load as load
+    from wordspan.tokenizers.adapters import HuggingFaceTokenizer as HuggingFaceTokenizer
+    from wordspan.tokenizers.adapters import SentencePieceTokenizer as SentencePieceTokenizer
+    from wordspan.tokenizers.bert.basic import BasicTokenizer as BasicTokenizer
+    from wordspan.tokenizers.bert.tokenizer import BertTokenizer as BertTokenizer
+    from wordspan.tokenizers.bert.wordpiece import WordpieceTokenizer as WordpieceTokenizer
     from wordspan.tokenizers.boundaries import GraphemeTokenizer as GraphemeTokenizer
     from wordspan.tokenizers.boundaries import SentenceTokenizer as SentenceTokenizer
     from wordspan.tokenizers.boundaries import UnicodeWordTokenizer as UnicodeWordTokenizer
@@ -38,12 +46,35 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
     from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
     from wordspan.tokenizers.space import simple_space_split as simple_space_split
+    from wordspan.transforms.counting import count_tokens as count_tokens
+    from wordspan.transforms.filters import DropTokens as DropTokens
+    from wordspan.transforms.filters import StopWords as StopWords
+    from wordspan.transforms.lengths import AddToken as AddToken
+    from wordspan.transforms.lengths import PadEnd as PadEnd
+    from wordspan.transforms.lengths import Truncate as Truncate
+    from wordspan.transforms.lengths import TruncateSequencePair as TruncateSequencePair
+    from wordspan.transforms.lookup import Lookup as Lookup
+    from wordspan.transforms.ngrams import Join as Join
+    from wordspan.transforms.ngrams import Ngram as Ngram
+    from wordspan.transforms.ngrams import SlidingWindow as SlidingWindow
+    from wordspan.transforms.normalize import CaseFold as CaseFold
+    from wordspan.transforms.normalize import Lowercase as Lowercase
+    from wordspan.transforms.normalize import NormalizeUTF8 as NormalizeUTF8
+    from wordspan.transforms.normalize import StripAccents as StripAccents
+    from wordspan.transforms.numeric import OneHot as OneHot
+    from wordspan.transforms.numeric import ToNumber as ToNumber
+    from wordspan.transforms.replace import RegexReplace as RegexReplace
+    from wordspan.transforms.vectors import ToVectors as ToVectors
+    from wordspan.transforms.vectors import Vectors as Vectors
+    from wordspan.transforms.vocabulary import Vocab as Vocab
+    from wordspan.transforms.wikipedia import FilterWikipediaXML as FilterWikipediaXML
 
 _PUBLIC = {
     "core.backend": "backend",
     "core.compose": "Compose",
     "core.errors": "ColumnError DataError FileError InputTypeError MatchTimeoutError "
-    "MissingFileError OptionError WordspanError WordspanWarning",
+    "MissingExtraError MissingFileError OptionError UnknownTokenError "
+    "WordspanError WordspanWarning",
     "core.tokenizer": "Tokenizer",
     "core.transform": "Transform",
     "dataset.dataset": "Dataset",
@@ -56,12 +87,29 @@ _PUBLIC = {
     "tokenizers.patterns": "RegexTokenizer",
     "tokenizers.scripts": "UnicodeScriptTokenizer",
     "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
+    "tokenizers.adapters": "HuggingFaceTokenizer SentencePieceTokenizer",
+    "files.pipelines": "load",
+    "tokenizers.bert.basic": "BasicTokenizer",
+    "tokenizers.bert.tokenizer": "BertTokenizer",
+    "tokenizers.bert.wordpiece": "WordpieceTokenizer",
+    "transforms.counting": "count_tokens",
+    "transforms.filters": "DropTokens StopWords",
+    "transforms.lookup": "Lookup",
+    "transforms.vocabulary": "Vocab",
+    "transforms.normalize": "CaseFold Lowercase NormalizeUTF8 StripAccents",
+    "transforms.replace": "RegexReplace",
+    "transforms.wikipedia": "FilterWikipediaXML",
+    "transforms.ngrams": "Join Ngram SlidingWindow",
+    "transforms.lengths": "AddToken PadEnd Truncate TruncateSequencePair",
+    "transforms.numeric": "OneHot ToNumber",
+    "transforms.vectors": "ToVectors Vectors",
 }
 
 # Private classes that pickles name. A name here must keep its meaning for ever.
 _STORED = {
     "core.offsets": "WithOffsets",
     "core.transform": "Function",
+    "tokenizers.bert.pretrained": "PretrainedBert",
     "tokenizers.chinese.entries": "MainDictionary UserWords",
     "tokenizers.chinese.ranking": "IdfTable",
     "tokenizers.chinese.tagging": "WithTags",

@@ -6,6 +6,7 @@ text, so strings are copied once, at the end, or never.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -98,7 +99,7 @@ class Texts:
             native.count_characters(self.data, self.offsets, tokens.rows, starts, ends)
         else:
             row_starts = np.repeat(self.offsets[:-1], tokens.lengths())
-            starts, ends = origin.starts - row_starts, origin.ends - row_starts
+            starts, ends = (np.maximum(at - row_starts, -1) for at in (origin.starts, origin.ends))
         return (
             Lists(tokens.rows, starts.astype(np.int64), self.valid),
             Lists(tokens.rows, ends.astype(np.int64), self.valid),
@@ -112,13 +113,16 @@ class Texts:
         return _with_nulls(self.slices().tolist(), self.valid)
 
 
-@dataclass(frozen=True)
 class Slices:
     """Strings that lie anywhere in one buffer. Indexed like a NumPy array."""
 
-    data: Bytes
-    starts: Ints
-    ends: Ints
+    def __init__(self, data: Bytes, starts: Ints, ends: Ints) -> None:
+        self.data, self.starts, self.ends = data, starts, ends
+
+    @classmethod
+    def of_table(cls, table: "native.Words") -> "Slices":
+        data, offsets, _ = table.export()
+        return Texts(np.frombuffer(data, np.uint8), as_ints(offsets)).slices()
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -129,6 +133,10 @@ class Slices:
     def tolist(self) -> list[str]:
         return native.strings(self.data, self.starts, self.ends)
 
+    def positions_in(self, table: "native.Words") -> Ints:
+        """Each string's position in the table, or -1."""
+        return as_ints(table.find(self.data, self.starts, self.ends, pa.allocate_buffer))
+
     def gather(self) -> Texts:
         offsets, data = native.gather(self.data, self.starts, self.ends, pa.allocate_buffer)
         return Texts(np.frombuffer(data, np.uint8), as_ints(offsets))
@@ -138,6 +146,35 @@ class Slices:
             self.data, self.starts, self.ends, rows, separator, newline, pa.allocate_buffer
         )
         return Texts(np.frombuffer(data, np.uint8), as_ints(offsets))
+
+
+class Coded(Slices):
+    """Strings given by their numbers in a list, so that looking them up again costs nothing."""
+
+    def __init__(self, names: Slices, codes: Ints, table: "native.Words | None") -> None:
+        """``table``, if any, holds the names at the same positions."""
+        self.data, self._names, self._codes, self._table = names.data, names, codes, table
+
+    @cached_property
+    def starts(self) -> Ints:  # type: ignore[override]
+        return self._names.starts.take(self._codes)
+
+    @cached_property
+    def ends(self) -> Ints:  # type: ignore[override]
+        return self._names.ends.take(self._codes)
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def __getitem__(self, chosen: NDArray[Any]) -> "Coded":
+        return Coded(self._names, self._codes[chosen], self._table)
+
+    def positions_in(self, table: "native.Words") -> Ints:
+        if table is self._table:
+            return self._codes
+        if len(self._names) < len(self):
+            return self._names.positions_in(table).take(self._codes)
+        return super().positions_in(table)
 
 
 @dataclass(frozen=True)
@@ -155,7 +192,7 @@ class Lists:
         if isinstance(piece, Lists) and not isinstance(piece.items, Lists):
             return piece
         kind = kind_of(piece)
-        if kind is None or kind.depth != 1:
+        if kind is None or kind.depth != 1 or not has_kernels():
             raise RowByRow
         valid = arrow.valid_of(piece)
         if valid is None and pa.types.is_list(piece.type):  # spares importing pyarrow.compute

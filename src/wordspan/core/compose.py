@@ -31,7 +31,12 @@ class Compose(Transform):
 
     @cached_property
     def _flat(self) -> tuple[Transform, ...]:
-        return tuple(step for part in self.transforms for step in as_transform(part)._steps())
+        steps: list[Transform] = []
+        kinds: Kinds | None = (None,)
+        for step in (step for part in self.transforms for step in as_transform(part)._steps()):
+            steps.append(step._for_inputs(*(kinds or (None,))))
+            kinds = step._outputs(*(kinds or (None,)))
+        return tuple(steps)
 
     def _steps(self) -> tuple[Transform, ...]:
         return self._flat

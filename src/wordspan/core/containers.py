@@ -36,7 +36,7 @@ def run_batch(transform: Transform, columns: Sequence[Any], threads: int | None)
         inputs = [kind and Kind(kind.item, kind.depth - 1) for kind in map(kind_of_array, columns)]
         kinds = transform._outputs(*inputs) or [None] * len(lists)
         outputs = list(map(_object_array, lists, kinds))
-    elif _is_arrow(first):
+    elif is_arrow(first):
         outputs = run_arrow(transform, columns, threads)
     else:
         outputs = _run_lists(transform, columns, threads)
@@ -55,7 +55,7 @@ def run_arrow(transform: Transform, columns: Sequence[Any], threads: int) -> lis
 
 
 def _run_lists(transform: Transform, columns: Sequence[Any], threads: int) -> list[list[Any]]:
-    lists = _same_length([_to_list(column) for column in columns])
+    lists = _same_length([to_list(column) for column in columns])
     if len(lists[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
         if len(lists) == 1 and transform._is_columnar():
@@ -72,11 +72,11 @@ def _same_length(columns: list[Any]) -> list[Any]:
     return columns
 
 
-def _is_arrow(column: object) -> bool:
+def is_arrow(column: object) -> bool:
     return hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
 
 
-def _to_list(column: Any) -> list[Any]:
+def to_list(column: Any) -> list[Any]:
     if type(column) is list:
         return column
     is_scalar = is_array(column) and column.ndim == 0
@@ -88,7 +88,7 @@ def _to_list(column: Any) -> list[Any]:
     if is_array(column) or is_instance(column, "pandas", "Series"):
         rows: list[Any] = column.tolist()  # type: ignore[attr-defined]
         return rows
-    if _is_arrow(column):
+    if is_arrow(column):
         from wordspan.core.arrow import to_values
 
         return to_values(to_arrow(column), 0)
@@ -103,8 +103,8 @@ def to_arrow(column: Any) -> Any:
 
     if isinstance(column, pa.ChunkedArray | pa.Array):
         return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
-    if not _is_arrow(column) or str(getattr(column, "dtype", "")) == "Object":
-        rows = column.to_list() if _is_arrow(column) else _to_list(column)
+    if not is_arrow(column) or str(getattr(column, "dtype", "")) == "Object":
+        rows = column.to_list() if is_arrow(column) else to_list(column)
         return pa.chunked_array([from_values(rows, None, 0)])
     streams = hasattr(column, "__arrow_c_stream__")
     array = pa.chunked_array(column if streams else [pa.array(column)])

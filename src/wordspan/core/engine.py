@@ -1,6 +1,6 @@
 """Running a transform over columns: by its column paths where they can, else by rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -52,11 +52,31 @@ def map_texts(transform: Transform, texts: list[Any], threads: int) -> list[list
             piece = columns.Texts.pack(values)
         except RowByRow:
             return run_rows(transform, [values], rows[0])
-        return [_to_values(out, rows[0]) for out in _run_piece(transform, [piece], rows[0])[0]]
+        return [to_values(out, rows[0]) for out in _run_piece(transform, [piece], rows[0])[0]]
 
     sizes = np.array([len(text) if isinstance(text, str) else 0 for text in texts])
     results = list(ordered_map(run, cut_rows(bytes_before(sizes)), threads))
     return [[row for piece in output for row in piece] for output in zip(*results, strict=True)]
+
+
+def feed_pieces(
+    transform: Transform | None,
+    inputs: Iterable[tuple[int, pa.ChunkedArray]],
+    consume: Callable[[Any, int], None],
+    threads: int,
+) -> None:
+    """Hand each transformed piece and its first row to ``consume``, on the thread that made it."""
+
+    def run(item: tuple[int, list[pa.Array]]) -> None:
+        row, arrays = item
+        outputs = _run_piece(transform, arrays, row)[0] if transform else arrays
+        if len(outputs) != 1:
+            raise InputTypeError(f"the transform gives {len(outputs)} columns; one is needed.")
+        consume(outputs[0], row)
+
+    pieces = ((first + n, part) for first, column in inputs for n, part in cut_columns([column]))
+    for _ in ordered_map(run, pieces, useful_threads(transform, threads) if transform else 1):
+        pass
 
 
 def _run_piece(
@@ -69,12 +89,12 @@ def _run_piece(
             pieces = as_outputs(step._column(*pieces))
         except (RowByRow, OverflowError):
             rest = Compose(steps[done:]) if steps[done + 1 :] else step
-            values = [_to_values(piece, first_row) for piece in pieces]
+            values = [to_values(piece, first_row) for piece in pieces]
             return run_rows(rest, values, first_row), rest._outputs(*map(columns.kind_of, pieces))
     return pieces, None
 
 
-def _to_values(piece: Any, first_row: int) -> list[Any]:
+def to_values(piece: Any, first_row: int) -> list[Any]:
     if isinstance(piece, pa.Array):
         return arrow.to_values(piece, first_row)
     return piece if isinstance(piece, list) else piece.to_values()
@@ -82,6 +102,9 @@ def _to_values(piece: Any, first_row: int) -> list[Any]:
 
 def _to_arrow(piece: Any, kind: Any, first_row: int) -> pa.Array:
     if isinstance(piece, list):
+        # After a plain function, a step cannot know whether it will get lists or single values.
+        if kind and not isinstance(next((v for v in piece if v is not None), []), list):
+            kind = kind._replace(depth=0)
         return arrow.from_values(piece, kind, first_row)
     try:
         return piece if isinstance(piece, pa.Array) else piece.to_arrow()

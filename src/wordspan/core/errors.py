@@ -27,6 +27,12 @@ class ColumnError(WordspanError, KeyError, ValueError):
     __str__ = Exception.__str__  # KeyError would put the message in quotes
 
 
+class UnknownTokenError(DataError, KeyError):
+    """A token or an id is not in the vocabulary."""
+
+    __str__ = Exception.__str__
+
+
 class FileError(WordspanError, OSError):
     """A file cannot be opened, read or written."""
 
@@ -37,6 +43,10 @@ class MissingFileError(FileError, FileNotFoundError):
 
 class MatchTimeoutError(WordspanError, TimeoutError):
     """A pattern that runs on the ``regex`` module took too long on a row."""
+
+
+class MissingExtraError(WordspanError, ImportError):
+    """An optional library is not installed."""
 
 
 class WordspanWarning(UserWarning):

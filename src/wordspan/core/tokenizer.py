@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from wordspan.core.backend import backend, has_kernels, why_no_kernels
+from wordspan.core.backend import has_kernels
 from wordspan.core.errors import DataError, show
 from wordspan.core.kinds import TOKENS, Kind, Kinds
 from wordspan.core.rows import as_text, row_too_large
 from wordspan.core.tracing import Traced
-from wordspan.core.transform import RowByRow, Transform
+from wordspan.core.transform import ColumnTransform, RowByRow, Transform
 
 if TYPE_CHECKING:
     from wordspan.core.scanning import Scanner
@@ -70,10 +70,8 @@ class Tokenizer(Transform):
             cls.apply = Tokenizer.apply  # type: ignore[method-assign]
 
 
-class KernelTokenizer(Tokenizer):
+class KernelTokenizer(Tokenizer, ColumnTransform):
     """A tokenizer whose ``spans`` has a compiled twin."""
-
-    _kernel_name: ClassVar[str]
 
     def _make_scanner(self) -> "Scanner | None":
         raise NotImplementedError
@@ -81,11 +79,6 @@ class KernelTokenizer(Tokenizer):
     @cached_property
     def _scanner(self) -> "Scanner | None":
         return self._make_scanner() if has_kernels() else None
-
-    def _path(self) -> str:
-        if has_kernels():
-            return f"{self._kernel_name} kernel ({backend()})"
-        return f"Python reference, row by row ({why_no_kernels()})"
 
     def _row(self, text: Any) -> list[str]:
         scanner = self._scanner

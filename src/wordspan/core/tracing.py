@@ -18,6 +18,10 @@ class Source(NamedTuple):
         edges = byte_edges(text) if unit == "byte" else range(len(text) + 1)
         return cls(0, edges[-1], edges[:-1], edges[1:])
 
+    def whole(self) -> "Source":
+        """For a token whose characters no longer line up with the source's."""
+        return Source(self.start, self.end)
+
     def slice(self, start: int, end: int) -> "Source":
         """The source of the characters from ``start`` to ``end``."""
         if not self.starts:

@@ -1,16 +1,22 @@
 """The one interface: a transform is a value that maps a row, or a column of rows."""
 
 import dataclasses
+import os
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from wordspan.core.backend import backend, has_kernels, why_no_kernels
 from wordspan.core.errors import InputTypeError, OptionError, show
 from wordspan.core.kinds import Kind, Kinds
 from wordspan.core.rows import call_row, name_of
 
 if TYPE_CHECKING:
     from wordspan.core.tracing import Traced
+
+
+def is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith("wordspan.")
 
 
 class RowByRow(Exception):
@@ -68,6 +74,12 @@ class Transform:
         """Say which path runs, and why if it is not a kernel."""
         return f"{name_of(self)}: {self._path()}"
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one JSON file with every option, word and vocabulary. ``load`` reads it."""
+        from wordspan.files.pipelines import save
+
+        save(self, path)
+
     # What built-in transforms override to be fast, typed and traceable.
 
     def _path(self) -> str:
@@ -88,6 +100,10 @@ class Transform:
     def _outputs(self, *inputs: Kind | None) -> Kinds | None:
         """The outputs' types, or None if even their number depends on the data."""
         return None
+
+    def _for_inputs(self, *inputs: Kind | None) -> "Transform":
+        """The step to run where the inputs' types are known, which an empty list does not show."""
+        return self
 
     def _trace(self, row: "Traced") -> "Traced":
         """As ``apply``, keeping track of where each token came from."""
@@ -142,8 +158,18 @@ class Transform:
         return reduce_transform(self)
 
 
-def is_built_in(cls: type) -> bool:
-    return cls.__module__.startswith("wordspan.")
+class ColumnTransform(Transform):
+    """A built-in transform whose column path runs wherever the kernels do."""
+
+    _kernel_name: ClassVar[str]
+
+    def _is_columnar(self) -> bool:
+        return has_kernels()
+
+    def _path(self) -> str:
+        if has_kernels():
+            return f"{self._kernel_name} kernel ({backend()})"
+        return f"Python reference, row by row ({why_no_kernels()})"
 
 
 @dataclasses.dataclass(frozen=True)

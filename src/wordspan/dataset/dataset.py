@@ -11,7 +11,7 @@ from wordspan.core.parallel import thread_count
 from wordspan.core.transform import as_transform
 from wordspan.dataset import mapping, sources
 from wordspan.dataset.elements import python_rows
-from wordspan.dataset.node import Node, Run
+from wordspan.dataset.node import Batches, Node, Run
 from wordspan.files.naming import Names, as_names
 from wordspan.files.options import ReadOptions
 from wordspan.files.paths import StrPath, expand_paths
@@ -84,6 +84,9 @@ class Dataset:
     def select(self, columns: Names) -> "Dataset":
         """Keep these columns, in this order."""
         return Dataset(mapping.Select(self._node, as_names("columns", columns) or ()))
+
+    def _batches(self) -> Batches:
+        return self._node.batches(Run())
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return python_rows(self._node.batches(Run()))

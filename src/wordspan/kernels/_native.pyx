@@ -14,6 +14,7 @@ include "columns.pxi"
 include "scanner.pxi"
 include "scan.pxi"
 include "chinese.pxi"
+include "words.pxi"
 
 
 def available():

@@ -1,0 +1,180 @@
+"""How BERT's two lineages normalize a text and split it into words. This is the definition."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import regex
+import unicodedata2
+
+from wordspan.transforms import unicode_forms
+
+PART, SPACE, ALONE, MAY_COMPOSE = range(4)  # a character's role, as in kernels/bert.h
+
+_CHINESE = (
+    r"\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002ceaf"
+    r"\U0002f800-\U0002fa1f"
+)
+_CONTROL = regex.compile(r"[\p{Cc}\p{Cf}]")
+COMPOSING = r"\p{NFC_QC=Maybe}"
+
+
+class Placed(NamedTuple):
+    """A normalized text, and for each character the span of the original that it came from."""
+
+    text: str
+    starts: list[int]
+    ends: list[int]
+
+    def cut(self, start: int, end: int) -> "Placed":
+        return Placed(self.text[start:end], self.starts[start:end], self.ends[start:end])
+
+    @classmethod
+    def verbatim(cls, text: str, start: int) -> "Placed":
+        end = start + len(text)
+        return cls(text, list(range(start, end)), list(range(start + 1, end + 1)))
+
+
+class Cleaning:
+    composes = False
+    reorders = False
+
+    def normalize(self, text: str) -> str:
+        raise NotImplementedError
+
+    def classes(self) -> tuple[str, str]:
+        """The insides of two sets: the spaces, and the characters that stand alone."""
+        raise NotImplementedError
+
+    def source(self) -> bytes:
+        """All that the results depend on."""
+        return f"{self!r} {regex.__version__} {unicodedata2.unidata_version}".encode()
+
+    @cached_property
+    def _words(self) -> "regex.Pattern[str]":
+        spaces, alone = self.classes()
+        return regex.compile(f"([{spaces}]+)|[{alone}]|[^{spaces}{alone}]+")
+
+    def words(self, placed: Placed, keep_spaces: bool) -> Iterator[Placed]:
+        for match in self._words.finditer(placed.text):
+            if keep_spaces or not match[1]:
+                yield placed.cut(*match.span())
+
+    def place(self, text: str, start: int) -> Placed:
+        """Character by character, except where neighbours are reordered or composed."""
+        normalized = self.normalize(text)
+        spans = self._spans_by_character(text, start, normalized)
+        if spans is None:
+            spans = []
+            for cluster in self._clusters(text):
+                result = self.normalize(cluster)
+                whole = [(start, start + len(cluster))] * len(result)
+                spans += self._spans_by_character(cluster, start, result) or whole
+                start += len(cluster)
+        return Placed(normalized, [span[0] for span in spans], [span[1] for span in spans])
+
+    def _spans_by_character(self, text: str, start: int, result: str) -> list[Any] | None:
+        parts = [_normalize_one(self, character) for character in text]
+        if "".join(parts) != result:
+            return None
+        return [(at, at + 1) for at, part in enumerate(parts, start) for _ in part]
+
+    def _clusters(self, text: str) -> list[str]:
+        number = 0
+
+        def cluster_of(character: str) -> int:
+            nonlocal number
+            first = unicodedata2.normalize("NFD", _normalize_one(self, character))[:1]
+            number += bool(
+                first and not unicodedata2.combining(first) and not regex.match(COMPOSING, first)
+            )
+            return number
+
+        return ["".join(group) for _, group in groupby(text, cluster_of)]
+
+
+@lru_cache(maxsize=2**16)
+def _normalize_one(cleaning: Cleaning, character: str) -> str:
+    return cleaning.normalize(character)
+
+
+@dataclass(frozen=True)
+class MindSporeCleaning(Cleaning):
+    lower_case: bool
+    form: str | None
+
+    def __post_init__(self) -> None:
+        composes = not self.lower_case and self.form in ("NFC", "NFKC")
+        vars(self).update(composes=composes, reorders=self.lower_case or bool(self.form))
+
+    def normalize(self, text: str) -> str:
+        if self.lower_case:
+            decomposed = unicode_forms.normalize("NFD", unicode_forms.casefold(text))
+            text = unicode_forms.strip_marks(decomposed)
+        elif self.form:
+            text = unicode_forms.normalize(self.form, text)
+        return _CONTROL.sub(" ", text)
+
+    def classes(self) -> tuple[str, str]:
+        return r"\s", rf"!-/:-@\[-`{{-~\p{{P}}{_CHINESE}"
+
+
+@cache
+def _hub_file() -> bytes:
+    """Made by tools/probe_hub_classes.py, which says why."""
+    return Path(__file__).with_name("hub_classes.json").read_bytes()
+
+
+@cache
+def _hub_class(name: str) -> str:
+    edges = json.loads(_hub_file())[name]
+    return "".join(
+        rf"\U{a:08x}-\U{b - 1:08x}" for a, b in zip(edges[::2], edges[1::2], strict=True)
+    )
+
+
+@cache
+def _hub_pattern(name: str, negated: bool = False) -> Any:
+    import re  # its sets are much faster than regex's when they hold hundreds of ranges
+
+    return re.compile(f"[^{_hub_class(name)}]+" if negated else f"[{_hub_class(name)}]")
+
+
+@cache
+def _hub_lower() -> dict[int, Any]:
+    table = json.loads(_hub_file())
+    return {**str.maketrans(table["upper"], table["lower"]), **str.maketrans(table["longer"])}
+
+
+@dataclass(frozen=True)
+class HubCleaning(Cleaning):
+    """Hugging Face's BertNormalizer and BertPreTokenizer."""
+
+    clean_text: bool
+    handle_chinese_chars: bool
+    strip_accents: bool
+    lowercase: bool
+
+    def __post_init__(self) -> None:
+        vars(self).update(reorders=self.strip_accents)
+
+    def normalize(self, text: str) -> str:
+        if self.clean_text:
+            text = _hub_pattern("spaces").sub(" ", _hub_pattern("dropped").sub("", text))
+        if self.handle_chinese_chars:
+            text = _hub_pattern("chinese").sub(r" \g<0> ", text)
+        if self.strip_accents:
+            known = _hub_pattern("not_normalized", negated=True)
+            text = known.sub(lambda match: unicode_forms.normalize("NFD", match[0]), text)
+            text = _hub_pattern("marks").sub("", text)
+        return text.translate(_hub_lower()) if self.lowercase else text
+
+    def classes(self) -> tuple[str, str]:
+        return _hub_class("spaces"), _hub_class("punctuation")
+
+    def source(self) -> bytes:
+        return super().source() + _hub_file()

@@ -1,0 +1,144 @@
+"""Counting tokens without making a Python string for each."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordspan.core import engine
+from wordspan.core.columns import Lists, Slices, Texts, as_ints, kind_of
+from wordspan.core.containers import is_arrow, is_instance, to_arrow, to_list
+from wordspan.core.errors import InputTypeError, show
+from wordspan.core.kinds import TEXT
+from wordspan.core.parallel import thread_count
+from wordspan.core.rows import is_null, to_plain
+from wordspan.core.transform import RowByRow, Transform, as_transform
+from wordspan.files.naming import Names, as_names, find_inputs
+from wordspan.kernels import native
+
+
+def count_tokens(
+    column: Any, tokenizer: Callable[..., Any] | None = None, *, threads: int | None = None
+) -> dict[str, int]:
+    """How often each token occurs, by falling count, ties in code point order.
+
+    ``column`` is anything that ``batch`` takes, or a ``Dataset`` of one column. Without a
+    tokenizer it holds the tokens already.
+
+    >>> count_tokens(["b a b", None, "c b a"], ws.simple_space_split)
+    {'b': 3, 'a': 2, 'c': 1}
+    """
+    transform = None if tokenizer is None else as_transform(tokenizer)
+    if hasattr(column, "_batches"):
+        return count_in_dataset(column, None, transform, threads)
+    if not is_arrow(column) or is_instance(column, "pandas", "Series"):
+        rows = to_list(column)
+        try:
+            column = Texts.pack(rows).to_arrow() if transform and transform._is_columnar() else None
+        except RowByRow:
+            column = None
+        if column is None:
+            tally = Tally()
+            tally.add(transform.batch(rows, threads=threads) if transform else rows, 0)
+            return tally.ranked()
+    return _count([(0, to_arrow(column))], transform, threads)
+
+
+def count_in_dataset(
+    dataset: Any,
+    names: Names | None,
+    transform: Transform | None = None,
+    threads: int | None = None,
+) -> dict[str, int]:
+    if not hasattr(dataset, "_batches"):
+        raise InputTypeError(f"{show(dataset)} is not a wordspan Dataset; use Vocab.from_column.")
+    wanted = as_names("columns", names)
+
+    def columns() -> Iterator[tuple[int, pa.ChunkedArray]]:
+        first_row = 0
+        for batch in dataset._batches():
+            for name in find_inputs(wanted, batch.schema.names):
+                yield first_row, pa.chunked_array([batch[name]])
+            first_row += len(batch)
+
+    return _count(columns(), transform, threads)
+
+
+def _count(
+    columns: Iterable[tuple[int, pa.ChunkedArray]], transform: Transform | None, threads: int | None
+) -> dict[str, int]:
+    tally = Tally()
+    engine.feed_pieces(transform, columns, tally.add, thread_count(threads))
+    return tally.ranked()
+
+
+class Tally:
+    """Each thread counts in a table of its own."""
+
+    def __init__(self) -> None:
+        self._tables: dict[int, native.Words] = {}
+        self._counters: dict[int, Counter[str]] = {}
+
+    def add(self, piece: Any, first_row: int) -> None:
+        thread = threading.get_ident()
+        try:
+            tokens = _tokens_in(piece)
+        except RowByRow:
+            counter = self._counters.setdefault(thread, Counter())
+            for number, row in enumerate(engine.to_values(piece, first_row), first_row):
+                counter.update(_tokens_in_row(row, number))
+            return
+        if thread not in self._tables:
+            self._tables[thread] = native.Words()
+        self._tables[thread].add(tokens.data, tokens.starts, tokens.ends)
+
+    def ranked(self) -> dict[str, int]:
+        parts = [*map(_ranked_table, self._tables.values()), *self._counters.values()]
+        if len(parts) == 1 and self._tables:
+            return parts[0]
+        total: Counter[str] = Counter()
+        for part in parts:
+            total.update(part)
+        return ranked(total)
+
+
+def ranked(counts: dict[str, int]) -> dict[str, int]:
+    return {token: counts[token] for token in sorted(sorted(counts), key=lambda t: -counts[t])}
+
+
+def _tokens_in(piece: Any) -> Slices:
+    items = Texts.of(piece).slices() if kind_of(piece) == TEXT else Lists.of(piece).items
+    if not isinstance(items, Slices) or (
+        kind_of(piece) == TEXT and Texts.of(piece).valid is not None
+    ):
+        raise RowByRow
+    return items
+
+
+def _tokens_in_row(row: Any, number: int) -> list[str]:
+    row = to_plain(row)
+    tokens = row if isinstance(row, list | tuple) else [row]
+    if not all(isinstance(token, str) or is_null(token) for token in tokens):
+        raise InputTypeError(
+            f"row {number}: {show(row)} is not tokens; count strings or lists of them."
+        )
+    return [token for token in tokens if isinstance(token, str)]
+
+
+def _ranked_table(table: "native.Words") -> dict[str, int]:
+    data, offsets, counts = table.export()
+    edges, counts = as_ints(offsets), np.frombuffer(counts, np.int64)
+    # Sorting by the first eight bytes leaves Python's sort little to do.
+    heads = np.ndarray(len(data) + 1, ">u8", data + bytes(8), strides=(1,))[edges[:-1]]
+    unused = np.uint64(8) * (8 - np.minimum(np.diff(edges), 8)).astype(np.uint64)
+    order = np.argsort(heads >> unused << unused)
+    order = order[np.argsort(-counts[order], kind="stable")]
+    tokens = Slices(np.frombuffer(data, np.uint8), edges[:-1], edges[1:])[order].tolist()
+    counts = counts[order]
+    for start, end in pairwise([0, *(np.flatnonzero(np.diff(counts)) + 1).tolist(), len(tokens)]):
+        tokens[start:end] = sorted(tokens[start:end])
+    return dict(zip(tokens, counts.tolist(), strict=True))
