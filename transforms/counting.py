@@ -3,7 +3,6 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -132,13 +131,20 @@ def _tokens_in_row(row: Any, number: int) -> list[str]:
 def _ranked_table(table: "native.Words") -> dict[str, int]:
     data, offsets, counts = table.export()
     edges, counts = as_ints(offsets), np.frombuffer(counts, np.int64)
-    # Sorting by the first eight bytes leaves Python's sort little to do.
-    heads = np.ndarray(len(data) + 1, ">u8", data + bytes(8), strides=(1,))[edges[:-1]]
-    unused = np.uint64(8) * (8 - np.minimum(np.diff(edges), 8)).astype(np.uint64)
-    order = np.argsort(heads >> unused << unused)
-    order = order[np.argsort(-counts[order], kind="stable")]
+    # UTF-8 sorts in code point order. NumPy sorts by 16 bytes, and Python settles what is left.
+    words = np.ndarray(len(data) + 9, ">u8", data + bytes(16), strides=(1,))
+    key = _ranks(-counts)
+    for at in (0, 8):
+        unused = 8 * np.clip(at + 8 - np.diff(edges), 0, 8).astype(np.uint64)
+        key = key * len(key) + _ranks(words[edges[:-1] + at] >> unused << unused)
+        key = _ranks(key) if len(key) > 2**20 else key  # so that the next product fits
+    order = np.argsort(key)
     tokens = Slices(np.frombuffer(data, np.uint8), edges[:-1], edges[1:])[order].tolist()
-    counts = counts[order]
-    for start, end in pairwise([0, *(np.flatnonzero(np.diff(counts)) + 1).tolist(), len(tokens)]):
-        tokens[start:end] = sorted(tokens[start:end])
-    return dict(zip(tokens, counts.tolist(), strict=True))
+    ties = np.flatnonzero(np.diff(np.diff(key[order]) == 0, prepend=False, append=False))
+    for start, last in ties.reshape(-1, 2).tolist():
+        tokens[start : last + 1] = sorted(tokens[start : last + 1])
+    return dict(zip(tokens, counts[order].tolist(), strict=True))
+
+
+def _ranks(values: Any) -> Any:
+    return np.unique(values, return_inverse=True)[1]

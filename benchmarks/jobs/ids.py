@@ -53,6 +53,12 @@ def measure_counting(corpus: Corpus) -> Iterator[list[str]]:
     def by_polars() -> Any:
         return series.str.split(" ").explode().value_counts()
 
+    def to_dict() -> dict[str, int]:
+        frame = by_polars().sort(["count", "text"], descending=[True, False])
+        counts = dict(zip(frame["text"].to_list(), frame["count"].to_list(), strict=True))
+        counts.pop("", None)
+        return counts
+
     def as_counts(frame: Any) -> list[dict[str, int]]:
         return [{token: count for token, count in frame.rows() if token}]
 
@@ -61,6 +67,7 @@ def measure_counting(corpus: Corpus) -> Iterator[list[str]]:
         "count_tokens",
         Contender("ours", lambda: ws.count_tokens(column, SPLIT, threads=1), lambda d: [d]),
         Contender("Polars split + value_counts", by_polars, as_counts, exact=True),
+        Contender("the same, sorted into a dict", to_dict, lambda d: [d], exact=True),
     )
 
 

@@ -128,7 +128,7 @@ class Slices:
         return len(self.starts)
 
     def __getitem__(self, chosen: NDArray[Any]) -> "Slices":
-        return Slices(self.data, self.starts[chosen], self.ends[chosen])
+        return Slices(self.data, _pick(self.starts, chosen), _pick(self.ends, chosen))
 
     def tolist(self) -> list[str]:
         return native.strings(self.data, self.starts, self.ends)
@@ -238,6 +238,11 @@ class Lists:
     def to_values(self) -> list[Any]:
         items = self.items.to_values() if isinstance(self.items, Lists) else self.items.tolist()
         return _with_nulls([items[a:b] for a, b in pairwise(self.rows.tolist())], self.valid)
+
+
+def _pick(values: Ints, chosen: Any) -> Ints:
+    is_indexes = isinstance(chosen, np.ndarray) and chosen.dtype.kind == "i"
+    return values.take(chosen) if is_indexes else values[chosen]  # take is the faster
 
 
 def _with_nulls(values: list[Any], valid: Valid) -> list[Any]:

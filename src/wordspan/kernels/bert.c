@@ -1,12 +1,16 @@
 #include "bert.h"
 
+#define WINDOW 1024
+
 typedef struct {
-    uint8_t room[WS_PREFIX_ROOM + WS_WORD_ROOM + 8]; /* the prefix is written in before a piece */
+    uint8_t room[WS_PREFIX_ROOM + WS_WORD_ROOM + WS_KEY_BYTES]; /* the prefix is written in before a piece */
     int32_t starts[WS_WORD_ROOM], ends[WS_WORD_ROOM]; /* the source of each byte */
     size_t size, characters;
     int32_t start, end;
     bool is_verbatim; /* byte k came from start + k, and `starts` and `ends` are not filled in */
     int role;
+    uint8_t window[WINDOW + WS_KEY_BYTES]; /* a stretch of the row, mapped through `plain` */
+    int32_t window_start, window_end;
 } word;
 
 static inline uint8_t *text_of(word *w) { return w->room + WS_PREFIX_ROOM; }
@@ -31,7 +35,7 @@ static bool emit_pieces(const ws_bert *bert, word *w, ws_spans *out) {
         to = from + bert->pieces->longest < w->size ? from + bert->pieces->longest : w->size;
         for (; to > from; to--) {
             if (to < w->size && ws_continues(text[to])) continue;
-            if ((piece = ws_words_find(bert->pieces, key, lead + to - from, 8)) >= 0) break;
+            if ((piece = ws_words_find(bert->pieces, key, lead + to - from, WS_KEY_BYTES)) >= 0) break;
         }
         if (piece < 0) return false;
         if (w->is_verbatim)
@@ -44,7 +48,7 @@ static bool emit_pieces(const ws_bert *bert, word *w, ws_spans *out) {
 
 static inline bool flush(const ws_bert *bert, word *w, ws_spans *out) {
     if (!w->size) return true;
-    if (!ws_reserve(out, WS_WORD_ROOM + 1)) return false;
+    if (!ws_reserve(out, WS_WORD_ROOM + 2)) return false;
     size_t before = out->count;
     int32_t label;
     if (!bert->collects && (bert->limit_in_characters ? w->characters : w->size) > bert->limit) {
@@ -52,8 +56,8 @@ static inline bool flush(const ws_bert *bert, word *w, ws_spans *out) {
     } else if (w->size > WS_WORD_ROOM) {
         label = WS_GIVE_UP;
     } else if (bert->collects) {
-        if ((label = ws_words_add(bert->pieces, text_of(w), w->size, 8)) < 0) return false;
-    } else if ((label = ws_words_find(bert->pieces, text_of(w), w->size, 8)) < 0) {
+        if ((label = ws_words_add(bert->pieces, text_of(w), w->size, WS_KEY_BYTES)) < 0) return false;
+    } else if ((label = ws_words_find(bert->pieces, text_of(w), w->size, WS_KEY_BYTES)) < 0) {
         if (emit_pieces(bert, w, out)) before = SIZE_MAX;
         label = bert->unknown;
     }
@@ -111,23 +115,60 @@ static bool emit_label(ws_spans *out, int32_t start, int32_t end, int32_t label)
     return true;
 }
 
+/* How many bytes come before the first zero, up to 16. */
+static inline int32_t leading_nonzero(const uint8_t *bytes) {
+    uint64_t halves[2];
+    memcpy(halves, bytes, sizeof halves);
+    for (int k = 0; k < 2; k++)
+        halves[k] = (halves[k] - 0x0101010101010101ull) & ~halves[k] & 0x8080808080808080ull;
+    int32_t low = halves[0] ? __builtin_ctzll(halves[0]) / 8 : 8;
+    int32_t high = halves[1] ? __builtin_ctzll(halves[1]) / 8 : 8;
+    return low + (high & -(low / 8));
+}
+
+/* Most text is short ASCII words, spaces and punctuation, which need no rules. Takes all such
+ * text from `at` on, and gives the place of the first that is not, or -1 without memory. */
+static int32_t scan_plain(const ws_bert *bert, word *w, const uint8_t *data, int32_t at, int32_t end,
+                          ws_spans *out) {
+    for (;;) {
+        if (at >= end) return end;
+        if (at + WS_KEY_BYTES > w->window_end && w->window_end < end) {
+            int32_t size = end - at < WINDOW ? end - at : WINDOW;
+            for (int32_t k = 0; k < size; k++) w->window[k] = bert->plain[data[at + k]];
+            memset(w->window + size, 0, WS_KEY_BYTES);
+            w->window_start = at, w->window_end = at + size;
+        }
+        const uint8_t *text = w->window + (at - w->window_start);
+        int32_t size = leading_nonzero(text), stop = at + size;
+        uint8_t next = stop < end ? data[stop] : ' ';
+        if (size == WS_KEY_BYTES || !bert->breaks[next]) return at;
+        if (!ws_reserve(out, 2)) return -1;
+        int32_t label = ws_words_find(bert->pieces, text, (size_t)size, WS_KEY_BYTES);
+        if ((label < 0 || (size_t)size > bert->limit) & (size > 0)) {
+            memcpy(text_of(w), text, WS_KEY_BYTES);
+            w->size = w->characters = (size_t)size;
+            w->start = at, w->end = stop, w->is_verbatim = true;
+            if (!flush(bert, w, out)) return -1;
+        } else {
+            emit(out, at, stop, label);
+            out->count -= !size;
+        }
+        if (stop == end || bert->alone[next] == WS_GIVE_UP) return stop;
+        emit(out, stop, stop + 1, bert->alone[next]);
+        out->count -= bert->alone[next] == WS_SKIP;
+        at = stop + 1;
+    }
+}
+
 static bool scan_row(const ws_bert *bert, word *w, const uint8_t *data, int32_t at, int32_t end,
                      ws_spans *out) {
     uint32_t last_class = 0;
+    w->window_end = at;
     while (at < end) {
-        if (!w->size) { /* most words are plain ASCII, and need none of what follows */
-            int32_t size = 0, most = end - at < WS_WORD_ROOM ? end - at : WS_WORD_ROOM;
-            while (size < most && (text_of(w)[size] = bert->plain[data[at + size]])) size++;
-            if (at + size == end || bert->breaks[data[at + size]]) {
-                w->size = w->characters = (size_t)size;
-                w->start = at, w->end = at += size, w->is_verbatim = true;
-                if (!flush(bert, w, out)) return false;
-                last_class = 0;
-                if (at == end || bert->skipped[data[at]]) {
-                    at++;
-                    continue;
-                }
-            }
+        if (!w->size && data[at] < 128) {
+            int32_t stop = scan_plain(bert, w, data, at, end, out);
+            if (stop < 0 || stop == end) return stop == end;
+            if (stop > at) last_class = 0, at = stop;
         }
         int32_t start = at, label, size;
         if (bert->opens_special[data[at]] && (size = match_special(bert, data + at, end - at, &label))) {
@@ -159,6 +200,7 @@ void ws_bert_prepare(ws_bert *bert) {
     bert->opens_special['['] = bert->keep_unused;
     for (size_t k = 0; k < bert->specials.count; k++)
         bert->opens_special[bert->specials.data[bert->specials.starts[k]]] = true;
+    for (int byte = 0; byte < 256; byte++) bert->alone[byte] = WS_GIVE_UP;
     for (uint32_t byte = 0; bert->has_rules && byte < 128; byte++) {
         uint32_t rule = ws_map(bert->rule_of, byte);
         if (bert->firsts[rule + 1] != bert->firsts[rule] + 1) continue;
@@ -166,8 +208,11 @@ void ws_bert_prepare(ws_bert *bert) {
         int role = role_of(output);
         bert->breaks[byte] = role == WS_SPACE || role == WS_ALONE;
         if (bert->opens_special[byte]) continue;
-        bert->skipped[byte] = role == WS_SPACE && !bert->keep_spaces;
-        bert->plain[byte] = role == WS_PART && point < 128 ? (uint8_t)point : 0;
+        uint8_t text = (uint8_t)point;
+        if (role == WS_SPACE && !bert->keep_spaces) bert->alone[byte] = WS_SKIP;
+        if (role == WS_ALONE && point < 128 && bert->limit)
+            bert->alone[byte] = ws_words_find(bert->pieces, &text, 1, 1);
+        bert->plain[byte] = role == WS_PART && point < 128 ? text : 0;
     }
 }
 

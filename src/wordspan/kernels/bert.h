@@ -5,7 +5,7 @@
 
 #include "words.h"
 
-enum { WS_GIVE_UP = -1, WS_AS_WORD = -2 };
+enum { WS_GIVE_UP = -1, WS_AS_WORD = -2, WS_SKIP = -3 };
 #define WS_WORD_ROOM 2048 /* bytes of a word that are kept */
 #define WS_PREFIX_ROOM 64
 
@@ -32,7 +32,8 @@ typedef struct {
 
     /* Filled in by ws_bert_prepare, by first byte. */
     uint8_t plain[256]; /* what an ordinary ASCII part of a word becomes; else 0 */
-    bool breaks[256], skipped[256], opens_special[256];
+    int32_t alone[256]; /* the label of ASCII punctuation, WS_SKIP for a space; else WS_GIVE_UP */
+    bool breaks[256], opens_special[256];
 } ws_bert;
 
 void ws_bert_prepare(ws_bert *bert);

@@ -2,8 +2,30 @@
 
 #include <stdlib.h>
 
-#define BLOCK 64
-#define SLOTS_PER_WORD 4 /* at least; in a fuller table, collisions cost more than its size saves */
+#define SLOTS_PER_WORD 8 /* at least; in a fuller table, collisions cost more than its size saves */
+#define FIRST_SLOTS 16384
+#define BLOCK 256
+
+static size_t home_of(const ws_words *words, const uint8_t *word, size_t size, ws_key key) {
+    uint64_t hash = ws_mix(words, key.low, key.high), more;
+    for (size_t at = WS_KEY_BYTES - 1; at < size; at += 8) {
+        memcpy(&more, word + (at + 8 < size ? at : size - 8), 8);
+        hash = ws_mix(words, more, hash + size);
+    }
+    return hash & words->slot_mask;
+}
+
+uint32_t *ws_words_probe(const ws_words *words, const uint8_t *word, size_t size, ws_key key) {
+    for (size_t at = home_of(words, word, size, key);; at = (at + 1) & words->slot_mask) {
+        uint32_t *slot = words->slots + at;
+        if (!*slot) return slot;
+        if (!ws_same_key(words->keys[*slot], key)) continue;
+        if (size < WS_KEY_BYTES) return slot;
+        const int32_t *edges = words->offsets + *slot - 1;
+        if ((size_t)(edges[1] - edges[0]) == size && !memcmp(words->bytes + edges[0], word, size))
+            return slot;
+    }
+}
 
 static bool enlarge(void *pointer, size_t size) {
     void *array, *moved;
@@ -13,112 +35,113 @@ static bool enlarge(void *pointer, size_t size) {
 }
 
 static bool resize(ws_words *words, size_t slot_count) {
-    size_t most = slot_count / SLOTS_PER_WORD + BLOCK + 1;
+    size_t most = slot_count / SLOTS_PER_WORD + 1;
     if (!enlarge(&words->offsets, most * sizeof(int32_t))) return false;
     if (!enlarge(&words->counts, most * sizeof(int64_t))) return false;
-    ws_word_slot *slots = calloc(slot_count, sizeof *slots);
+    if (!enlarge(&words->keys, most * sizeof(ws_key))) return false;
+    uint32_t *slots = calloc(slot_count, sizeof *slots);
     if (!slots) return false;
     free(words->slots);
     words->slots = slots;
     words->slot_mask = slot_count - 1;
-    /* In order, so that early words, which are the frequent ones, get their home slots. */
     for (size_t n = 0; n < words->count; n++) {
-        const uint8_t *word = words->bytes + words->offsets[n];
-        size_t size = (size_t)(words->offsets[n + 1] - words->offsets[n]);
-        uint64_t head = ws_head(word, size, size);
-        size_t at = ws_word_home(words, word, size, head);
-        while (slots[at].number) at = (at + 1) & words->slot_mask;
-        slots[at] = (ws_word_slot){head, (uint32_t)size, (uint32_t)n + 1};
+        size_t start = (size_t)words->offsets[n], size = (size_t)words->offsets[n + 1] - start;
+        size_t at = home_of(words, words->bytes + start, size, words->keys[n + 1]);
+        while (slots[at]) at = (at + 1) & words->slot_mask;
+        slots[at] = (uint32_t)n + 1;
     }
     return true;
 }
 
 bool ws_words_start(ws_words *words, uint64_t seed) {
-    *words = (ws_words){.seed = seed, .byte_capacity = 256, .bytes = malloc(256)};
-    if (!words->bytes || !resize(words, 1024)) return false;
+    *words = (ws_words){.seeds = {seed, ~seed * 0xD6E8FEB86659FD93ull}, .byte_capacity = 256};
+    if (!(words->bytes = malloc(256)) || !resize(words, FIRST_SLOTS)) return false;
     words->offsets[0] = 0;
+    words->keys[0] = (ws_key){0, ~0ull};
     return true;
 }
 
 void ws_words_release(ws_words *words) {
     free(words->slots);
+    free(words->keys);
     free(words->bytes);
     free(words->offsets);
     free(words->counts);
 }
 
-/* Makes room for BLOCK more words. */
-static bool make_room(ws_words *words) {
-    size_t slot_count = words->slot_mask + 1;
-    return words->count < slot_count / SLOTS_PER_WORD || resize(words, 2 * slot_count);
-}
-
-static bool insert(ws_words *words, ws_word_slot *slot, const uint8_t *word, size_t size,
-                   uint64_t head) {
+static int32_t insert(ws_words *words, const uint8_t *word, size_t size, ws_key key) {
     size_t start = (size_t)words->offsets[words->count], end = start + size;
-    if (end > INT32_MAX) return false;
+    size_t slot_count = words->slot_mask + 1;
+    if (end > INT32_MAX) return -1;
+    if (words->count == slot_count / SLOTS_PER_WORD && !resize(words, 2 * slot_count)) return -1;
     if (end > words->byte_capacity) {
-        if (!enlarge(&words->bytes, 2 * end)) return false;
+        if (!enlarge(&words->bytes, 2 * end)) return -1;
         words->byte_capacity = 2 * end;
     }
     if (size) memcpy(words->bytes + start, word, size);
-    words->counts[words->count] = 0;
-    words->offsets[++words->count] = (int32_t)end;
+    *ws_words_probe(words, word, size, key) = (uint32_t)words->count + 1;
+    words->counts[words->count++] = 0;
+    words->offsets[words->count] = (int32_t)end;
+    words->keys[words->count] = key;
     words->longest = size > words->longest ? size : words->longest;
-    *slot = (ws_word_slot){head, (uint32_t)size, (uint32_t)words->count};
-    return true;
+    return (int32_t)words->count - 1;
 }
 
 int32_t ws_words_add(ws_words *words, const uint8_t *word, size_t size, size_t readable) {
-    if (!make_room(words)) return -1;
-    uint64_t head = ws_head(word, size, readable);
-    ws_word_slot *slot = ws_word_probe(words, word, size, head, ws_word_home(words, word, size, head));
-    if (!slot->number && !insert(words, slot, word, size, head)) return -1;
-    words->counts[slot->number - 1]++;
-    return (int32_t)slot->number - 1;
+    int32_t number = ws_words_find(words, word, size, readable);
+    if (number < 0) number = insert(words, word, size, ws_key_of(word, size, readable));
+    if (number >= 0) words->counts[number]++;
+    return number;
 }
 
-typedef struct {
-    uint64_t heads[BLOCK];
-    size_t homes[BLOCK], count;
-} block;
-
-/* Rare words miss the cache, so a block's slots are fetched before the first is looked at. */
-static inline void fetch(const ws_words *words, ws_slices slices, size_t first, block *fetched) {
-    fetched->count = slices.count - first < BLOCK ? slices.count - first : BLOCK;
-    for (size_t k = 0; k < fetched->count; k++) {
-        size_t start = (size_t)slices.starts[first + k], size = slices.ends[first + k] - start;
-        fetched->heads[k] = ws_head(slices.data + start, size, slices.size - start);
-        fetched->homes[k] = ws_word_home(words, slices.data + start, size, fetched->heads[k]);
-        __builtin_prefetch(words->slots + fetched->homes[k]);
+/* In stages: a short loop keeps many cache misses under way at once. */
+static void find_block(const ws_words words, ws_slices slices, int32_t *numbers) {
+    ws_key keys[BLOCK];
+    uint32_t homes[BLOCK];
+    uint8_t doubtful[BLOCK];
+    size_t doubts = 0;
+    for (size_t k = 0; k < slices.count; k++) {
+        size_t start = (size_t)slices.starts[k], size = (size_t)slices.ends[k] - start;
+        keys[k] = ws_key_of(slices.data + start, size, slices.size - start);
+        homes[k] = (uint32_t)(ws_mix(&words, keys[k].low, keys[k].high) & words.slot_mask);
+        __builtin_prefetch(words.slots + homes[k]);
+    }
+    for (size_t k = 0; k < slices.count; k++) {
+        numbers[k] = (int32_t)words.slots[homes[k]] - 1;
+        __builtin_prefetch(words.keys + numbers[k] + 1);
+    }
+    for (size_t k = 0; k < slices.count; k++) {
+        doubtful[doubts] = (uint8_t)k;
+        doubts += ws_is_doubtful(&words, numbers[k], keys[k]);
+    }
+    for (size_t d = 0; d < doubts; d++) {
+        size_t k = doubtful[d], size = (size_t)(slices.ends[k] - slices.starts[k]);
+        numbers[k] = (int32_t)*ws_words_probe(&words, slices.data + slices.starts[k], size, keys[k]) - 1;
     }
 }
 
-bool ws_words_add_all(ws_words *words, ws_slices slices) {
-    block fetched;
-    for (size_t first = 0; first < slices.count; first += BLOCK) {
-        if (!make_room(words)) return false;
-        fetch(words, slices, first, &fetched);
-        for (size_t k = 0; k < fetched.count; k++) {
-            const uint8_t *word = slices.data + slices.starts[first + k];
-            size_t size = (size_t)(slices.ends[first + k] - slices.starts[first + k]);
-            ws_word_slot *slot = ws_word_probe(words, word, size, fetched.heads[k], fetched.homes[k]);
-            if (!slot->number && !insert(words, slot, word, size, fetched.heads[k])) return false;
-            words->counts[slot->number - 1]++;
-        }
-    }
-    return true;
+static inline ws_slices block_at(ws_slices slices, size_t first) {
+    size_t count = slices.count - first < BLOCK ? slices.count - first : BLOCK;
+    return (ws_slices){slices.data, slices.size, slices.starts + first, slices.ends + first, count};
 }
 
 void ws_words_find_all(const ws_words *words, ws_slices slices, int32_t *numbers) {
-    block fetched;
+    for (size_t first = 0; first < slices.count; first += BLOCK)
+        find_block(*words, block_at(slices, first), numbers + first);
+}
+
+bool ws_words_add_all(ws_words *words, ws_slices slices) {
+    int32_t numbers[BLOCK];
     for (size_t first = 0; first < slices.count; first += BLOCK) {
-        fetch(words, slices, first, &fetched);
-        for (size_t k = 0; k < fetched.count; k++) {
-            const uint8_t *word = slices.data + slices.starts[first + k];
-            size_t size = (size_t)(slices.ends[first + k] - slices.starts[first + k]);
-            ws_word_slot *slot = ws_word_probe(words, word, size, fetched.heads[k], fetched.homes[k]);
-            numbers[first + k] = (int32_t)slot->number - 1;
+        ws_slices block = block_at(slices, first);
+        find_block(*words, block, numbers);
+        for (size_t k = 0; k < block.count; k++) {
+            size_t start = (size_t)block.starts[k], size = (size_t)block.ends[k] - start;
+            if (numbers[k] >= 0)
+                words->counts[numbers[k]]++;
+            else if (ws_words_add(words, block.data + start, size, block.size - start) < 0)
+                return false;
         }
     }
+    return true;
 }

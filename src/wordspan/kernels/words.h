@@ -6,73 +6,74 @@
 
 #include "spans.h"
 
+/* A word's first 15 bytes and its size up to 16: for most words, all there is to compare. */
+#define WS_KEY_BYTES 16
 typedef struct {
-    uint64_t head; /* the first eight bytes, so that most words are compared right here */
-    uint32_t size;
-    uint32_t number; /* + 1; 0 marks an empty slot */
-} ws_word_slot;
+    uint64_t low, high;
+} ws_key;
 
+/* Slots are small and mostly empty, and keys lie in order of arrival, frequent words first.
+ * So the common look-up stays in the cache and takes no unpredictable branch. */
 typedef struct {
-    ws_word_slot *slots;
-    uint8_t *bytes;   /* word n is bytes[offsets[n]..offsets[n + 1]) */
+    uint32_t *slots; /* a word's number + 1, or 0 */
+    ws_key *keys;    /* by number + 1; the first matches nothing */
+    uint8_t *bytes;  /* word n is bytes[offsets[n]..offsets[n + 1]) */
     int32_t *offsets;
-    int64_t *counts;  /* how often each was added */
+    int64_t *counts; /* how often each was added */
     size_t count, slot_mask, byte_capacity, longest;
-    uint64_t seed; /* random, so that no text can be made to collide */
+    uint64_t seeds[2]; /* random, so that no text can be made to collide */
 } ws_words;
 
 bool ws_words_start(ws_words *words, uint64_t seed);
 void ws_words_release(ws_words *words);
+
+/* The word's slot, or the empty one where it belongs. */
+uint32_t *ws_words_probe(const ws_words *words, const uint8_t *word, size_t size, ws_key key);
 
 /* The word's number, or -1 when memory runs out. `readable` counts the bytes from `word` on. */
 int32_t ws_words_add(ws_words *words, const uint8_t *word, size_t size, size_t readable);
 bool ws_words_add_all(ws_words *words, ws_slices slices);
 void ws_words_find_all(const ws_words *words, ws_slices slices, int32_t *numbers);
 
-static inline uint64_t ws_head(const uint8_t *word, size_t size, size_t readable) {
-    static const uint8_t KEEP[16] = {255, 255, 255, 255, 255, 255, 255, 255};
-    uint64_t head = 0, mask;
-    if (__builtin_expect(readable >= 8, 1))
-        memcpy(&head, word, 8);
-    else if (readable)
-        memcpy(&head, word, readable);
-    memcpy(&mask, KEEP + 8 - (size < 8 ? size : 8), 8);
-    return head & mask;
-}
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keys keep the size in their last byte");
 
-static inline uint64_t ws_mix(uint64_t hash, uint64_t more) {
-    __uint128_t product = (__uint128_t)(hash ^ more) * 0x9E3779B97F4A7C15ull;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-static inline size_t ws_word_home(const ws_words *words, const uint8_t *word, size_t size,
-                                  uint64_t head) {
-    uint64_t hash = ws_mix(words->seed + size, head), more;
-    for (size_t at = 8; at < size; at += 8) {
-        memcpy(&more, word + (at + 8 < size ? at : size - 8), 8);
-        hash = ws_mix(hash, more);
+static inline ws_key ws_key_of(const uint8_t *word, size_t size, size_t readable) {
+    static const uint64_t KEEP[4] = {~0ull, ~0ull, 0, 0};
+    ws_key key, mask;
+    size_t kept = size < WS_KEY_BYTES ? size : WS_KEY_BYTES;
+    if (__builtin_expect(readable >= WS_KEY_BYTES, 1)) {
+        memcpy(&key, word, WS_KEY_BYTES);
+    } else {
+        ws_key padded = {0, 0};
+        if (readable) memcpy(&padded, word, readable);
+        key = padded;
     }
-    return hash & words->slot_mask;
+    memcpy(&mask, (const uint8_t *)KEEP + WS_KEY_BYTES - kept, WS_KEY_BYTES);
+    return (ws_key){key.low & mask.low, (key.high & mask.high & ~0ull >> 8) | (uint64_t)kept << 56};
 }
 
-/* The word's slot, or the empty one where it belongs. */
-static inline ws_word_slot *ws_word_probe(const ws_words *words, const uint8_t *word, size_t size,
-                                          uint64_t head, size_t at) {
-    for (;; at = (at + 1) & words->slot_mask) {
-        ws_word_slot *slot = words->slots + at;
-        bool alike = (slot->head == head) & (slot->size == size);
-        if ((alike & (size <= 8)) | !slot->number) return slot;
-        if (alike && !memcmp(words->bytes + words->offsets[slot->number - 1], word, size))
-            return slot;
-    }
+static inline uint64_t ws_mix(const ws_words *words, uint64_t one, uint64_t other) {
+    __uint128_t product = (__uint128_t)(one ^ words->seeds[0]) * (other ^ words->seeds[1]);
+    return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9E3779B97F4A7C15ull >> 32;
+}
+
+static inline bool ws_same_key(ws_key one, ws_key other) {
+    return !((one.low ^ other.low) | (one.high ^ other.high));
+}
+
+/* Whether the home slot, which held `number`, leaves it open what the word's number is. */
+static inline bool ws_is_doubtful(const ws_words *words, int32_t number, ws_key key) {
+    return (!ws_same_key(words->keys[number + 1], key) & (number >= 0)) | key.high >> 60;
 }
 
 /* The word's number, or -1. */
 static inline int32_t ws_words_find(const ws_words *words, const uint8_t *word, size_t size,
                                     size_t readable) {
-    uint64_t head = ws_head(word, size, readable);
-    size_t home = ws_word_home(words, word, size, head);
-    return (int32_t)ws_word_probe(words, word, size, head, home)->number - 1;
+    ws_key key = ws_key_of(word, size, readable);
+    int32_t number = (int32_t)words->slots[ws_mix(words, key.low, key.high) & words->slot_mask] - 1;
+    if (__builtin_expect(ws_is_doubtful(words, number, key), 0))
+        return (int32_t)*ws_words_probe(words, word, size, key) - 1;
+    return number;
 }
 
 #endif
