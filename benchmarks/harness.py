@@ -142,12 +142,16 @@ def output_of(*command: Any, **options: Any) -> bytes:
     ).stdout
 
 
-def peak_megabytes(*command: Any) -> float:
-    """A command's peak resident memory. A small process starts it, as the size is inherited."""
+def output_and_peak(*command: Any, quiet: bool = False) -> tuple[bytes, float]:
+    """With its peak resident megabytes. A small process starts it, as the size is inherited."""
     launcher = (
         "import resource, subprocess, sys;"
-        f"subprocess.run(sys.argv[1:], stdout=open({os.devnull!r}, 'w'), check=True);"
+        f"subprocess.run(sys.argv[1:], stdout={subprocess.DEVNULL if quiet else None}, check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    unit = 1 if sys.platform == "darwin" else 1024
-    return int(output_of(sys.executable, "-c", launcher, *command)) * unit / 1e6
+    output, _, peak = output_of(sys.executable, "-c", launcher, *command).strip().rpartition(b"\n")
+    return output, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def peak_megabytes(*command: Any) -> float:
+    return output_and_peak(*command, quiet=True)[1]

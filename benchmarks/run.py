@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-GROUPS = ["spaces", "patterns", "chinese", "ids", "command"]
+GROUPS = ["spaces", "patterns", "chinese", "ids", "batches", "command"]
 HEADER = ["Job", "wordspan, MB/s", "Peer", "Peer, MB/s", "Ratio", "Rows that differ"]
 
 # Set before the peers are imported, so that each has one thread, as wordspan does here.

@@ -1,5 +1,6 @@
 """What earlier releases stored still opens. Never regenerate a sample: add a new one."""
 
+import json
 import pickle
 
 import pytest
@@ -22,3 +23,22 @@ def test_a_pickle_from_a_later_release_is_refused():
     restore, (version, *rest) = ws.SimpleSpaceSplit().__reduce_ex__(5)
     with pytest.raises(ws.DataError, match="Upgrade wordspan"):
         restore(version + 1, *rest)
+
+
+def test_a_vocabulary_and_a_pipeline_of_version_1():
+    vocab = ws.Vocab.from_file(STORED / "vocab-1.json")
+    assert vocab.vocab() == {"<unk>": 0, "蓝莓星球": 1, "a\nb": 2, "tide": 7}
+    assert ws.load(STORED / "pipeline-1.json")("TIDE的蓝莓星球，海") == [7, 1, 0, 0]
+
+
+def stored_dataset():
+    rows = ws.Dataset.from_columns({"text": [f"{n} " * (n % 3 + 1) for n in range(12)]})
+    ids = rows.map([ws.simple_space_split, ws.ToNumber("int32")]).skip(1).shuffle(4, seed=5)
+    return ids.repeat(2).bucket_batch_by_length("text", [2], [2, 3]).take(6)
+
+
+def test_an_iterator_state_of_version_1():
+    sample = json.loads((STORED / "iterator-1.json").read_text())
+    resumed = stored_dataset().iterator()
+    resumed.load_state_dict(sample["state"])
+    assert [batch["text"].tolist() for batch in resumed] == sample["rest"] != []

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from wordspan.core.compose import Compose as Compose
     from wordspan.core.errors import ColumnError as ColumnError
     from wordspan.core.errors import DataError as DataError
+    from wordspan.core.errors import ExhaustedError as ExhaustedError
     from wordspan.core.errors import FileError as FileError
     from wordspan.core.errors import InputTypeError as InputTypeError
     from wordspan.core.errors import MatchTimeoutError as MatchTimeoutError
@@ -23,9 +24,11 @@ if TYPE_CHECKING:
     from wordspan.core.errors import UnknownTokenError as UnknownTokenError
     from wordspan.core.errors import WordspanError as WordspanError
     from wordspan.core.errors import WordspanWarning as WordspanWarning
+    from wordspan.core.errors import WorkerError as WorkerError
     from wordspan.core.tokenizer import Tokenizer as Tokenizer
     from wordspan.core.transform import Transform as Transform
     from wordspan.dataset.dataset import Dataset as Dataset
+    from wordspan.dataset.sink import data_sink as data_sink
     from wordspan.files.pipelines import load as load
     from wordspan.tokenizers.adapters import HuggingFaceTokenizer as HuggingFaceTokenizer
     from wordspan.tokenizers.adapters import SentencePieceTokenizer as SentencePieceTokenizer
@@ -72,12 +75,13 @@ if TYPE_CHECKING:
 _PUBLIC = {
     "core.backend": "backend",
     "core.compose": "Compose",
-    "core.errors": "ColumnError DataError FileError InputTypeError MatchTimeoutError "
-    "MissingExtraError MissingFileError OptionError UnknownTokenError "
-    "WordspanError WordspanWarning",
+    "core.errors": "ColumnError DataError ExhaustedError FileError InputTypeError "
+    "MatchTimeoutError MissingExtraError MissingFileError OptionError UnknownTokenError "
+    "WordspanError WordspanWarning WorkerError",
     "core.tokenizer": "Tokenizer",
     "core.transform": "Transform",
     "dataset.dataset": "Dataset",
+    "dataset.sink": "data_sink",
     "tokenizers.boundaries": "GraphemeTokenizer SentenceTokenizer UnicodeWordTokenizer",
     "tokenizers.characters": "UnicodeCharTokenizer",
     "tokenizers.chinese.keywords": "TextRankKeywords TfidfKeywords",

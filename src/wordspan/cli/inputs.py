@@ -40,7 +40,7 @@ def open_input(flags: Flags, on_bytes: Callable[[int], Any] | None) -> tuple["No
     from wordspan.dataset.node import Run
     from wordspan.dataset.sources import Files, Stream
 
-    batches = Files(tuple(paths_of(flags)), read_options(flags)).batches(Run(on_bytes=on_bytes))
+    batches = Files(paths_of(flags), read_options(flags)).batches(Run(on_bytes=on_bytes))
     first = next(batches)
     return Stream(chain([first], batches)), choose_column(flags["column"], first)
 

@@ -242,7 +242,8 @@ class Lists:
 
 def _pick(values: Ints, chosen: Any) -> Ints:
     is_indexes = isinstance(chosen, np.ndarray) and chosen.dtype.kind == "i"
-    return values.take(chosen) if is_indexes else values[chosen]  # take is the faster
+    picked: Ints = values.take(chosen) if is_indexes else values[chosen]  # take is the faster
+    return picked
 
 
 def _with_nulls(values: list[Any], valid: Valid) -> list[Any]:

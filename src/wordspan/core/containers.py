@@ -95,7 +95,7 @@ def to_list(column: Any) -> list[Any]:
     return list(column)
 
 
-def to_arrow(column: Any) -> Any:
+def to_arrow(column: Any, first_row: int = 0) -> Any:
     """Any column as a ``ChunkedArray``."""
     import pyarrow as pa
 
@@ -105,7 +105,7 @@ def to_arrow(column: Any) -> Any:
         return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
     if not is_arrow(column) or str(getattr(column, "dtype", "")) == "Object":
         rows = column.to_list() if is_arrow(column) else to_list(column)
-        return pa.chunked_array([from_values(rows, None, 0)])
+        return pa.chunked_array([from_values(rows, None, first_row)])
     streams = hasattr(column, "__arrow_c_stream__")
     array = pa.chunked_array(column if streams else [pa.array(column)])
     if not pa.types.is_struct(array.type) or is_instance(column, "polars", "Series"):

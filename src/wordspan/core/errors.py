@@ -49,6 +49,14 @@ class MissingExtraError(WordspanError, ImportError):
     """An optional library is not installed."""
 
 
+class ExhaustedError(WordspanError, RuntimeError):
+    """A source or an iterator has been used up, and cannot start again."""
+
+
+class WorkerError(WordspanError, RuntimeError):
+    """A worker process died."""
+
+
 class WordspanWarning(UserWarning):
     """Something that the user should know, though the work goes on."""
 

@@ -1,13 +1,18 @@
 """Steps that work on columns and keep every row."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
 from wordspan.core.engine import map_arrow, useful_threads
+from wordspan.core.errors import ColumnError
 from wordspan.core.parallel import ordered_map, thread_count
 from wordspan.core.transform import Transform
-from wordspan.dataset.node import Batches, Node, Run, numbered
+from wordspan.dataset.fingerprints import describe_callable
+from wordspan.dataset.node import Batches, OneToOne, Run, numbered
+from wordspan.dataset.tables import empty_batch
+from wordspan.files.columns import find_column, listed
 from wordspan.files.naming import find_inputs, name_outputs
 
 
@@ -21,8 +26,10 @@ class Mapper:
 
     def __call__(self, numbered_batch: tuple[int, pa.RecordBatch]) -> list[pa.RecordBatch]:
         first_row, batch = numbered_batch
+        if not batch.num_columns:  # an empty file, with not even a header
+            return [batch]
         table = self.map_table(pa.Table.from_batches([batch]), first_row)
-        return table.to_batches() if len(table) else [pa.RecordBatch.from_pylist([], table.schema)]
+        return table.to_batches() if len(table) else [empty_batch(table.schema)]
 
     def map_table(self, table: pa.Table, first_row: int = 0, threads: int = 1) -> pa.Table:
         present = table.column_names
@@ -39,23 +46,59 @@ class Mapper:
         return table
 
 
-@dataclass(frozen=True)
-class Map(Node):
-    source: Node
+@dataclass(frozen=True, eq=False)
+class Map(OneToOne):
     mapper: Mapper
     threads: int | None
+    workers: int | None = None
 
     def batches(self, run: Run) -> Batches:
-        threads = useful_threads(self.mapper.transform, thread_count(self.threads))
-        for batches in ordered_map(self.mapper, numbered(self.source.batches(run)), threads):
+        inputs = numbered(self.source.batches(run))
+        if self.workers and not run.is_peek:
+            from wordspan.dataset.workers import map_in_processes
+
+            results = map_in_processes(self.mapper, inputs, self.workers)
+        else:
+            threads = useful_threads(self.mapper.transform, thread_count(self.threads))
+            results = ordered_map(self.mapper, inputs, 1 if run.is_peek else threads)
+        for batches in results:
             yield from batches
 
+    def settings(self) -> list[Any]:
+        mapper = self.mapper
+        return ["map", describe_callable(mapper.transform), mapper.inputs, mapper.outputs]
 
-@dataclass(frozen=True)
-class Select(Node):
-    source: Node
+
+@dataclass(frozen=True, eq=False)
+class Select(OneToOne):
     names: tuple[str, ...]
 
     def batches(self, run: Run) -> Batches:
         for batch in self.source.batches(run):
-            yield batch.select(find_inputs(self.names, batch.schema.names))
+            yield (
+                batch.select(find_inputs(self.names, batch.schema.names))
+                if batch.num_columns
+                else batch
+            )
+
+    def settings(self) -> list[Any]:
+        return ["select", self.names]
+
+
+@dataclass(frozen=True, eq=False)
+class Rename(OneToOne):
+    pairs: tuple[tuple[str, str], ...]
+
+    def batches(self, run: Run) -> Batches:
+        for batch in self.source.batches(run):
+            present = batch.schema.names
+            new = {find_column(old, present): name for old, name in self.pairs if present}
+            names = [new.get(name, name) for name in present]
+            if len(set(names)) < len(names):
+                raise ColumnError(
+                    f"renaming would give the columns {listed(names)}; keep them distinct."
+                )
+            yield batch.rename_columns(names)
+
+    def settings(self) -> list[Any]:
+        return ["rename", self.pairs]

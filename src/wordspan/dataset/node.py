@@ -1,7 +1,8 @@
 """One step of a dataset's description."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pyarrow as pa
 
@@ -13,15 +14,83 @@ class Run:
     """What one pass over a dataset depends on."""
 
     epoch: int = 0
+    rounds: tuple[int, ...] = ()  # which round of each enclosing `repeat` this is
+    is_peek: bool = False  # only the columns are wanted, so no source may be used up
     on_bytes: Callable[[int], object] | None = None  # told of each part of a file that is read
 
 
 class Node:
-    """Immutable, so that one node can feed any number of pipelines."""
+    """Immutable, so that one node can feed any number of pipelines.
+
+    An element of the dataset is one Arrow row. After batching, that row's cells are lists.
+    """
 
     def batches(self, run: Run) -> Batches:
-        """The rows, in order. With no rows, an empty batch still shows the columns."""
+        """The elements, in order. With none, an empty batch still shows the columns."""
         raise NotImplementedError
+
+    def describe(self) -> Any:
+        """All that decides the elements, as JSON. Saved iterator states hold its digest."""
+        raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        """The source, for messages."""
+        raise NotImplementedError
+
+    @property
+    def is_batched(self) -> bool:
+        return False
+
+    @property
+    def is_endless(self) -> bool:
+        return False
+
+    def skipping(self, count: int) -> "Node":
+        """Without the first elements. A step may pass this upstream, to spare its own work."""
+        from wordspan.dataset.choosing import Skip
+
+        return Skip(self, count) if count else self
+
+    def sharded(self, count: int, index: int, block: int = 1) -> "Node":
+        """Every ``count``-th block of elements; likewise."""
+        from wordspan.dataset.choosing import Shard
+
+        return Shard(self, count, index, block)
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Node):
+    source: Node
+
+    def settings(self) -> list[Any]:
+        """The step's name and options. Changing these for a step makes saved states useless."""
+        raise NotImplementedError
+
+    def describe(self) -> Any:
+        return [self.source.describe(), self.settings()]
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def is_batched(self) -> bool:
+        return self.source.is_batched
+
+    @property
+    def is_endless(self) -> bool:
+        return self.source.is_endless
+
+
+class OneToOne(Step):
+    """A step that gives one element for each that it gets."""
+
+    def skipping(self, count: int) -> Node:
+        return replace(self, source=self.source.skipping(count))
+
+    def sharded(self, count: int, index: int, block: int = 1) -> Node:
+        return replace(self, source=self.source.sharded(count, index, block))
 
 
 def numbered(batches: Batches) -> Iterator[tuple[int, pa.RecordBatch]]:

@@ -12,22 +12,22 @@ _HELD_BYTES = 32 * 2**20
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
-def settle(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def settle(batches: Iterable[pa.RecordBatch], least_rows: int = 1) -> Iterator[pa.RecordBatch]:
     """Stream batches under one schema.
 
-    While a column has shown only nulls or empty lists, batches are held back. If the wait
-    grows too long, that column is taken to be text.
+    While a column has shown only nulls or empty lists, or there are fewer than ``least_rows``,
+    batches are held back. If the wait grows too long, such a column is taken to be text.
     """
     batches = iter(batches)
     held: list[pa.RecordBatch] = []
     schema = None
-    size = 0
+    size = rows = 0
     for batch in batches:
         held.append(batch)
         size += batch.get_total_buffer_size()
         schema = batch.schema if schema is None else _merge_schemas(schema, batch.schema)
         known = pa.schema([field.with_type(_null_as_text(field.type)) for field in schema])
-        if len(batch) and known.equals(schema):
+        if (rows := rows + len(batch)) >= least_rows and known.equals(schema):
             break
         if len(held) >= _HELD_BATCHES or size >= _HELD_BYTES:
             schema = known

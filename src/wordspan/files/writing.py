@@ -26,6 +26,7 @@ from wordspan.files.schemas import settle
 from wordspan.files.streams import Borrowed, compressing
 
 _ROW_GROUP_BYTES = 32 * 2**20
+_ROWS_FOR_TYPES = 1000  # a generator's first batches are too small to show that 1 is 1.0
 
 
 def write_batches(
@@ -63,9 +64,9 @@ def write_batches(
         if format == "text":
             _write_text(counted(), sink, delimiter)
         elif format == "parquet":
-            _write_parquet(settle(counted()), sink)
+            _write_parquet(settle(counted(), _ROWS_FOR_TYPES), sink)
         elif format == "arrow":
-            _write_arrow(settle(counted()), sink)
+            _write_arrow(settle(counted(), _ROWS_FOR_TYPES), sink)
         else:
             for text in _formatted(counted(), format, escape_formulas, path or "output"):
                 sink.write(text.encode())

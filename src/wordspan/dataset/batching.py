@@ -1,0 +1,125 @@
+"""Steps that gather rows into batches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordspan.core import arrow
+from wordspan.core.errors import ColumnError, DataError, check_count
+from wordspan.dataset.choosing import call_on_rows
+from wordspan.dataset.fingerprints import describe_callable
+from wordspan.dataset.node import Batches, Node, Run, Step, numbered
+from wordspan.dataset.padding import Padding, list_lengths, stack
+from wordspan.dataset.tables import Indexes, Pool, in_groups
+from wordspan.files.naming import find_inputs
+
+
+@dataclass(frozen=True, eq=False)
+class Batch(Step):
+    size: int
+    drop_remainder: bool
+    padding: Padding | None
+
+    is_batched = True
+
+    def batches(self, run: Run) -> Batches:
+        rest: list[pa.RecordBatch] = []
+        for group in in_groups(self._checked(run), self.size):
+            rows = Pool(rest + group).rows
+            full = len(rows) // self.size
+            yield self._stack(rows.slice(0, full * self.size), np.full(full, self.size))
+            rest = [rows.slice(full * self.size)]
+        if rest and len(rest[0]) and not self.drop_remainder:
+            yield self._stack(rest[0], np.array([len(rest[0])]))
+
+    def _checked(self, run: Run) -> Batches:
+        for first_row, batch in numbered(self.source.batches(run)):
+            if self.padding and batch.num_columns:
+                self.padding.check(batch, first_row)
+            yield batch
+
+    def _stack(self, rows: pa.RecordBatch, sizes: Indexes) -> pa.RecordBatch:
+        padding = self.padding if rows.num_columns else None
+        return stack(padding.apply(rows, sizes, {}) if padding else rows, sizes)
+
+    def skipping(self, count: int) -> Node:
+        return replace(self, source=self.source.skipping(count * self.size))
+
+    def sharded(self, count: int, index: int, block: int = 1) -> Node:
+        return replace(self, source=self.source.sharded(count, index, block * self.size))
+
+    def settings(self) -> list[Any]:
+        return ["batch", self.size, self.drop_remainder, self.padding and self.padding.settings()]
+
+
+@dataclass(frozen=True, eq=False)
+class Buckets(Step):
+    """Rows wait in the bucket of their length, and a bucket goes out as soon as it is full."""
+
+    inputs: tuple[str, ...] | None
+    boundaries: tuple[int, ...]
+    sizes: tuple[int, ...]
+    measure: Callable[..., int] | None
+    to_boundary: bool
+    drop_remainder: bool
+    padding: Padding
+
+    is_batched = True
+
+    def batches(self, run: Run) -> Batches:
+        waiting: list[pa.RecordBatch] = []
+        buckets = np.zeros(0, np.int64)
+        for first_row, batch in numbered(self.source.batches(run)):
+            if not batch.num_columns:
+                continue
+            self.padding.check(batch, first_row)
+            pool = Pool([*waiting, batch])
+            buckets = np.concatenate([buckets, self._buckets_of(batch, first_row)])
+            full, stays = [], np.ones(len(pool), np.bool_)
+            for bucket, size in enumerate(self.sizes):
+                members = np.flatnonzero(buckets == bucket)
+                leaving = members[: len(members) // size * size]
+                full += list(leaving.reshape(-1, size))
+                stays[leaving] = False
+            yield self._stack(pool, sorted(full, key=lambda rows: rows[-1]), buckets)
+            waiting, buckets = [pool.take(np.flatnonzero(stays))], buckets[stays]
+        if len(buckets) and not self.drop_remainder:
+            rests = [np.flatnonzero(buckets == bucket) for bucket in np.unique(buckets)]
+            yield self._stack(Pool(waiting), rests, buckets)
+
+    def _length(self, *values: Any) -> int:
+        assert self.measure is not None
+        return check_count("the element's length", self.measure(*values), 0)
+
+    def _buckets_of(self, batch: pa.RecordBatch, first_row: int) -> Indexes:
+        names = find_inputs(self.inputs, batch.schema.names)
+        if self.measure or not len(batch):
+            lengths = np.array(call_on_rows(self._length, batch, names, first_row), np.int64)
+        elif len(names) == 1 and arrow.is_list(batch[names[0]].type):
+            lengths = list_lengths(batch[names[0]])
+        else:
+            raise ColumnError("bucket by one column of lists, or pass element_length_function=.")
+        if self.to_boundary and lengths.max(initial=0) >= self.boundaries[-1]:
+            raise DataError(
+                f"row {first_row + lengths.argmax()}: its length {lengths.max()} is past the last "
+                "boundary, so there is none to pad to. Truncate it, or add a boundary."
+            )
+        return np.searchsorted(self.boundaries, lengths, "right")
+
+    def _stack(self, pool: Pool, groups: list[Indexes], buckets: Indexes) -> pa.RecordBatch:
+        rows = pool.take(np.concatenate([buckets[:0], *groups]))
+        sizes, least = np.array([len(group) for group in groups], np.int64), {}
+        if self.to_boundary:
+            widths = np.array(
+                [self.boundaries[buckets[group[0]]] - 1 for group in groups], np.int64
+            )
+            least = dict.fromkeys(rows.schema.names, widths)
+        return stack(self.padding.apply(rows, sizes, least), sizes)
+
+    def settings(self) -> list[Any]:
+        measure = self.measure and describe_callable(self.measure)
+        options = [self.boundaries, self.sizes, measure, self.to_boundary, self.drop_remainder]
+        return ["buckets", self.inputs, *options, self.padding.settings()]

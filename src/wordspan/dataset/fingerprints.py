@@ -1,0 +1,78 @@
+"""Telling pipelines and data apart, the same way in every process."""
+
+import functools
+import hashlib
+import inspect
+import json
+import os
+from collections.abc import Mapping
+from types import CellType, CodeType
+from typing import Any
+
+from wordspan.core.transform import Function, Transform, is_built_in
+from wordspan.core.values import Value
+
+_BLOCK = 2**20
+_BLOCKS_READ = 1024  # a file with more is sampled, so that saving a state never takes long
+_DEPTH = 8
+
+
+def digest(description: Any) -> str:
+    return hashlib.sha256(json.dumps(description, default=repr).encode()).hexdigest()[:32]
+
+
+def changed_options(cls: Any, options: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Options at their defaults are left out, so a release can add one and keep old states."""
+    parameters = inspect.signature(cls).parameters
+    return [
+        (name, value)
+        for name, value in sorted(options.items())
+        if name not in parameters or value != parameters[name].default
+    ]
+
+
+def describe_callable(value: Any, depth: int = _DEPTH) -> Any:
+    """A transform by its options, and a function by its code and the constants that it holds."""
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
+    inner = functools.partial(describe_callable, depth=depth - 1)
+    if isinstance(value, Function):
+        return describe_callable(value.function, depth)
+    if isinstance(value, Transform | Value) and is_built_in(type(value)):
+        options = changed_options(type(value), value._options())
+        return [type(value).__name__, [[k, describe_callable(v, depth)] for k, v in options]]
+    if isinstance(value, tuple):
+        return [describe_callable(item, depth) for item in value]
+    if isinstance(value, frozenset):
+        return sorted(map(repr, value))
+    if depth and isinstance(value, Transform):
+        return [type(value).__qualname__, inner(tuple(sorted(value._options().items())))]
+    if depth and isinstance(value, functools.partial):
+        return inner((value.func, value.args, tuple(sorted(value.keywords.items()))))
+    if isinstance(value, CodeType):
+        return describe_callable((value.co_code, value.co_consts, value.co_names), depth)
+    if depth and inspect.isfunction(value):
+        # Lists and dicts that a function holds may change as it runs, so only their type counts.
+        cells = tuple(cell.cell_contents for cell in value.__closure__ or () if cell != CellType())
+        return inner((value.__code__, value.__defaults__, cells))
+    return getattr(value, "__qualname__", type(value).__qualname__)
+
+
+def describe_file(path: str) -> Any:
+    """By content, so that a copy on another machine is the same file."""
+    if not os.path.isfile(path):
+        return "a stream"
+    status = os.stat(path)
+    return _digest_file(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@functools.lru_cache(maxsize=2**16)
+def _digest_file(path: str, size: int, *_: int) -> str:
+    blocks, hashed = -(-size // _BLOCK), hashlib.sha256(b"%d" % size)
+    with open(path, "rb") as file:
+        for block in [*range(0, blocks - 1, -(-blocks // _BLOCKS_READ) or 1), max(blocks - 1, 0)]:
+            file.seek(block * _BLOCK)
+            hashed.update(file.read(_BLOCK))
+    return hashed.hexdigest()

@@ -1,0 +1,112 @@
+"""Looping over a dataset: one epoch that can be saved and resumed, or several."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from wordspan.core.errors import DataError, ExhaustedError, show
+from wordspan.dataset.elements import Element, elements
+from wordspan.dataset.fingerprints import digest
+from wordspan.dataset.node import Node, Run
+from wordspan.files.naming import find_inputs
+
+STATE_VERSION = 1
+
+
+class DatasetIterator:
+    """One epoch. Its elements depend only on the dataset and the epoch, so a count resumes it."""
+
+    def __init__(self, node: Node, epoch: int, as_arrays: bool = False) -> None:
+        self._node, self._as_arrays = node, as_arrays or node.is_batched
+        self._pipeline: str | None = None
+        self._start(epoch, 0)
+
+    def _start(self, epoch: int, position: int) -> None:
+        self._epoch, self._position = epoch, position
+        self._elements: Iterator[Element] | None = None
+
+    def __iter__(self) -> "DatasetIterator":
+        return self
+
+    def __next__(self) -> Element:
+        if self._elements is None:
+            batches = self._node.skipping(self._position).batches(Run(self._epoch))
+            self._elements = elements(batches, self._as_arrays)
+        try:
+            element = next(self._elements)
+        except StopIteration:
+            raise
+        except BaseException:
+            self._elements = None  # a failed generator would look like the end of the data
+            raise
+        self._position += 1
+        return element
+
+    def _fingerprint(self) -> str:
+        self._pipeline = self._pipeline or digest(self._node.describe())
+        return self._pipeline
+
+    def state_dict(self) -> dict[str, Any]:
+        """A small, JSON-safe note of where this iterator is."""
+        place = {"epoch": self._epoch, "position": self._position}
+        return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **place}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Go on from where another iterator over the same dataset was, in its epoch."""
+        keys = ("version", "epoch", "position")
+        numbers: list[Any] = [
+            state.get(key) if isinstance(state, Mapping) else None for key in keys
+        ]
+        if type(numbers[0]) is int and numbers[0] > STATE_VERSION:
+            raise DataError(f"the state has the newer version {numbers[0]}. Upgrade wordspan.")
+        if not all(type(number) is int and number >= 0 for number in numbers):
+            raise DataError(f"{show(state)} is not an iterator's state; pass what state_dict gave.")
+        if state.get("pipeline") != self._fingerprint():
+            raise DataError(
+                f"the state is from another pipeline, or {self._node.name} has changed since. "
+                "Build the dataset as it was, with the same files and seeds, or start afresh."
+            )
+        self._start(*numbers[1:])
+
+
+class EpochIterator:
+    """MindSpore's kind of iterator: each loop over it is the next epoch."""
+
+    def __init__(
+        self,
+        node: Node,
+        epochs: int | None,
+        as_arrays: bool,
+        columns: tuple[str, ...] | None,
+        as_lists: bool,
+    ) -> None:
+        self._node, self._epochs, self._as_arrays = node, epochs, as_arrays
+        self._columns, self._as_lists = columns, as_lists
+        self._begun = 0
+        self._current: DatasetIterator | None = None
+
+    def __iter__(self) -> Iterator[Any]:
+        self._current = None
+        while True:
+            try:
+                yield next(self)
+            except StopIteration:
+                return
+
+    def __next__(self) -> Any:
+        if self._current is None:
+            if self._begun == self._epochs:
+                raise ExhaustedError(
+                    f"the iterator is exhausted after its {self._epochs} epoch(s); "
+                    "make a new one, or pass num_epochs=-1."
+                )
+            self._current = DatasetIterator(self._node, self._begun, self._as_arrays)
+            self._begun += 1
+        element = next(self._current, None)
+        if element is None:
+            self._current = None
+            raise StopIteration
+        if not self._as_lists:
+            return element
+        return [
+            element[name] for name in find_inputs(self._columns or list(element), list(element))
+        ]

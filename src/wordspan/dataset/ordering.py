@@ -1,0 +1,112 @@
+"""Steps that change the order of elements, or how often they come."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordspan.core.errors import ColumnError, DataError
+from wordspan.dataset.node import Batches, Node, Run, Step
+from wordspan.dataset.randomness import Dice
+from wordspan.dataset.tables import Indexes, Pool, in_groups
+from wordspan.files.columns import listed
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffle(Step):
+    """Each row that comes takes a random place in a buffer, and the row that was there goes out.
+
+    That is done for many rows at once, but gives the same order however they are batched.
+    """
+
+    size: int
+    seed: int
+
+    def batches(self, run: Run) -> Batches:
+        dice = Dice(self.seed, run.epoch, *run.rounds)
+        buffer: list[pa.RecordBatch] = []
+        for group in in_groups(self.source.batches(run), 1 if run.is_peek else self.size):
+            pool = Pool(buffer + group)
+            if run.is_peek or len(pool) <= self.size:
+                buffer = list(pool.stream(np.arange(len(pool))))
+                if run.is_peek and len(pool):
+                    break
+                continue
+            leaving, staying = _exchange(self.size, dice.below(self.size, len(pool) - self.size))
+            yield from pool.stream(leaving)
+            buffer = list(pool.stream(staying))
+        pool = Pool(buffer)
+        yield from pool.stream(dice.order(len(pool)))
+
+    def settings(self) -> list[Any]:
+        return ["shuffle", self.size, self.seed]
+
+
+def _exchange(size: int, places: Indexes) -> tuple[Indexes, Indexes]:
+    """Row ``size + k`` takes ``places[k]``. Gives the row that each pushes out, and what stays."""
+    by_place = np.argsort(places, kind="stable")
+    sorted_places, rows = places[by_place], by_place + size
+    is_first = np.diff(sorted_places, prepend=-1) != 0
+    leaving, staying = np.empty_like(places), np.arange(size)
+    leaving[by_place] = np.where(is_first, sorted_places, np.roll(rows, 1))
+    is_last = np.roll(is_first, -1)
+    staying[sorted_places[is_last]] = rows[is_last]
+    return leaving, staying
+
+
+def at_least_one(node: Node, run: Run, purpose: str) -> Batches:
+    """A pass that must not be empty, since a loop around it would spin for ever."""
+    rows = 0
+    for batch in node.batches(run):
+        rows += len(batch)
+        yield batch
+    if not rows:
+        raise DataError(
+            f"nothing comes from {node.name}, so there is nothing to {purpose}. "
+            "Check the source, and any filter, skip or drop_remainder after it."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat(Step):
+    times: int | None
+
+    def batches(self, run: Run) -> Batches:
+        for number in count() if self.times is None else range(self.times):
+            yield from at_least_one(
+                self.source, replace(run, rounds=(*run.rounds, number)), "repeat"
+            )
+
+    @property
+    def is_endless(self) -> bool:
+        return self.times is None or self.source.is_endless
+
+    def settings(self) -> list[Any]:
+        return ["repeat", self.times]
+
+
+@dataclass(frozen=True, eq=False)
+class Concat(Step):
+    other: Node
+
+    def batches(self, run: Run) -> Batches:
+        names: list[str] = []
+        for batch in self.source.batches(run):
+            names = list(dict.fromkeys([*names, *batch.schema.names]))
+            yield batch
+        for batch in self.other.batches(run):
+            if names and batch.num_columns and set(batch.schema.names) != set(names):
+                raise ColumnError(
+                    f"concat got the columns {listed(names)} and then "
+                    f"{listed(batch.schema.names)}; select or rename them to match."
+                )
+            yield batch.select(names) if names and batch.num_columns else batch
+
+    @property
+    def is_endless(self) -> bool:
+        return self.source.is_endless or self.other.is_endless
+
+    def settings(self) -> list[Any]:
+        return ["concat", self.other.describe()]

@@ -1,0 +1,159 @@
+"""Turning runs of rows into batches, padded if wanted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordspan.core import arrow
+from wordspan.core.errors import (
+    ColumnError,
+    DataError,
+    InputTypeError,
+    OptionError,
+    check_count,
+    show,
+)
+from wordspan.dataset.tables import Indexes
+from wordspan.files.columns import find_column
+
+
+def list_lengths(column: pa.Array) -> Indexes:
+    return arrow.numbers_in(column.value_lengths().cast(pa.int64()), np.int64)
+
+
+def nest(items: pa.Array, lengths: Any) -> pa.Array:
+    """Lists of these lengths."""
+    offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    if offsets[-1] >= 2**31:
+        raise DataError("a batch has more than 2 billion cells; truncate rows, or make it smaller.")
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32))]
+    return pa.Array.from_buffers(pa.list_(items.type), len(lengths), buffers, children=[items])
+
+
+def stack(rows: pa.RecordBatch, sizes: Indexes) -> pa.RecordBatch:
+    """One element for each run of rows."""
+    return pa.RecordBatch.from_arrays([nest(c, sizes) for c in rows.columns], rows.schema.names)
+
+
+@dataclass(frozen=True)
+class Padding:
+    """Every column of lists is padded, with 0 or "" unless ``values`` says otherwise."""
+
+    values: dict[str, Any]
+    length_columns: dict[str, str]
+    widths: dict[str, int]  # the others are padded to the longest row of each batch
+
+    @classmethod
+    def of(cls, values: Any, length_columns: Any, pad_info: Any = None) -> "Padding":
+        for name, option in [
+            ("pad_values", values),
+            ("length_columns", length_columns),
+            ("pad_info", pad_info),
+        ]:
+            if not isinstance(option, Mapping | None):
+                raise InputTypeError(f"{name} is {show(option)}; pass a dict by column name.")
+        values, widths = dict(values or {}), {}
+        for name, info in (pad_info or {}).items():
+            if not isinstance(info, tuple | list) or len(info) != 2 or len(info[0] or [0]) != 1:
+                raise OptionError(f"pad_info has {show(info)}; pass ([length] or None, value).")
+            if info[0] and info[0][0] is not None:
+                widths[name] = check_count(f"the padded length of {name!r}", info[0][0])
+            if info[1] is not None:
+                values[name] = info[1]
+        values = {
+            name: getattr(value, "item", lambda v=value: v)() for name, value in values.items()
+        }
+        return cls(values, dict(length_columns or {}), widths)
+
+    def settings(self) -> list[Any]:
+        return [sorted(d.items()) for d in (self.values, self.length_columns, self.widths)]
+
+    def check(self, rows: pa.RecordBatch, first_row: int) -> None:
+        """Refuse what cannot be padded, while the rows still have their numbers."""
+        names = rows.schema.names
+        named = {find_column(n, names) for n in (*self.values, *self.length_columns, *self.widths)}
+        widths = _by_column(self.widths, names)
+        for name, column in zip(names, rows.columns, strict=True):
+            is_list = arrow.is_list(column.type)
+            if (is_list or name in named) and (valid := arrow.valid_of(column)) is not None:
+                raise DataError(
+                    f"row {first_row + valid.argmin()}: column {name!r} is null, which cannot be "
+                    "padded. Filter such rows out first."
+                )
+            if name in named and not is_list and len(rows):
+                raise ColumnError(
+                    f"column {name!r} holds {column.type}, not lists; tokenize it first."
+                )
+            if (
+                name in widths
+                and len(rows)
+                and (lengths := list_lengths(column)).max() > widths[name]
+            ):
+                raise DataError(
+                    f"row {first_row + lengths.argmax()}: column {name!r} has {lengths.max()} "
+                    f"items, more than its padded length {widths[name]}. Truncate it first."
+                )
+        if taken := set(self.length_columns.values()) & set(names):
+            raise ColumnError(
+                f"there is already a column {min(taken)!r}; name the lengths otherwise."
+            )
+
+    def apply(
+        self, rows: pa.RecordBatch, sizes: Indexes, least: Mapping[str, Indexes]
+    ) -> pa.RecordBatch:
+        """Pad runs of rows. ``least`` gives some columns a width for each run."""
+        names = rows.schema.names
+        values, widths = _by_column(self.values, names), _by_column(self.widths, names)
+        columns = dict(zip(names, rows.columns, strict=True))
+        for name, length_name in _by_column(self.length_columns, names).items():
+            lengths = list_lengths(rows[name]) if len(rows) else np.zeros(0, np.int64)
+            columns[length_name] = arrow.from_numbers(lengths)
+        for name in names:
+            if len(rows) and arrow.is_list(rows[name].type):
+                lengths = list_lengths(rows[name])
+                longest = np.maximum.reduceat(lengths, np.cumsum(sizes) - sizes)
+                wanted = np.repeat(np.maximum(longest, widths.get(name, least.get(name, 0))), sizes)
+                items = _padded(name, rows[name].flatten(), lengths, wanted, values.get(name))
+                columns[name] = nest(items, wanted)
+        return pa.RecordBatch.from_pydict(columns)
+
+
+def _by_column(options: Mapping[str, Any], names: list[str]) -> dict[str, Any]:
+    return {find_column(name, names): option for name, option in options.items()}
+
+
+def _padded(name: str, items: pa.Array, lengths: Indexes, wanted: Indexes, value: Any) -> pa.Array:
+    if not wanted.any():
+        return items
+    runs = np.stack([lengths, wanted - lengths], axis=1).ravel()
+    is_real = np.repeat(np.arange(len(runs)) % 2 == 0, runs)
+    filler, kind = _filler(name, items, value), arrow.kind_of(items.type)
+    if kind and kind.depth == 0 and kind.item != "string" and not items.null_count:
+        numbers = np.full(len(is_real), filler[0].as_py(), kind.item)
+        numbers[is_real] = arrow.numbers_in(items, kind.item)
+        return arrow.from_numbers(numbers)
+    indexes = np.full(len(is_real), len(items))
+    indexes[is_real] = np.arange(len(items))
+    return pa.concat_arrays([items, filler]).take(arrow.from_numbers(indexes))
+
+
+def _filler(name: str, items: pa.Array, value: Any) -> pa.Array:
+    """One item of padding. Where items are vectors, it is a vector of their width."""
+    if arrow.is_list(items.type):
+        width = int(list_lengths(items).max(initial=0))
+        return pa.array([_filler(name, items.flatten(), value).to_pylist() * width], items.type)
+    if value is None:
+        value = "" if arrow.is_text(items.type) else False if items.type == pa.bool_() else 0
+    try:
+        filler = pa.array([value], items.type)
+        if pa.types.is_floating(items.type) or filler[0].as_py() == value:
+            return filler
+    except arrow.CONVERSION_ERRORS:
+        pass
+    raise OptionError(
+        f"column {name!r} holds {items.type}, which cannot be padded with {show(value)}; "
+        "pass a value of that type in pad_values, or select the other columns."
+    )

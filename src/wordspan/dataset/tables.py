@@ -1,0 +1,85 @@
+"""Moving rows about, in tables of any size and layout."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from wordspan.core import arrow, limits
+from wordspan.dataset.node import Batches
+from wordspan.files.schemas import concat
+
+Indexes = NDArray[np.int64]
+
+_NARROW_BYTES = 2**30  # past this, 32-bit offsets may not hold a table in one piece
+
+
+def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
+
+
+def _retyped(type_: pa.DataType, wide: bool) -> pa.DataType:
+    if pa.types.is_dictionary(type_):
+        return _retyped(type_.value_type, wide)
+    if type_ == pa.string_view() or (wide and type_ == pa.string()):
+        return pa.large_string()
+    if type_ == pa.binary_view() or (wide and type_ == pa.binary()):
+        return pa.large_binary()
+    if pa.types.is_list(type_) or pa.types.is_large_list(type_):
+        make = pa.large_list if wide or pa.types.is_large_list(type_) else pa.list_
+        return make(type_.value_field.with_type(_retyped(type_.value_type, wide)))
+    if pa.types.is_struct(type_):
+        return pa.struct([field.with_type(_retyped(field.type, wide)) for field in type_])
+    return type_
+
+
+def movable(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """The batch without views and dictionaries, which Arrow cannot always take from or join."""
+    types = [_retyped(type_, wide=False) for type_ in batch.schema.types]
+    if types == batch.schema.types:
+        return batch
+    columns = [arrow.decoded(c).cast(t) for c, t in zip(batch.columns, types, strict=True)]
+    return pa.RecordBatch.from_arrays(columns, batch.schema.names)
+
+
+class Pool:
+    """Rows in one piece, to be taken from in any order."""
+
+    def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
+        table = concat(map(movable, batches))
+        self.schema, self._bytes = table.schema, table.nbytes
+        if self._bytes > _NARROW_BYTES:
+            table = table.cast(
+                pa.schema([f.with_type(_retyped(f.type, True)) for f in self.schema])
+            )
+        self.rows = (
+            table.combine_chunks().to_batches()[0] if len(table) else empty_batch(self.schema)
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, indexes: NDArray[Any]) -> pa.RecordBatch:
+        rows = self.rows.take(arrow.from_numbers(indexes.astype(np.int64, copy=False)))
+        return rows if rows.schema == self.schema else rows.cast(self.schema)
+
+    def stream(self, indexes: NDArray[Any]) -> Batches:
+        """As ``take``, in batches of the usual size; at least one."""
+        step = max(2 * limits.PIECE_BYTES * len(self) // (self._bytes + 1), 1)
+        for start in range(0, len(indexes) or 1, step):
+            yield self.take(indexes[start : start + step])
+
+
+def in_groups(batches: Batches, rows: int) -> Iterator[list[pa.RecordBatch]]:
+    """Batches gathered until they have at least this many rows; the last may have fewer."""
+    group: list[pa.RecordBatch] = []
+    count = 0
+    for batch in batches:
+        group.append(batch)
+        if (count := count + len(batch)) >= rows:
+            yield group
+            group, count = [], 0
+    if group:
+        yield group
