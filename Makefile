@@ -13,7 +13,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto -m "not heavy"
 
-test-all: test
+test-all: test $(VENV)/.test-all
 	$(BIN)/pytest -n auto -m heavy
 
 lint: $(VENV)/.lint

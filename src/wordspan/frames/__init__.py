@@ -1,0 +1,1 @@
+"""One adapter per outside library. Private: use ``wordspan.map_columns``."""
