@@ -1,0 +1,221 @@
+"""Runs a job over many files on Ray Data, one task for each file."""
+
+import logging
+import os
+import pickle
+import signal
+import socket
+import sys
+import threading
+import warnings
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, redirect_stdout
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+import pyarrow as pa
+
+from wordspan.core.errors import (
+    MissingExtraError,
+    OptionError,
+    WordspanError,
+    WordspanWarning,
+    WorkerError,
+    show,
+    warn,
+)
+from wordspan.core.transform import as_transform
+from wordspan.dataset.dataset import Dataset
+from wordspan.dataset.sources import Files
+from wordspan.files.options import ReadOptions
+from wordspan.files.paths import STANDARD_STREAM, display_name
+from wordspan.transforms.counting import count_in_dataset, ranked
+
+Job = Callable[[Dataset], Iterator[Any]]
+
+_BLOCK_BYTES = 8 * 2**20
+_WAITING_BYTES_PER_CORE = 64 * 2**20
+_CONNECT_SECONDS = 5
+
+
+def ray_batches(
+    paths: list[str], options: ReadOptions, build: Callable[[Dataset], Dataset], address: str | None
+) -> Iterator[pa.RecordBatch]:
+    """Each file's rows put through ``build``, in the order of the files and of their rows."""
+    with closing(_run(paths, options, partial(_serialized_batches, build), address)) as results:
+        for serialized in results:
+            yield pa.ipc.open_stream(serialized).read_next_batch()
+
+
+def ray_counts(
+    paths: list[str],
+    options: ReadOptions,
+    column: str,
+    transform: Callable[..., Any] | None,
+    address: str | None,
+) -> dict[str, int]:
+    """As ``count_tokens``. Only each file's counts leave the workers."""
+    step = None if transform is None else as_transform(transform)
+
+    def count(rows: Dataset) -> Iterator[dict[str, int]]:
+        yield count_in_dataset(rows, column, step, threads=1)
+
+    total: Counter[str] = Counter()
+    with closing(_run(paths, options, count, address)) as results:
+        for counts in results:
+            total.update(counts)
+    return ranked(total)
+
+
+def _serialized_batches(build: Callable[[Dataset], Dataset], rows: Dataset) -> Iterator[pa.Buffer]:
+    for batch in build(rows)._batches():
+        sink = pa.BufferOutputStream()  # a pickled slice would carry all of its parent's buffers
+        with pa.ipc.new_stream(sink, batch.schema) as writer:
+            writer.write_batch(batch)
+        yield sink.getvalue()
+
+
+def _run(
+    paths: list[str], options: ReadOptions, job: Job, address: str | None
+) -> Generator[Any, None, None]:
+    """All that ``job`` yields for each file, in order."""
+    files = list(map(_shared_path, paths))
+    with _connected(address) as ray:
+        tasks = ray.data.from_items(
+            [{"path": path} for path in files], override_num_blocks=len(files)
+        )
+        _configure(ray, tasks.context)
+        work = partial(_run_task, job, options)
+        blocks = tasks.map_batches(work, batch_format="pyarrow", batch_size=None)
+        for block in blocks.iter_batches(batch_format="pyarrow", batch_size=None):
+            for message in block["message"]:
+                notices, result = pickle.loads(message.as_buffer())
+                for notice in notices:
+                    warn(notice)
+                if isinstance(result, Exception):
+                    raise result
+                if result is not None:
+                    yield result
+
+
+def _shared_path(path: str) -> str:
+    if path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isfile(path)):
+        raise OptionError(
+            f"Ray's workers cannot read {display_name(path)}; name files that every node can open."
+        )
+    return os.path.abspath(path)
+
+
+def _configure(ray: Any, context: Any) -> None:
+    context.enable_progress_bars = context.print_on_execution_start = False
+    context.target_max_block_size = _BLOCK_BYTES
+    context.execution_options.preserve_order = True
+    # Ray would otherwise fill half of its object store ahead of a slow reader.
+    waiting = _WAITING_BYTES_PER_CORE * max(ray.cluster_resources().get("CPU", 0), 2)
+    context.execution_options.resource_limits = ray.data.ExecutionResources.for_limits(
+        object_store_memory=waiting
+    )
+
+
+def _run_task(job: Job, options: ReadOptions, task: pa.Table) -> Iterator[pa.Table]:
+    """Results travel as opaque messages, since Ray drops empty batches and merges schemas."""
+    for path in task["path"].to_pylist():
+        results, is_over = job(Dataset(Files([path], options))), False
+        while not is_over:
+            notices, result = _next_result(results, path)
+            is_over = result is None or isinstance(result, Exception)
+            yield pa.table(
+                {"message": pa.array([pickle.dumps((notices, result))], pa.large_binary())}
+            )
+
+
+def _next_result(results: Iterator[Any], path: str) -> tuple[list[str], Any]:
+    """Our errors are results too: Ray then neither retries nor wraps them, and they keep order."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", WordspanWarning)
+        try:
+            result = next(results, None)
+        except WordspanError as error:
+            result = error if path in str(error) else type(error)(f"{path}: {error}")
+    return [str(w.message) for w in caught if issubclass(w.category, WordspanWarning)], result
+
+
+@contextmanager
+def _connected(address: str | None) -> Iterator[Any]:
+    if address not in (None, "auto"):
+        _check_reachable(str(address))
+    ray = _import_ray(is_private=address is None)
+    if ray.is_initialized():
+        raise OptionError("this process is connected to Ray already; use map_columns on its data.")
+    try:
+        _start(ray, address)
+        yield ray
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().rpartition("\n")[2]
+        raise WorkerError(
+            f"the job failed on Ray ({cause}). Check that every node is up, and has the same "
+            "versions of Python and wordspan."
+        ) from error
+    finally:
+        ray.shutdown()
+
+
+def _import_ray(is_private: bool) -> Any:
+    # Ray reads these as it is imported.
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if is_private:  # despite its name, this keeps Ray on the loopback address on any system
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    try:
+        import ray.data
+    except ImportError as error:
+        raise MissingExtraError(
+            'the ray engine needs Ray Data; run pip install "wordspan[ray]".'
+        ) from error
+    return ray
+
+
+def _start(ray: Any, address: str | None) -> None:
+    private = {} if address else {"include_dashboard": False}
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    try:
+        with redirect_stdout(sys.stderr), warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)
+            # "local" starts a new Ray even if RAY_ADDRESS names one, or one runs on this machine.
+            ray.init(address or "local", log_to_driver=False, logging_level="ERROR", **private)
+    except (OSError, RuntimeError, ValueError) as error:
+        if address:
+            raise _unreachable(address, error) from error
+        raise WorkerError(
+            f"Ray did not start ({error}). The built-in engine needs none."
+        ) from error
+    finally:
+        if on_terminate is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_terminate)  # Ray puts in its own
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself tries a dead address for minutes."""
+    try:
+        parts = urlsplit(f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise OptionError(
+            f"the Ray address is {show(address)}; give the head node's HOST:PORT, or 'auto'."
+        )
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except OSError as error:
+        raise _unreachable(address, error.strerror or error) from None
+
+
+def _unreachable(address: str, cause: object) -> WorkerError:
+    reason = str(cause).strip().partition("\n")[0]
+    return WorkerError(
+        f"cannot reach Ray at {show(address)} ({reason}). Run this on a node of the cluster, with "
+        "the address that `ray start --head` printed, or give no address to start a local Ray."
+    )
