@@ -1,7 +1,6 @@
 """One line on standard error for whatever goes wrong, and the exit status."""
 
 import os
-import re
 import signal
 import sys
 import warnings
@@ -10,26 +9,18 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from wordspan.cli.terminal import say
+from wordspan.cli.wording import with_flags
 from wordspan.core.errors import ColumnError, MissingFileError, OptionError, WordspanError
 
 BAD_DATA, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
-# The library's messages name its keyword arguments; here the same options are flags.
-_KEYWORD = re.compile(
-    r"\b(encoding|errors|format|timeout|(?:keep_)?(?:delim_)?pattern)=(?:['\"]([^'\"]+)['\"])?"
-)
-
-
-def _report(message: object) -> None:
-    say(_KEYWORD.sub(lambda m: f"--{m[1].replace('_', '-')} {m[2] or ''}".rstrip(), str(message)))
-
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    _report(f"note: {message}")
+    say(f"note: {with_flags(str(message))}")
 
 
 def fail(message: object, status: int) -> NoReturn:
-    _report(f"error: {message}")
+    say(f"error: {with_flags(str(message))}")
     sys.exit(status)
 
 
@@ -44,8 +35,13 @@ def reporting_failures() -> Iterator[None]:
         # The reader has all that it wants. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second one must not print a traceback
         sys.exit(INTERRUPTED)
     except (OptionError, ColumnError, MissingFileError) as error:
         fail(error, WRONG_CALL)
     except (WordspanError, OSError) as error:
         fail(error, BAD_DATA)
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        fail(f"unexpected {error!r}. Set PYTHONDEVMODE=1 to see where it arose.", BAD_DATA)

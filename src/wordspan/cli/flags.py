@@ -1,6 +1,6 @@
 """Groups of flags that several commands share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -19,3 +19,8 @@ def flag_group(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command
 def given(flags: Flags, *names: str) -> dict[str, Any]:
     """The named flags that the user passed."""
     return {name: flags[name] for name in names if flags[name] not in (None, ())}
+
+
+def split_commas(values: Iterable[str]) -> list[str]:
+    """The items of a flag that may be repeated, or comma-separated, or both."""
+    return [item.strip() for value in values for item in value.split(",")]

@@ -1,28 +1,42 @@
-"""The flags that say what to read, and which column of it."""
+"""The flags that say what to read."""
 
+import os
+import stat
 from collections.abc import Callable
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.flags import Flags, flag_group, given
-from wordspan.core.errors import ColumnError
-from wordspan.files.columns import find_column, listed
-from wordspan.files.options import ERROR_MODES, READ_FORMATS, ReadOptions
+from wordspan.cli.flags import Flags, flag_group, given, split_commas
+from wordspan.cli.text_column import choose_column
+from wordspan.core.errors import OptionError, show
+from wordspan.files.options import ERROR_MODES, READ_FORMATS, UNITS, ReadOptions
 from wordspan.files.paths import expand_paths
 
 if TYPE_CHECKING:
-    from wordspan.dataset.node import Node
+    from wordspan.dataset.node import Batches
 
 input_flags = flag_group(
     click.argument("files", nargs=-1, metavar="[FILE]..."),
-    click.option("-c", "--column", metavar="NAME", help="The text column of a table."),
+    click.option("-c", "--column", metavar="NAME", help="Default: the one column of text."),
     click.option(
         "--input-format", type=click.Choice(READ_FORMATS), help="Default: by suffix, else text."
     ),
     click.option("--encoding", metavar="NAME", help="Default: UTF-8, or what is detected."),
     click.option("--errors", type=click.Choice(ERROR_MODES), help="What a bad row causes."),
+    click.option("--input-delimiter", metavar="CHAR", help="Between cells. Default: detected."),
+    click.option(
+        "--skip-rows", type=click.IntRange(min=0), metavar="N", help="Lines above the header."
+    ),
+    click.option(
+        "--column-names", multiple=True, metavar="NAME,NAME", help="For a table with no header."
+    ),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its position from 0."),
+    click.option("--unit", type=click.Choice(UNITS), help="A row of plain text. Default: line."),
+    click.option(
+        "--type", "types", multiple=True, metavar="COLUMN=TYPE", help="Such as label=int64."
+    ),
     click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Default: all cores."),
 )
 
@@ -31,24 +45,44 @@ def paths_of(flags: Flags) -> list[str]:
     return expand_paths(flags["files"] or "-")
 
 
+def has_input(flags: Flags) -> bool:
+    """Whether there is a FILE, or standard input is more than a terminal or the null device."""
+    try:
+        return bool(flags["files"]) or not stat.S_ISCHR(os.fstat(0).st_mode)
+    except OSError:
+        return False
+
+
 def read_options(flags: Flags) -> ReadOptions:
-    return ReadOptions(format=flags["input_format"], **given(flags, "encoding", "errors"))
+    return ReadOptions(
+        format=flags["input_format"],
+        delimiter=flags["input_delimiter"],
+        column_names=split_commas(flags["column_names"]) or None,
+        sheet=_sheet(flags["sheet"]),
+        types=dict(map(_column_and_type, flags["types"])) or None,
+        **given(flags, "encoding", "errors", "skip_rows", "unit"),
+    )
 
 
-def open_input(flags: Flags, on_bytes: Callable[[int], Any] | None) -> tuple["Node", str]:
+def _sheet(text: str | None) -> str | int | None:
+    # Sheets are often named after years, and no workbook has that many.
+    return int(text) if text and text.isdecimal() and len(text) < 4 else text
+
+
+def _column_and_type(text: str) -> tuple[str, str]:
+    column, _, type_name = text.rpartition("=")
+    if not column:
+        raise OptionError(f"--type is {show(text)}; write COLUMN=TYPE, such as label=int64.")
+    return column, type_name
+
+
+def open_input(flags: Flags, on_bytes: Callable[[int], Any] | None) -> tuple["Batches", str]:
     """The rows, and the name of their text column."""
     from wordspan.dataset.node import Run
-    from wordspan.dataset.sources import Files, Stream
+    from wordspan.dataset.sources import Files
 
     batches = Files(paths_of(flags), read_options(flags)).batches(Run(on_bytes=on_bytes))
     first = next(batches)
-    return Stream(chain([first], batches)), choose_column(flags["column"], first)
-
-
-def choose_column(wanted: str | None, sample: Any) -> str:
-    names: list[str] = sample.schema.names
-    if wanted is not None:
-        return find_column(wanted, names)
-    if len(names) != 1:
-        raise ColumnError(f"the columns are {listed(names)}; choose one with -c.")
-    return names[0]
+    while not len(first) and (following := next(batches, None)) is not None:
+        first = following if following.num_columns else first
+    return chain([first], filter(len, batches)), choose_column(flags["column"], first)

@@ -1,35 +1,82 @@
 """The entry point."""
 
 import os
+import re
 import sys
 
 import click
 
 import wordspan
+from wordspan.cli.compare import compare
+from wordspan.cli.count import count
 from wordspan.cli.failures import WRONG_CALL, fail, reporting_failures
+from wordspan.cli.stats import stats
 from wordspan.cli.tokenize import tokenize
+from wordspan.cli.vocab import vocab
+from wordspan.core.errors import check_choice, did_you_mean
+
+
+class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        check_choice("the command", args[0], self.commands)
+        return super().resolve_command(ctx, args)
+
+
+def _unicode_version() -> str:
+    """``regex`` states it only in its description."""
+    from importlib.metadata import PackageNotFoundError, metadata
+
+    try:
+        stated = re.search(r"supports Unicode (\d+(?:\.\d+)*)", str(metadata("regex")))
+    except PackageNotFoundError:
+        stated = None
+    return stated[1] if stated else "unknown"
+
+
+def _explain(error: click.ClickException) -> str:
+    message = error.format_message()
+    if isinstance(error, click.BadParameter) and error.param is not None:
+        choices = getattr(error.param.type, "choices", ())
+        if typed := re.match(r"'(.*?)' is not", error.message):
+            return message + did_you_mean(typed[1], choices)
+    return message
 
 
 def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        click.echo(f"wordspan {wordspan.__version__} (backend {wordspan.backend()})")
+        details = f"backend {wordspan.backend()}, Unicode {_unicode_version()}"
+        click.echo(f"wordspan {wordspan.__version__} ({details})")
         context.exit()
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.option(
     "--version",
     is_flag=True,
     is_eager=True,
     expose_value=False,
     callback=_print_version,
-    help="Show the version and the kernels in use.",
+    help="Show the version, the kernels in use and the Unicode version.",
 )
 def commands() -> None:
-    """Exact, fast tokenizers for text files and tables."""
+    """Exact, fast tokenizers for text files and tables.
+
+    \b
+    Examples:
+      wordspan compare "Don't pay 3.50 for 北京烤鸭!"
+      wordspan stats reviews.csv -t jieba --report report.html
+      wordspan tokenize reviews.csv -t jieba -o tokens.parquet
+      wordspan count --help
+    """
 
 
-commands.add_command(tokenize)
+for _command in (tokenize, count, vocab, stats, compare):
+    commands.add_command(_command)
 
 
 def main() -> None:
@@ -45,4 +92,4 @@ def main() -> None:
             error.show()
             sys.exit(WRONG_CALL)
         except click.ClickException as error:
-            fail(error.format_message(), WRONG_CALL)
+            fail(_explain(error), WRONG_CALL)

@@ -1,62 +1,120 @@
-"""The flags that say how to tokenize."""
+"""The flags that say what happens to a text: its tokenizer, and the steps around that."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import dataclasses
+import re
+from typing import TYPE_CHECKING
 
 import click
 
-from wordspan.cli.flags import Flags, flag_group, given
-from wordspan.core.errors import OptionError, check_choice
-from wordspan.tokenizers.names import TOKENIZERS, get_tokenizer, options_of
+import wordspan
+from wordspan.cli.flags import Flags, flag_group, given, split_commas
+from wordspan.cli.inputs import has_input
+from wordspan.cli.terminal import say
+from wordspan.cli.tokenizer_flags import (
+    build_tokenizers,
+    given_tokenizer_flags,
+    tokenizer_option_flags,
+)
+from wordspan.core.errors import OptionError, check_choice, show
+from wordspan.core.kinds import TEXT, TOKENS
+from wordspan.tokenizers.names import TOKENIZERS
 
 if TYPE_CHECKING:
-    from wordspan.core.transform import Transform
+    from wordspan import Transform
 
-# Each flag sets the tokenizer's option of that name.
-_TOKENIZER_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
-    "pattern": ("--pattern", {"metavar": "REGEX", "help": "regex: what a token is."}),
-    "delim_pattern": ("--delim-pattern", {"metavar": "REGEX", "help": "regex: what lies between."}),
-    "keep_delim_pattern": (
-        "--keep-delim-pattern",
-        {"metavar": "REGEX", "help": "regex: the delimiters to keep."},
-    ),
-    "timeout": ("--timeout", {"type": float, "help": "regex: seconds per row, off the kernel."}),
-    "keep_whitespace": ("--keep-whitespace", {"flag_value": True, "help": "script, word."}),
-    "join_marks": ("--join-marks", {"flag_value": True, "help": "script: keep marks in words."}),
-    "mode": ("--mode", {"metavar": "NAME", "help": "jieba: precise, full or search."}),
-    "hmm": ("--no-hmm", {"flag_value": False, "help": "jieba: use the dictionary alone."}),
-    "dictionary": ("--dictionary", {"metavar": "FILE", "help": "jieba: another main dictionary."}),
-    "user_dict": (
-        "--user-dict",
-        {"type": Path, "multiple": True, "metavar": "FILE", "help": "jieba: more words."},
-    ),
-    "keep_words": (
-        "--keep-word",
-        {"multiple": True, "metavar": "WORD", "help": "jieba: a word that always stays whole."},
-    ),
-    "keep_patterns": (
-        "--keep-pattern",
-        {"multiple": True, "metavar": "REGEX", "help": "jieba: or url, email, date, number."},
-    ),
-    "keep_runs": ("--keep-runs", {"flag_value": True, "help": "jieba: keep other scripts whole."}),
-}
+_STEP_FLAGS = ("tokenizer", "normalize", "lower", "stop_words", "drop", "ngrams", "ngram_separator")
+_SIZES = re.compile(r"([1-9]\d{0,2})(?:-([1-9]\d{0,2}))?")
 
 pipeline_flags = flag_group(
     click.option(
         "-t", "--tokenizer", metavar="NAME", help=f"{', '.join(TOKENIZERS)}. Default: space."
     ),
-    *(
-        click.option(flag, option, default=None, **settings)
-        for option, (flag, settings) in _TOKENIZER_FLAGS.items()
+    tokenizer_option_flags,
+    click.option("--normalize", metavar="FORM", help="First apply NFC, NFD, NFKC or NFKD."),
+    click.option("--lower", flag_value=True, default=None, help="Lower-case before tokenizing."),
+    click.option(
+        "--stop-words", multiple=True, metavar="FILE", help="Drop these words, one per line."
     ),
+    click.option(
+        "--drop",
+        multiple=True,
+        metavar="CLASS",
+        help="Drop tokens made of space, punctuation, symbols or digits; join several by commas.",
+    ),
+    click.option(
+        "--ngrams",
+        multiple=True,
+        metavar="N",
+        help="Runs of N tokens. 2 gives pairs alone; 1,2 or 1-2 gives single tokens too.",
+    ),
+    click.option("--ngram-separator", metavar="TEXT", help="Within an n-gram. Default: a space."),
+    click.option("--pipeline", metavar="FILE", help="Run saved steps in place of those flags."),
+    click.option("--save-pipeline", metavar="FILE", help="Save the steps, with their words."),
 )
 
 
 def build_pipeline(flags: Flags) -> "Transform":
-    name = flags["tokenizer"] or "space"
-    check_choice("the tokenizer", name, TOKENIZERS)
-    options = given(flags, *_TOKENIZER_FLAGS)
-    for option in options.keys() - options_of(name):
-        takers = " or ".join(f"-t {other}" for other in TOKENIZERS if option in options_of(other))
-        raise OptionError(f"{_TOKENIZER_FLAGS[option][0]} is for {takers}, not for -t {name}.")
-    return get_tokenizer(name, **options)
+    if flags["pipeline"] is not None:
+        return _load(flags)
+    [tokenizer] = build_tokenizers([flags["tokenizer"] or "space"], flags)
+    steps: list[Transform] = []
+    if flags["normalize"] is not None:
+        form = flags["normalize"].upper()
+        check_choice("--normalize", form, ("NFC", "NFD", "NFKC", "NFKD"))
+        steps.append(wordspan.NormalizeUTF8(form))
+    if flags["lower"]:
+        if isinstance(tokenizer, wordspan.BertTokenizer | wordspan.BasicTokenizer):
+            # Uncased vocabularies expect BERT's own way, which strips accents and spares [CLS].
+            tokenizer = dataclasses.replace(tokenizer, lower_case=True)
+        else:
+            steps.append(wordspan.Lowercase())
+    steps += [tokenizer, *(wordspan.StopWords(path) for path in flags["stop_words"])]
+    if flags["drop"]:
+        steps.append(wordspan.DropTokens(*split_commas(flags["drop"])))
+    if flags["ngrams"]:
+        separator = " " if flags["ngram_separator"] is None else flags["ngram_separator"]
+        steps.append(wordspan.Ngram(_sizes(flags["ngrams"]), separator=separator))
+    elif flags["ngram_separator"] is not None:
+        raise OptionError("--ngram-separator joins the tokens of an n-gram; add --ngrams.")
+    return wordspan.Compose(steps) if steps[1:] else tokenizer
+
+
+def build_token_pipeline(flags: Flags) -> "Transform":
+    """As ``build_pipeline``, for commands that count what it gives."""
+    pipeline = build_pipeline(flags)
+    if flags["pipeline"] is not None and pipeline._outputs(TEXT) not in (None, (TOKENS,)):
+        raise OptionError(
+            f"the pipeline {flags['pipeline']!r} gives something other than tokens, such as ids; "
+            "save one without --vocab."
+        )
+    return pipeline
+
+
+def save_if_asked(flags: Flags, pipeline: "Transform") -> None:
+    """Ends the command if there is nothing else to do."""
+    if flags["save_pipeline"] is not None:
+        pipeline.save(flags["save_pipeline"])
+        if not has_input(flags):
+            say(f"saved the pipeline to {flags['save_pipeline']}.")
+            raise click.exceptions.Exit
+
+
+def _load(flags: Flags) -> "Transform":
+    overridden = [f"--{name.replace('_', '-')}" for name in given(flags, *_STEP_FLAGS)]
+    if overridden := overridden + given_tokenizer_flags(flags):
+        raise OptionError(
+            f"--pipeline fixes the steps, so {', '.join(overridden)} would have no effect; "
+            "pass one or the other."
+        )
+    return wordspan.load(flags["pipeline"])
+
+
+def _sizes(values: tuple[str, ...]) -> list[int]:
+    sizes: set[int] = set()
+    for item in split_commas(values):
+        match = _SIZES.fullmatch(item)
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not span:
+            raise OptionError(f"--ngrams has {show(item)}; pass sizes such as 2, 1,2 or 1-3.")
+        sizes.update(span)
+    return sorted(sizes)

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, cast
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _CONTROL_BUT_LAYOUT = re.compile(f"(?![\t\n]|\r\n){_CONTROL.pattern}")
+_BLANK = re.compile(r"[\s\u200b\ufeff\ud800-\udfff]")
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -19,6 +20,13 @@ def _escape(match: re.Match[str]) -> str:
 def printable(text: str) -> str:
     """``text`` on one line, with control characters spelt out."""
     return _CONTROL.sub(_escape, text)
+
+
+def visible(token: str, limit: int | None = None) -> str:
+    """As ``printable``, with blanks made plain too, and cut short after ``limit`` characters."""
+    if limit is not None and len(token) > limit:
+        token = token[: limit - 1] + "…"
+    return _BLANK.sub(_escape, printable(token).replace(" ", "␣"))
 
 
 def say(message: str) -> None:

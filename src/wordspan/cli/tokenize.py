@@ -1,27 +1,42 @@
 """``wordspan tokenize``."""
 
-import sys
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import wordspan
-from wordspan.cli.inputs import input_flags, open_input, paths_of
-from wordspan.cli.pipeline import build_pipeline, pipeline_flags
-from wordspan.cli.terminal import progress, standard_output
+from wordspan.cli.engines import engine_flags, transformed
+from wordspan.cli.flags import Flags
+from wordspan.cli.inputs import input_flags
+from wordspan.cli.outputs import output_flags, output_format, output_path, write_rows
+from wordspan.cli.pipeline import build_pipeline, pipeline_flags, save_if_asked
 from wordspan.core.errors import OptionError
-from wordspan.files.options import WRITE_FORMATS, format_of
+from wordspan.core.kinds import TEXT
+
+if TYPE_CHECKING:
+    from wordspan import Dataset, Transform
+
+_USUAL_UNKNOWN_TOKENS = ("<unk>", "[UNK]")
+_ADDED_COLUMNS = {1: [], 2: ["tags"], 3: ["starts", "ends"]}  # by the number of outputs
 
 
 @click.command()
 @input_flags
 @pipeline_flags
+@click.option("--vocab", metavar="FILE", help="Give ids from this vocabulary, not tokens.")
+@click.option(
+    "--unknown-token",
+    metavar="TOKEN",
+    help="Stands in for tokens that --vocab lacks. Default: <unk> or [UNK], if it has one.",
+)
+@click.option("--offsets", is_flag=True, help="Add starts and ends; as text, token/start/end.")
+@click.option("--offset-unit", type=click.Choice(["char", "byte"]), help="Default: char.")
 @click.option("--tags", is_flag=True, help="jieba: add parts of speech; as text, word/tag.")
-@click.option("-o", "--output", metavar="FILE", help="Default: standard output.")
-@click.option("-f", "--format", type=click.Choice(WRITE_FORMATS), help="Default: by -o, else text.")
+@output_flags
 @click.option("-d", "--delimiter", default=" ", metavar="TEXT", help="Joins tokens in text output.")
-@click.option("--output-column", default="tokens", metavar="NAME", help="Default: tokens.")
-@click.option("--escape-formulas", is_flag=True, help="Keep spreadsheets from running CSV cells.")
+@click.option("--output-column", metavar="NAME", help="Default: tokens, or ids with --vocab.")
+@engine_flags
 def tokenize(**flags: Any) -> None:
     """Tokenize lines of text, or a column of a table.
 
@@ -32,31 +47,68 @@ def tokenize(**flags: Any) -> None:
     Examples:
       echo "to be or not" | wordspan tokenize -d '|'
       wordspan tokenize reviews.csv -c review -t jieba -o tokens.parquet
+      wordspan tokenize book.txt -t word --lower --drop punctuation --offsets -f jsonl
+      wordspan tokenize reviews.csv -t jieba --vocab vocab.json -o ids.parquet
     """
-    output = None if flags["output"] == "-" else flags["output"]
-    format = flags["format"] or (format_of(output) if output else "text")
-    if not output and format in ("parquet", "arrow") and sys.stdout.isatty():
-        raise OptionError(f"{format} is binary; write it to a file with -o.")
-    pipeline, names = build_pipeline(flags), [flags["output_column"]]
-    if flags["tags"]:
-        if not isinstance(pipeline, wordspan.JiebaTokenizer):
-            raise OptionError("--tags is for -t jieba, with no further steps.")
-        pipeline, names = pipeline.with_tags(), [*names, "tags"]
-    if format == "text" and len(names) > 1:
+    is_text = output_format(flags) == "text"
+    steps = _with_lookup(build_pipeline(flags), flags)
+    pipeline = _with_annotations(steps, flags)
+    save_if_asked(flags, steps)
+    names = _output_names(pipeline, flags)
+    if is_text and len(names) > 1:
         pipeline = wordspan.Compose([pipeline, _attach])
-    with progress(paths_of(flags), prints_data=not output) as on_bytes:
-        source, column = open_input(flags, on_bytes)
-        rows = wordspan.Dataset(source)
-        if format == "text":
-            rows = rows.select(column).map(pipeline, threads=flags["threads"])
-        else:
-            rows = rows.map(pipeline, column, names, threads=flags["threads"])
-        rows.write(
-            output or standard_output(),
-            format,
-            delimiter=flags["delimiter"],
-            escape_formulas=flags["escape_formulas"],
-        )
+    build = partial(
+        _map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
+    )
+    with transformed(flags, build, prints_data=not output_path(flags)) as batches:
+        write_rows(flags, batches, flags["delimiter"])
+
+
+def _with_lookup(pipeline: "Transform", flags: Flags) -> "Transform":
+    unknown = flags["unknown_token"]
+    if flags["vocab"] is None:
+        if unknown is not None:
+            raise OptionError("--unknown-token names a token of a vocabulary; add --vocab.")
+        return pipeline
+    if _gives_ids(pipeline):
+        raise OptionError(f"the pipeline {flags['pipeline']!r} gives ids; leave out --vocab.")
+    vocab = wordspan.Vocab.from_file(flags["vocab"])
+    if unknown is None:
+        unknown = next((token for token in _USUAL_UNKNOWN_TOKENS if token in vocab), None)
+    return wordspan.Compose([pipeline, wordspan.Lookup(vocab, unknown_token=unknown)])
+
+
+def _with_annotations(pipeline: "Transform", flags: Flags) -> "Transform":
+    if flags["offset_unit"] and not flags["offsets"]:
+        raise OptionError("--offset-unit says how offsets count; add --offsets.")
+    if flags["tags"]:
+        if flags["offsets"] or not isinstance(pipeline, wordspan.JiebaTokenizer):
+            raise OptionError("--tags is for -t jieba, with no further steps and no --offsets.")
+        return pipeline.with_tags()
+    return pipeline.with_offsets(flags["offset_unit"] or "char") if flags["offsets"] else pipeline
+
+
+def _gives_ids(pipeline: "Transform") -> bool:
+    kind = (pipeline._outputs(TEXT) or (None,))[0]
+    return kind is not None and "int" in kind[0]
+
+
+def _output_names(pipeline: "Transform", flags: Flags) -> list[str]:
+    first = flags["output_column"] or ("ids" if _gives_ids(pipeline) else "tokens")
+    return [first, *_ADDED_COLUMNS.get(len(pipeline._outputs(TEXT) or ()), [])]
+
+
+def _map_column(
+    rows: "Dataset",
+    *,
+    column: str,
+    pipeline: "Transform",
+    names: list[str] | None,
+    threads: int | None,
+) -> "Dataset":
+    if names is None:
+        return rows.select(column).map(pipeline, threads=threads)
+    return rows.map(pipeline, column, names, threads=threads)
 
 
 def _attach(*columns: list[Any]) -> list[str]:

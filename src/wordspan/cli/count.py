@@ -1,0 +1,54 @@
+"""``wordspan count``."""
+
+from itertools import islice
+from typing import Any
+
+import click
+
+from wordspan.cli.engines import engine_flags, token_counts
+from wordspan.cli.inputs import input_flags
+from wordspan.cli.outputs import output_flags, output_format, output_path, write_lines, write_rows
+from wordspan.cli.pipeline import build_token_pipeline, pipeline_flags, save_if_asked
+
+_ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
+
+min_freq_flag = click.option(
+    "--min-freq",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Only tokens that occur N times or more.",
+)
+
+
+@click.command()
+@input_flags
+@pipeline_flags
+@click.option("--top", type=click.IntRange(min=1), metavar="N", help="Only the N most frequent.")
+@min_freq_flag
+@output_flags
+@engine_flags
+def count(**flags: Any) -> None:
+    """Count how often each token occurs.
+
+    The most frequent come first. Text output has a token, a tab and a count on each line. The
+    other formats have the columns token and count.
+
+    \b
+    Examples:
+      wordspan count book.txt -t word --lower --drop punctuation --top 20
+      wordspan count reviews.csv -t jieba --ngrams 2 --min-freq 5 -o pairs.csv
+    """
+    is_text = output_format(flags) == "text"
+    pipeline = build_token_pipeline(flags)
+    save_if_asked(flags, pipeline)
+    top = islice(token_counts(flags, pipeline).items(), flags["top"])
+    kept = {token: number for token, number in top if number >= flags["min_freq"]}
+    if is_text:
+        lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in kept.items())
+        write_lines(output_path(flags), lines)
+        return
+    import pyarrow as pa
+
+    schema = pa.schema({"token": pa.string(), "count": pa.int64()})
+    write_rows(flags, [pa.record_batch([list(kept), list(kept.values())], schema=schema)])
