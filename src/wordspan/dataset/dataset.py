@@ -1,5 +1,6 @@
 """The public face of datasets."""
 
+import importlib.util
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
@@ -7,7 +8,14 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from wordspan.core.compose import Compose
-from wordspan.core.errors import InputTypeError, OptionError, check_count, check_flag, show
+from wordspan.core.errors import (
+    InputTypeError,
+    MissingExtraError,
+    OptionError,
+    check_count,
+    check_flag,
+    show,
+)
 from wordspan.core.parallel import thread_count
 from wordspan.core.transform import as_transform
 from wordspan.dataset import batching, choosing, mapping, ordering, sources
@@ -18,6 +26,7 @@ from wordspan.dataset.node import Batches, Node, Run
 from wordspan.dataset.padding import Padding
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.randomness import checked_seed
+from wordspan.dataset.streaming import reader_of
 from wordspan.files.naming import Names, as_names
 from wordspan.files.options import ReadOptions
 from wordspan.files.paths import StrPath, expand_paths
@@ -281,6 +290,22 @@ class Dataset:
     def to_arrow(self) -> pa.Table:
         """Read epoch 0 into an Arrow table."""
         return concat(self._batches())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Epoch 0 as a new Arrow stream, which DuckDB, Polars and pyarrow read."""
+        return reader_of(self._finite()).__arrow_c_stream__(requested_schema)
+
+    def to_torch(self, *, rank: int | None = None, world_size: int | None = None) -> Any:
+        """A PyTorch ``IterableDataset`` of dicts of tensors, with ``set_epoch``.
+
+        Each element goes to one ``DataLoader`` worker of one rank. Ranks are those of
+        ``torch.distributed``, unless ``rank`` and ``world_size`` are given.
+        """
+        if importlib.util.find_spec("torch") is None:
+            raise MissingExtraError("to_torch needs the torch package; run pip install torch.")
+        from wordspan.dataset.pytorch import TorchDataset
+
+        return TorchDataset(self._node, rank, world_size)
 
     def write(
         self,
