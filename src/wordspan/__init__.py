@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from wordspan.dataset.dataset import Dataset as Dataset
     from wordspan.dataset.sink import data_sink as data_sink
     from wordspan.files.pipelines import load as load
+    from wordspan.frames.dispatch import map_columns as map_columns
     from wordspan.tokenizers.adapters import HuggingFaceTokenizer as HuggingFaceTokenizer
     from wordspan.tokenizers.adapters import SentencePieceTokenizer as SentencePieceTokenizer
     from wordspan.tokenizers.bert.basic import BasicTokenizer as BasicTokenizer
@@ -82,6 +83,7 @@ _PUBLIC = {
     "core.transform": "Transform",
     "dataset.dataset": "Dataset",
     "dataset.sink": "data_sink",
+    "frames.dispatch": "map_columns",
     "tokenizers.boundaries": "GraphemeTokenizer SentenceTokenizer UnicodeWordTokenizer",
     "tokenizers.characters": "UnicodeCharTokenizer",
     "tokenizers.chinese.keywords": "TextRankKeywords TfidfKeywords",
@@ -135,8 +137,8 @@ def _stored_class(name: str) -> Any:
     return _find(name, _PUBLIC, _STORED)
 
 
-def _restore(version: int, cls: str | type, options: dict[str, Any]) -> Any:
-    """Pickles name this function, so it stays here."""
+def _restore(version: int, cls: str | type, options: dict[str, Any], release: str = "") -> Any:
+    """Pickles name this function, so it stays here. ``release`` only makes their bytes differ."""
     from wordspan.core.pickling import restore
 
     return restore(version, cls, options)

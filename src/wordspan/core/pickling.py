@@ -1,6 +1,7 @@
 """Transforms pickle as a format version, a name and their options.
 
 Built-in classes go by name and not by module, so that the package's layout stays private.
+They also hold the release, since Hugging Face keys its cache by a hash of the pickle.
 """
 
 import copyreg
@@ -15,9 +16,10 @@ from wordspan.core.values import FORMAT_VERSION
 def reduce_transform(transform: Transform) -> tuple[Any, ...]:
     cls = type(transform)
     if is_built_in(cls):
-        return wordspan._restore, (FORMAT_VERSION, cls.__name__, transform._options())
+        options = transform._options()
+        return wordspan._restore, (FORMAT_VERSION, cls.__name__, options, wordspan.__version__)
     if "__dataclass_fields__" in vars(cls):
-        return wordspan._restore, (FORMAT_VERSION, cls, transform._options())
+        return wordspan._restore, (FORMAT_VERSION, cls, transform._options(), wordspan.__version__)
     # A class with its own __init__ cannot be rebuilt from its attributes by calling it.
     return copyreg.__newobj__, (cls,), transform._attributes()  # type: ignore[attr-defined]
 
