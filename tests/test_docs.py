@@ -13,7 +13,9 @@ import pytest
 import wordspan as ws
 from support import ROOT, SAMPLES, python
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CLUSTER_PAGES = ("ray.md", "spark.md")  # the tests of those engines run them
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+HEAVY_IMPORT = r"^>>> (import|from) (datasets|duckdb|mindspore|sklearn|torch)\b"
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -41,7 +43,15 @@ def check_page(page, folder):
         assert doctest.OutputChecker().check_output(shown, done.stdout, FLAGS), done.stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def as_case(page):
+    marks = []
+    if re.search(HEAVY_IMPORT, page.read_text(), re.M):
+        theirs = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
+        marks = [pytest.mark.heavy, theirs]
+    return pytest.param(page, id=page.name, marks=marks)
+
+
+@pytest.mark.parametrize("page", [as_case(p) for p in PAGES if p.name not in CLUSTER_PAGES])
 def test_pages(page, here):
     check_page(page, here)
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
