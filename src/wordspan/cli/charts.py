@@ -114,9 +114,10 @@ def rank_frequency(summary: Summary) -> str:
     for rank in plot.across.ticks:
         if rank <= len(counts):
             x, y = plot.x(rank), plot.y(counts[rank - 1])
-            anchor = "start" if x < _RIGHT - 70 else "middle"
+            anchor = "start" if x < _RIGHT - 70 else "end"
+            label = f"“{visible(tokens[rank - 1], 8)}”"
             marks.append(plot.dot(rank, counts[rank - 1]))
-            marks.append(_text(x + 4, y - 8, visible(tokens[rank - 1], 8), anchor, "label"))
+            marks.append(_text(x if anchor == "start" else _WIDTH, y - 8, label, anchor, "label"))
     return plot.svg("Count of each type by its rank", marks)
 
 

@@ -1,5 +1,6 @@
 """``wordspan stats``."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from itertools import islice
@@ -44,7 +45,8 @@ def stats(**flags: Any) -> None:
     if flags["report"] is not None:  # first, since the reader of the rest may stop early
         from wordspan.cli.report import report_page
 
-        title = display_name(paths[0]) + (f" and {len(paths) - 1:,} more" if paths[1:] else "")
+        more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
+        title = os.path.basename(display_name(paths[0])) + more
         steps = " → ".join(type(step).__name__ for step in pipeline._steps())
         write_lines(flags["report"], [report_page(summary, title, f"Column “{column}” · {steps}")])
         say(f"saved the report to {flags['report']}.")
