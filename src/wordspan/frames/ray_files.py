@@ -28,7 +28,7 @@ from wordspan.core.errors import (
 )
 from wordspan.core.transform import as_transform
 from wordspan.dataset.dataset import Dataset
-from wordspan.dataset.sources import Files
+from wordspan.dataset.sources import Files, Stream
 from wordspan.files.options import ReadOptions
 from wordspan.files.paths import STANDARD_STREAM, display_name
 from wordspan.transforms.counting import count_in_dataset, ranked
@@ -37,7 +37,9 @@ Job = Callable[[Dataset], Iterator[Any]]
 
 _BLOCK_BYTES = 8 * 2**20
 _WAITING_BYTES_PER_CORE = 64 * 2**20
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS = 10
+_SETTINGS_FRAME = b"\x04"
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS_FRAME + bytes(5)
 
 
 def ray_batches(
@@ -60,7 +62,8 @@ def ray_counts(
     step = None if transform is None else as_transform(transform)
 
     def count(rows: Dataset) -> Iterator[dict[str, int]]:
-        yield count_in_dataset(rows, column, step, threads=1)
+        filled = Stream(filter(len, rows._batches()))  # an empty file may not have the column
+        yield count_in_dataset(Dataset(filled), column, step, threads=1)
 
     total: Counter[str] = Counter()
     with closing(_run(paths, options, count, address)) as results:
@@ -149,6 +152,9 @@ def _connected(address: str | None) -> Iterator[Any]:
     ray = _import_ray(is_private=address is None)
     if ray.is_initialized():
         raise OptionError("this process is connected to Ray already; use map_columns on its data.")
+    # Ray prints the loss of a worker to standard output, amid the data, whatever log_to_driver
+    # says. It has no public switch for that.
+    ray._private.worker._worker_logs_enabled = False
     try:
         _start(ray, address)
         yield ray
@@ -160,6 +166,7 @@ def _connected(address: str | None) -> Iterator[Any]:
         ) from error
     finally:
         ray.shutdown()
+        ray._private.worker._worker_logs_enabled = True
 
 
 def _import_ray(is_private: bool) -> Any:
@@ -208,9 +215,19 @@ def _check_reachable(address: str) -> None:
             f"the Ray address is {show(address)}; give the head node's HOST:PORT, or 'auto'."
         )
     try:
-        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+        with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
+            if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
+                _greet(connection)
     except OSError as error:
         raise _unreachable(address, error.strerror or error) from None
+
+
+def _greet(connection: socket.socket) -> None:
+    """The head speaks gRPC, so it answers in HTTP/2. Its dashboard's port, for one, does not."""
+    connection.sendall(_HTTP2_GREETING)
+    with connection.makefile("rb") as reply:
+        if reply.read(4)[3:] != _SETTINGS_FRAME:
+            raise ConnectionError("something else listens there")
 
 
 def _unreachable(address: str, cause: object) -> WorkerError:
