@@ -94,7 +94,6 @@ def test_the_version(run):
 
 
 def test_plain_tokenize_does_not_import_pandas(write):
-    write("in.csv", "label,review\n1,a b\n")
-    done = python("-X", "importtime", "-m", "wordspan", "tokenize", "in.csv")
+    done = python("-X", "importtime", "-m", "wordspan", "tokenize", write("in.txt", "a b"))
     assert done.stdout == "a b\n"
     assert "pandas" not in done.stderr
