@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from wordspan.dataset.node import Batches, Node, Run, Step
 from wordspan.dataset.ordering import Concat, Shuffle
-from wordspan.files.schemas import _align, _null_as_text, concat, settle
+from wordspan.files.schemas import align, null_as_text, concat, settle
 
 
 def conform(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Batches:
-    return (_align(batch, schema) for batch in batches)
+    return (align(batch, schema) for batch in batches)
 
 
 def reader_of(node: Node) -> pa.RecordBatchReader:
@@ -23,7 +23,7 @@ def reader_of(node: Node) -> pa.RecordBatchReader:
     schema = concat(islice(settle(node.batches(Run(is_peek=True))), 1)).schema
     batches = rows()
     is_shuffled = any(isinstance(step, Shuffle) for step in upstream(node))
-    if is_shuffled and any(_null_as_text(type_) != type_ for type_ in schema.types):
+    if is_shuffled and any(null_as_text(type_) != type_ for type_ in schema.types):
         # A peek stops at a shuffle's first rows; the real pass reads on until the types show.
         batches = settle(batches)
         first = list(islice(batches, 1))

@@ -26,7 +26,7 @@ def settle(batches: Iterable[pa.RecordBatch], least_rows: int = 1) -> Iterator[p
         held.append(batch)
         size += batch.get_total_buffer_size()
         schema = batch.schema if schema is None else _merge_schemas(schema, batch.schema)
-        known = pa.schema([field.with_type(_null_as_text(field.type)) for field in schema])
+        known = pa.schema([field.with_type(null_as_text(field.type)) for field in schema])
         if (rows := rows + len(batch)) >= least_rows and known.equals(schema):
             break
         if len(held) >= _HELD_BATCHES or size >= _HELD_BYTES:
@@ -35,7 +35,7 @@ def settle(batches: Iterable[pa.RecordBatch], least_rows: int = 1) -> Iterator[p
     pending = chain(iter(held), batches)
     del held  # the iterator frees the list once it is spent
     for batch in pending:
-        yield _align(batch, schema)
+        yield align(batch, schema)
 
 
 def concat(batches: Iterable[pa.RecordBatch]) -> pa.Table:
@@ -44,7 +44,7 @@ def concat(batches: Iterable[pa.RecordBatch]) -> pa.Table:
     schema = batches[0].schema if batches else pa.schema([])
     for batch in batches:
         schema = _merge_schemas(schema, batch.schema)
-    return pa.Table.from_batches([_align(batch, schema) for batch in batches], schema)
+    return pa.Table.from_batches([align(batch, schema) for batch in batches], schema)
 
 
 def late_column(name: str) -> DataError:
@@ -97,18 +97,18 @@ def _is_list(kind: pa.DataType) -> bool:
     return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind))
 
 
-def _null_as_text(kind: pa.DataType) -> pa.DataType:
+def null_as_text(kind: pa.DataType) -> pa.DataType:
     if pa.types.is_null(kind):
         return pa.string()
     if _is_list(kind):
         build = pa.list_ if pa.types.is_list(kind) else pa.large_list
-        return build(kind.value_field.with_type(_null_as_text(kind.value_type)))
+        return build(kind.value_field.with_type(null_as_text(kind.value_type)))
     if pa.types.is_struct(kind):
-        return pa.struct([field.with_type(_null_as_text(field.type)) for field in kind])
+        return pa.struct([field.with_type(null_as_text(field.type)) for field in kind])
     return kind
 
 
-def _align(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+def align(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
     if batch.schema.equals(schema):
         return batch
     names = batch.schema.names

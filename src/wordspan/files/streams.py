@@ -75,10 +75,12 @@ class Source(io.RawIOBase):
             line: bytes = self._stream.readline()
             self._ended = not line
             return line
-        data = b""
-        while len(data) < size and not self._ended:
+        # One system call at a time, so that Ctrl-C is seen while a pipe is idle.
+        read = self._stream.read1 if type(self._stream) is io.BufferedReader else self._stream.read
+        parts = []
+        while size > 0 and not self._ended:
             try:
-                more = self._stream.read(size - len(data))
+                more = read(size)
             except Exception as error:  # each decompressor has its own classes
                 if self.packed and not isinstance(error, FileError):
                     raise DataError(
@@ -89,8 +91,9 @@ class Source(io.RawIOBase):
                     raise FileError(f"Cannot read {self.name}: {error}.") from error
                 raise
             self._ended = not more
-            data += more
-        return data
+            parts.append(more)
+            size -= len(more)
+        return b"".join(parts)
 
 
 @contextmanager
