@@ -34,5 +34,13 @@ if(IS_X86)
   target_compile_definitions(_native PRIVATE WS_HAS_AVX2)
   target_link_libraries(_native PRIVATE avx2)
 endif()
+check_c_source_compiles("#include <arm_neon.h>
+  int main(void) { return vaddvq_u8(vdupq_n_u8(0)); }" IS_ARM64)
+if(IS_ARM64)
+  add_library(neon OBJECT "${KERNELS}/vector.c")
+  target_compile_definitions(neon PRIVATE WS_NEON)
+  target_compile_definitions(_native PRIVATE WS_HAS_NEON)
+  target_link_libraries(_native PRIVATE neon)
+endif()
 
 install(TARGETS _native DESTINATION wordspan/kernels)

@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 KERNELS := $(wildcard $(addprefix src/wordspan/kernels/*.,c h pyx pxi))
 CORPORA ?= $(wildcard ../shared/corpora/*.txt)
 
-.PHONY: demo test test-all lint bench clean
+.PHONY: demo test test-all sanitized test-sanitized fuzz test-oldest lint bench clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/python docs/demo.py
@@ -16,6 +16,29 @@ test: $(VENV)/.test
 test-all: test $(VENV)/.test-all
 	$(BIN)/pytest -n auto -m heavy
 
+# The kernels under AddressSanitizer and UndefinedBehaviorSanitizer, in an environment of their own.
+SANITIZED := .venv-sanitized
+SANITIZE := -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED_PYTEST = ASAN_OPTIONS=detect_leaks=0 ARROW_DEFAULT_MEMORY_POOL=system \
+	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) libstdc++.so.6" $(SANITIZED)/bin/pytest -n auto
+
+sanitized:
+	CFLAGS="$(SANITIZE)" $(MAKE) VENV=$(SANITIZED) $(SANITIZED)/.test
+	grep -rq __asan_report $(SANITIZED)/lib/*/site-packages/wordspan
+
+test-sanitized: sanitized
+	$(SANITIZED_PYTEST) -m "not heavy and not unsanitized"
+
+fuzz: sanitized
+	HYPOTHESIS_PROFILE=fuzz $(SANITIZED_PYTEST) tests/safety/test_fuzz.py
+
+# The oldest version of each dependency that pyproject.toml allows.
+test-oldest:
+	$(MAKE) VENV=.venv-oldest .venv-oldest/.test
+	sed -n '/^dependencies/,/^]/s/.*"\(.*\)>=\(.*\)".*/\1==\2/p' pyproject.toml > .venv-oldest/pins.txt
+	.venv-oldest/bin/python -m pip install --quiet --requirement .venv-oldest/pins.txt
+	$(MAKE) VENV=.venv-oldest test
+
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -25,7 +48,7 @@ bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(or $(CORPORA),corpora/english.txt corpora/chinese.txt)
 
 clean:
-	rm -rf $(VENV) build dist
+	rm -rf $(VENV) .venv-* build dist
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -47,6 +47,13 @@ class Corpus:
         sample = "".join(self.lines[:: len(self.lines) // 500 + 1])
         return sum("\u4e00" <= c <= "\u9fff" for c in sample) > 0.3 * len(sample)
 
+    @cached_property
+    def copy_seconds(self) -> float:
+        """What copying a byte costs, in a buffer of the corpus's size."""
+        source = memoryview(self.path.read_bytes())
+        target = memoryview(bytearray(source))
+        return best_seconds(self, lambda: target.__setitem__(slice(None), source))[0] / self.size
+
     def repeated(self, size: int) -> Path:
         """A file that holds the corpus as often as it takes to reach ``size`` bytes."""
         path, content = self.scratch / f"repeated-{size}.txt", self.path.read_bytes()
@@ -108,7 +115,8 @@ def race(
         theirs = min(peer.seconds)
         speeds = [f"{megabytes / seconds:,.1f}" for seconds in (best, theirs)]
         differ = "" if peer.rows is other_work else f"{count:,}"
-        yield [job, speeds[0], peer.name, speeds[1], f"{theirs / best:.2f}×", differ]
+        share = f"{corpus.copy_seconds * megabytes * 1e6 / best:.1%}"
+        yield [job, speeds[0], share, peer.name, speeds[1], f"{theirs / best:.2f}×", differ]
 
 
 def best_seconds(corpus: Corpus, *runs: Callable[[], Any]) -> list[float]:
@@ -128,8 +136,8 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def figure(*cells: str) -> list[str]:
-    return [*cells, *[""] * (6 - len(cells))]
+def figure(job: str, ours: str, *peer: str) -> list[str]:
+    return [job, ours, "", *peer, *[""] * (4 - len(peer))]
 
 
 def each_line(function: Callable[[str], Any], lines: list[str]) -> list[Any]:

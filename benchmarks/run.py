@@ -7,8 +7,26 @@ from pathlib import Path
 
 import click
 
-GROUPS = ["spaces", "patterns", "chinese", "ids", "batches", "command"]
-HEADER = ["Job", "wordspan, MB/s", "Peer", "Peer, MB/s", "Ratio", "Rows that differ"]
+GROUPS = [
+    "spaces",
+    "patterns",
+    "chinese",
+    "ids",
+    "batches",
+    "frames",
+    "scaling",
+    "command",
+    "cluster",
+]
+HEADER = [
+    "Job",
+    "wordspan, MB/s",
+    "Of copy speed",
+    "Peer",
+    "Peer, MB/s",
+    "Ratio",
+    "Rows that differ",
+]
 
 # Set before the peers are imported, so that each has one thread, as wordspan does here.
 os.environ.update(POLARS_MAX_THREADS="1", RAYON_NUM_THREADS="1", OMP_NUM_THREADS="1")

@@ -13,6 +13,7 @@ from wordspan.kernels import available
 _relaxed = {"deadline": None, "suppress_health_check": list(HealthCheck), "database": None}
 settings.register_profile("quick", max_examples=60, derandomize=True, **_relaxed)
 settings.register_profile("thorough", max_examples=3000, **_relaxed)
+settings.register_profile("fuzz", max_examples=int(os.environ.get("EXAMPLES", 20_000)), **_relaxed)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 # Short test texts must reach the kernels too.

@@ -19,7 +19,7 @@ SPLIT_SPACES = WHITE_SPACE + "\x1c\x1d\x1e\x1f"  # str.split also takes these fo
 
 
 @cache
-def _scanner_between(spaces: str) -> Scanner:
+def _scanner_between(spaces: str) -> "native.RunScanner":
     return native.RunScanner(class_table(complement(ranges_of(spaces))))
 
 
@@ -32,6 +32,15 @@ class _SpaceTokenizer(KernelTokenizer):
 
     def _make_scanner(self) -> Scanner:
         return _scanner_between(self._spaces)
+
+    def _last_column(self, piece: Any) -> Any:
+        import pyarrow as pa
+
+        from wordspan.core.columns import Lists, Texts, as_ints
+
+        texts, scanner = Texts.of(piece), _scanner_between(self._spaces)
+        rows, offsets, data = scanner.pack(texts.data, texts.offsets, pa.allocate_buffer)
+        return Lists(as_ints(rows), Texts.from_buffers(offsets, data), texts.valid).to_arrow()
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,20 @@
 """The command line, as a whole process."""
 
+import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
-from harness import WORDSPAN, Contender, Corpus, figure, output_of, peak_megabytes, race
+from harness import WORDSPAN, Contender, Corpus, figure, other_work, output_of, peak_megabytes, race
 
 
 def lines_of(output: bytes) -> list[bytes]:
     return output.split(b"\n")
+
+
+def discard(command: list[str], path: Path) -> None:
+    with path.open("rb") as file:
+        subprocess.run(command, stdin=file, stdout=subprocess.DEVNULL, check=True)
 
 
 def measure(corpus: Corpus) -> Iterator[list[str]]:
@@ -22,6 +29,16 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
             Contender("ours", lambda: output_of(*ours, "--threads", 1, corpus.path), lines_of),
             Contender("python -m jieba", lambda: output_of(*theirs), lines_of, exact=True),
         )
+    if corpus.size > 1_000_000 and not corpus.is_chinese:
+        large = corpus.repeated(10**9)
+        yield from race(
+            corpus,
+            "tokenize, 1 GB of text to text",
+            Contender("ours", lambda: discard([*ours, "--threads", "1"], large), other_work),
+            Contender("tr -s ' '", lambda: discard(["tr", "-s", " "], large), other_work),
+            size=large.stat().st_size,
+        )
+        large.unlink()
     if corpus.size > 1_000_000:
         large = corpus.repeated(2_000_000_000)
         peak = peak_megabytes(*ours, large)

@@ -13,8 +13,10 @@ from wordspan.tokenizers.chinese.dictionary_lines import Entry, parse_lines
 class UserWords(Value):
     """Changes to the main dictionary, in order. A frequency of 0 deletes."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.entries = tuple(entries)
+    def __init__(self, entries: Iterable[Entry], *, are_checked: bool = False) -> None:
+        self.entries = tuple(
+            entries if are_checked else (_checked_entry(w, (n, tag)) for w, n, tag in entries)
+        )
 
     def _options(self) -> dict[str, Any]:
         return {"entries": self.entries}
@@ -25,7 +27,7 @@ class UserWords(Value):
 
 class MainDictionary(Value):
     def __init__(self, text: str, name: str = "the dictionary") -> None:
-        self.text, self.name = text, name
+        self.text, self.name = str(text), name
 
     def _options(self) -> dict[str, Any]:
         return {"text": self.text}

@@ -80,7 +80,7 @@ class JiebaTokenizer(KernelTokenizer):
             mode=mode,
             hmm=hmm,
             dictionary=entries.main_dictionary(dictionary),
-            user_dict=UserWords(added) if added else None,
+            user_dict=UserWords(added, are_checked=True) if added else None,
             keep_words=entries.checked_words("keep_words", keep_words),
             keep_patterns=_checked_patterns(keep_patterns),
             keep_runs=keep_runs,
@@ -103,7 +103,9 @@ class JiebaTokenizer(KernelTokenizer):
 
         added = user_entries(entries)
         earlier = self.user_dict.entries if self.user_dict else ()
-        tokenizer = dataclasses.replace(self, user_dict=UserWords([*earlier, *added]))
+        tokenizer = dataclasses.replace(
+            self, user_dict=UserWords([*earlier, *added], are_checked=True)
+        )
         tokenizer._warn_of_broken_words(added)
         return tokenizer
 

@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 import regex
 
 from wordspan.core.errors import InputTypeError, MatchTimeoutError, OptionError, show
+from wordspan.core.limits import MAX_PATTERN_SIZE
 
 Result = TypeVar("Result")
 
+_PART = re.compile(r"\\.|\{\s*([0-9]+)[\s,0-9]{0,30}\}|.", re.DOTALL)
 _FLAG_LETTERS = {"a": "ASCII", "i": "IGNORECASE", "m": "MULTILINE", "s": "DOTALL", "x": "VERBOSE"}
 _REGEX_FLAG_LETTERS = {"f": "FULLCASE", "p": "POSIX", "r": "REVERSE", "w": "WORD", "V1": "V1"}
 
@@ -24,9 +26,16 @@ def checked_pattern(option: str, pattern: Any) -> str:
         pattern = f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
     if not isinstance(pattern, str):
         raise InputTypeError(f"{option} is {show(pattern)}; pass a regular expression as a str.")
+    if _written_out(pattern) > MAX_PATTERN_SIZE:
+        raise OptionError(
+            f"{option} {show(pattern)} has more than {MAX_PATTERN_SIZE:,} parts with its repeats "
+            "written out. Lower the counts; for long lists of words use StopWords or keep_words."
+        )
     try:
         compiled = regex.compile(pattern)
-    except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
+    except RecursionError:
+        raise OptionError(f"{option} {show(pattern)} is nested too deeply; flatten it.") from None
+    except (regex.error, ValueError, KeyError, OverflowError) as error:
         raise OptionError(
             f"{option} {show(pattern, 200)} is not a valid pattern: {error}. "
             "Put a backslash before a character that is meant literally."
@@ -34,6 +43,22 @@ def checked_pattern(option: str, pattern: Any) -> str:
     if compiled.flags & regex.REVERSE:
         raise OptionError(f"{option} {show(pattern)} searches backwards; remove the flag r.")
     return pattern
+
+
+def _written_out(pattern: str) -> int:
+    """Roughly the pattern's size, with each part counted as often as it must repeat."""
+    sizes, last = [0], 0  # of each open group, and of the part before
+    for part in _PART.finditer(pattern[: 2 * MAX_PATTERN_SIZE]):
+        if part[0] == "(":
+            sizes.append(0)
+        elif part[1]:
+            sizes[-1] += last * max(int(part[1][:12]) - 1, 0)
+        else:
+            last = max(sizes.pop(), 1) if part[0] == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+        if sizes[-1] > MAX_PATTERN_SIZE:
+            break
+    return max(sum(sizes), len(pattern))
 
 
 def checked_timeout(timeout: Any) -> float | None:

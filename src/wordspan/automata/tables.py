@@ -5,19 +5,22 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from wordspan.automata.backward import FIXED_COLUMNS, build_backward
+from wordspan.automata.backward import build_backward
 from wordspan.automata.classes import members_of
 from wordspan.automata.forward import build_forward
 from wordspan.automata.parser import parse
 from wordspan.automata.program import Program
 from wordspan.automata.syntax import TEXT_END, TEXT_START, Chain, Chars, Node, Repeat, Unsupported
 from wordspan.core.cache import Section, cached
-from wordspan.core.charsets import CODE_POINTS, Ranges, class_table, complement, two_level
+from wordspan.core.charsets import Ranges, class_table, complement, two_level
 from wordspan.core.scanning import Scanner
 from wordspan.kernels import native
 
 # Tokens are a pattern's matches, the gaps between them, or the whole text if it matches.
 Mode = Literal["matches", "gaps", "whole"]
+
+
+Cell = tuple[int, int]  # the next state, and what the slot becomes
 
 
 class Kernel(NamedTuple):
@@ -47,14 +50,23 @@ def _build(tree: Node, mode: Mode) -> list[Section]:
     except Unsupported as reason:
         return [str(reason).encode()]
 
-    # Each outlook is written as its number + 1, and 0 makes the forward machine stand still.
     letter_of = program.alphabet.letter_of
-    assert len(letter_of) == CODE_POINTS
-    backward_rows = []
-    for number, by_letter in enumerate(backward):
-        cells = [(earlier, earlier + 1) for earlier in by_letter]
-        backward_rows.append([*(cells[n] for n in letter_of[:128]), (number, 0), (0, 1), *cells])
-    assert len(backward_rows[0]) == FIXED_COLUMNS + len(program.alphabet)
+
+    def by_slot(by_letter: list[Cell], number: int, at_row_end: Cell) -> list[Cell]:
+        """A row for a machine that reads the text. A character's later bytes change nothing."""
+        return [*(by_letter[n] for n in letter_of[:128]), (number, 0), at_row_end, *by_letter]
+
+    if all(row == backward[0] for row in backward):
+        # Each outlook follows from the next character alone, so one pass is enough.
+        rows = [
+            by_slot([row[n] for n in backward[0]], at, row[0]) for at, row in enumerate(forward)
+        ]
+        return [b"scan", *two_level(letter_of), b"", b"", *_machine(rows)]
+
+    # Each outlook is written as its number + 1, and 0 makes the forward machine stand still.
+    backward_rows = [
+        by_slot([(n, n + 1) for n in row], at, (0, 1)) for at, row in enumerate(backward)
+    ]
     forward_rows = [[(number, 0), *row] for number, row in enumerate(forward)]
     return [b"scan", *two_level(letter_of), *_machine(backward_rows), *_machine(forward_rows)]
 
@@ -69,7 +81,7 @@ def _token_class(tree: Node, mode: Mode) -> Ranges | None:
     return None
 
 
-def _machine(rows: list[list[tuple[int, int]]]) -> list[Section]:
+def _machine(rows: list[list[Cell]]) -> list[Section]:
     """A ``ws_machine``: a state is the index of its row's first cell."""
     width = len(rows[0])
     following = array("I", [state * width for row in rows for state, _ in row])

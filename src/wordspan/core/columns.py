@@ -69,6 +69,10 @@ class Texts:
         return texts
 
     @classmethod
+    def from_buffers(cls, offsets: Any, data: Any) -> "Texts":
+        return cls(np.frombuffer(data, np.uint8), as_ints(offsets))
+
+    @classmethod
     def pack(cls, values: Sequence[str | None]) -> "Texts":
         try:
             encoded = [b"" if value is None else str.encode(value) for value in values]
@@ -122,7 +126,7 @@ class Slices:
     @classmethod
     def of_table(cls, table: "native.Words") -> "Slices":
         data, offsets, _ = table.export()
-        return Texts(np.frombuffer(data, np.uint8), as_ints(offsets)).slices()
+        return Texts.from_buffers(offsets, data).slices()
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -139,13 +143,13 @@ class Slices:
 
     def gather(self) -> Texts:
         offsets, data = native.gather(self.data, self.starts, self.ends, pa.allocate_buffer)
-        return Texts(np.frombuffer(data, np.uint8), as_ints(offsets))
+        return Texts.from_buffers(offsets, data)
 
     def join(self, rows: Ints, separator: bytes, *, newline: bool = False) -> Texts:
         offsets, data = native.join(
             self.data, self.starts, self.ends, rows, separator, newline, pa.allocate_buffer
         )
-        return Texts(np.frombuffer(data, np.uint8), as_ints(offsets))
+        return Texts.from_buffers(offsets, data)
 
 
 class Coded(Slices):
@@ -230,7 +234,7 @@ class Lists:
             items = arrow.from_numbers(self.items)
         else:
             items = (
-                self.items if isinstance(self.items, Lists) else self.items.gather()
+                self.items.gather() if isinstance(self.items, Slices) else self.items
             ).to_arrow()
         buffers = [arrow.validity_buffer(self.valid), pa.py_buffer(self.rows)]
         return pa.Array.from_buffers(pa.list_(items.type), len(self), buffers, children=[items])

@@ -30,7 +30,7 @@ def map_arrow(
 
     def run(piece: tuple[int, list[pa.Array]]) -> list[pa.Array]:
         row = first_row + piece[0]
-        outputs, kinds = _run_piece(transform, piece[1], row)
+        outputs, kinds = _run_piece(transform, piece[1], row, to_arrow=True)
         return [_to_arrow(output, kinds and kinds[n], row) for n, output in enumerate(outputs)]
 
     if len(inputs[0]) >= limits.LARGE_BATCH_ROWS:
@@ -80,13 +80,14 @@ def feed_pieces(
 
 
 def _run_piece(
-    transform: Transform, pieces: Sequence[Any], first_row: int
+    transform: Transform, pieces: Sequence[Any], first_row: int, *, to_arrow: bool = False
 ) -> tuple[Sequence[Any], Kinds | None]:
     """Give the outputs, as pieces or as Python lists, and their types where known."""
     steps = transform._steps()
     for done, step in enumerate(steps):
         try:
-            pieces = as_outputs(step._column(*pieces))
+            is_last = to_arrow and done == len(steps) - 1
+            pieces = as_outputs((step._last_column if is_last else step._column)(*pieces))
         except (RowByRow, OverflowError):
             rest = Compose(steps[done:]) if steps[done + 1 :] else step
             values = [to_values(piece, first_row) for piece in pieces]

@@ -4,7 +4,7 @@
 MAX_ROW_BYTES = 2**31 - 2**12
 
 # Columns are cut into pieces of this size, so that a piece's spans stay in the processor's cache.
-PIECE_BYTES = 2**19
+PIECE_BYTES = 2**20 + 2**16  # a block from a file, with its last line, is one piece
 
 # From this many rows, a list is worth packing into a column, and missing kernels worth a warning.
 LARGE_BATCH_ROWS = 256
@@ -21,3 +21,9 @@ CHARACTERS_BEFORE_TABLES = 50_000
 # As in kernels/lexicon.h. Cutting takes time in proportion to the longest word at worst.
 MAX_WORD_CHARACTERS = 1000
 MAX_FREQUENCY = 2**63 - 1
+
+# The regex module writes counted repeats out, so this bounds its memory.
+MAX_PATTERN_SIZE = 1_000_000
+
+# One line of a file, after decompression. Some corpora are a single line of 700 MB.
+MAX_LINE_BYTES = 2**30

@@ -93,6 +93,10 @@ class Transform:
         """As ``apply``, on one piece of each column (see ``columns.py``)."""
         raise RowByRow
 
+    def _last_column(self, *pieces: Any) -> Any:
+        """As ``_column``, when the result goes straight to Arrow, so that spans are of no use."""
+        return self._column(*pieces)
+
     def _is_columnar(self) -> bool:
         """Whether ``_column`` takes ordinary input, so that packing and threads pay."""
         return False
@@ -115,7 +119,7 @@ class Transform:
     def __init_subclass__(cls) -> None:
         # A user's new definition must not be bypassed by the fast paths that it inherits.
         if not is_built_in(cls) and {"apply", "spans"} & vars(cls).keys():
-            for name in ("_path", "_row", "_column", "_is_columnar"):
+            for name in ("_path", "_row", "_column", "_last_column", "_is_columnar"):
                 setattr(cls, name, vars(Transform)[name])
             cls._forget_definition()
 

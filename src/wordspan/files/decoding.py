@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from wordspan.core.errors import DataError, warn
-from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.core.limits import MAX_LINE_BYTES
 from wordspan.files import detection, streams
 from wordspan.files.notices import Faults
 from wordspan.files.options import check_encoding
@@ -73,8 +73,8 @@ class Decoder:
             cut = chunk.rfind(b"\n") + 1
             cut = chunk.rfind(b"\r", cut) + 1 or cut
             size += cut or len(chunk)
-            if size > MAX_ROW_BYTES:
-                raise DataError(f"{self._source.name} has a line of 2 GiB or more; split it.")
+            if size > MAX_LINE_BYTES:
+                raise DataError(f"{self._source.name} has a line of more than 1 GiB; split it.")
             if cut:
                 yield b"".join([*pending, memoryview(chunk)[:cut]])
                 pending, size = [], len(chunk) - cut

@@ -15,6 +15,7 @@ from wordspan.files.decoding import SURROGATE, Decoder, split_lines
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
+from wordspan.kernels import native
 
 _LINE_FEED = 10
 
@@ -73,6 +74,9 @@ def _split_block(block: bytes) -> pa.Array:
         block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not block.endswith(b"\n"):
         block += b"\n"
+    if has_kernels():
+        offsets, data = native.split_lines(block, pa.allocate_buffer)
+        return pa.Array.from_buffers(pa.string(), len(offsets) // 4 - 1, [None, offsets, data])
     ends = np.flatnonzero(np.frombuffer(block, np.uint8) == _LINE_FEED)
     return _column(block.replace(b"\n", b""), ends - np.arange(len(ends)))
 

@@ -4,8 +4,10 @@
 from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.string cimport memcpy
 
 cdef extern from "Python.h":
+    Py_ssize_t PyUnicode_GetLength(object) except -1
     str PyUnicode_Substring(object, Py_ssize_t, Py_ssize_t)
     bytes PyUnicode_AsEncodedString(object, const char *, const char *)
     uint32_t *PyUnicode_AsUCS4(object, uint32_t *, Py_ssize_t, int) except NULL

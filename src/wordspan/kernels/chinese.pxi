@@ -49,6 +49,14 @@ cdef new_zeros(size_t size):
     return memoryview(pages)
 
 
+cdef Py_ssize_t read_word(word, uint32_t *points) except -1:
+    cdef Py_ssize_t length = PyUnicode_GetLength(word)  # raises unless it is a str
+    if length > WS_MAX_WORD:
+        raise ValueError(f"a word has at most {WS_MAX_WORD} characters")
+    PyUnicode_AsUCS4(word, points, WS_MAX_WORD, 0)
+    return length
+
+
 cdef class Lexicon:
     """Words with frequencies and tags. A borrowed buffer is copied before the first change."""
 
@@ -96,19 +104,17 @@ cdef class Lexicon:
         cdef uint32_t[WS_MAX_WORD] points
         if len(word) > WS_MAX_WORD:
             return -1
-        PyUnicode_AsUCS4(word, points, WS_MAX_WORD, 0)
-        return ws_lexicon_find(&self.view, points, len(word))
+        return ws_lexicon_find(&self.view, points, read_word(word, points))
 
     cpdef uint64_t add(self, word, frequency, uint32_t tag=0) except? 0:
         """Set a word's frequency, add it to the total, and give the earlier one."""
         cdef uint32_t[WS_MAX_WORD] points
-        cdef size_t length = len(word)
+        cdef size_t length = read_word(word, points)
         cdef uint64_t count = frequency
-        if not 0 < length <= WS_MAX_WORD:
-            raise ValueError(f"a word has from 1 to {WS_MAX_WORD} characters")
+        if not length:
+            raise ValueError("a word cannot be empty")
         if self.borrowed or not ws_lexicon_has_room(&self.view, length):
             self.reserve(self.view.header.entries // 4 + 256, 2 * length)
-        PyUnicode_AsUCS4(word, points, WS_MAX_WORD, 0)
         self.total += frequency
         return ws_lexicon_add(&self.view, points, length, count, tag)
 

@@ -19,6 +19,9 @@ cdef extern from "vector.h" nogil:
     const ws_vector *ws_available(size_t)
     enum: WS_COPY_SLACK
     bint ws_count_characters(ws_texts, const int32_t *, int32_t *, int32_t *)
+    void *ws_allocate(size_t)
+    void ws_free(void *)
+    size_t ws_split_lines(const uint8_t *, size_t, uint8_t *, int32_t *)
     void ws_gather(ws_slices, uint8_t *, int32_t *)
     size_t ws_join(ws_slices, const int32_t *, size_t, const uint8_t *, size_t, bint,
                    uint8_t *, int32_t *)
@@ -104,6 +107,24 @@ def join(
     with nogil:
         used = ws_join(slices, &rows[0], row_count, between, separator_size, newline, to, offsets)
     return buffers[0], buffers[1][:used]
+
+
+def split_lines(const uint8_t[::1] data, allocate):
+    cdef size_t size = data.shape[0], lines
+    if size > <size_t>MAX_BYTES:
+        raise OverflowError("the lines do not fit 32-bit offsets")
+    buffers = []
+    cdef uint8_t *to = new_buffer(allocate, size, buffers)
+    cdef int32_t *offsets = <int32_t *>ws_allocate(4 * (size + 1))
+    if not offsets:
+        raise MemoryError
+    try:
+        with nogil:
+            lines = ws_split_lines(&data[0], size, to, offsets)
+        memcpy(new_buffer(allocate, 4 * (lines + 1), buffers), offsets, 4 * (lines + 1))
+        return buffers[1], buffers[0][: offsets[lines]]
+    finally:
+        ws_free(offsets)
 
 
 def strings(const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1] ends):

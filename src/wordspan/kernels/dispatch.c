@@ -1,7 +1,7 @@
 /* Choosing an instruction set at run time. */
 #include "vector.h"
 
-extern const ws_vector ws_portable, ws_avx2;
+extern const ws_vector ws_portable, ws_avx2, ws_neon;
 
 const ws_vector *ws_active = &ws_portable;
 
@@ -10,9 +10,16 @@ const ws_vector *ws_available(size_t index) {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && index-- == 0)
         return &ws_avx2;
 #endif
+#ifdef WS_HAS_NEON
+    if (index-- == 0) return &ws_neon;
+#endif
     return index == 0 ? &ws_portable : NULL;
 }
 
 bool ws_scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
     return ws_active->scan_runs(tables, texts, out);
+}
+
+bool ws_pack_runs(const ws_class *set, ws_texts texts, ws_spans *out, uint8_t *to) {
+    return ws_active->pack_runs(set, texts, out, to);
 }

@@ -7,7 +7,7 @@
 
 #define KEPT 16
 #define SMALLEST_KEPT ((size_t)1 << 16)
-#define LARGEST_KEPT ((size_t)1 << 22)
+#define LARGEST_KEPT ((size_t)1 << 23)
 
 typedef union {
     size_t size;

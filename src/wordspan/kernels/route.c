@@ -74,7 +74,7 @@ void ws_route(const ws_segmenter *segmenter, ws_row *row) {
             double alone = (either(no_word, 0, single) - log_total) + next;
             row->steps[at] = (uint16_t)(alone > best ? 1 : step);
             after_next = next;
-            scores[at] = next = either(units[at], alone > best ? alone : best, 0);
+            scores[at] = next = (alone > best ? alone : best) * (units[at] != 0); /* all are finite */
         }
     }
 }

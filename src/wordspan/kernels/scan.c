@@ -53,7 +53,7 @@ bool ws_scan_pattern(const void *tables, ws_texts texts, ws_spans *out) {
             cuts[s] = slots_between(texts, from, row);
         }
         ws_active->fill_slots(pattern->letters, texts, from, to, slots);
-        run(pattern->backward, slots, cuts, -1);
+        if (pattern->backward.next) run(pattern->backward, slots, cuts, -1);
         run(pattern->forward, slots, cuts, 1);
         ws_active->read_flags(slots, texts, from, to, out);
     }

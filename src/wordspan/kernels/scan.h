@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     ws_char_map letters;
-    ws_machine backward, forward;
+    ws_machine backward, forward; /* a pattern that never looks far has no backward machine */
 } ws_pattern;
 
 bool ws_scan_pattern(const void *pattern, ws_texts texts, ws_spans *out);

@@ -28,6 +28,9 @@ cdef class TableScanner(Scanner):
     def __init__(self, blocks, letters, back_next, notes, forward_next, flags):
         self.owner = (blocks, letters, back_next, notes, forward_next, flags)
         self.pattern.letters = view_char_map(blocks, letters)
-        self.pattern.backward = view_machine(back_next, notes, WS_FIRST_LETTER + largest(letters))
-        self.pattern.forward = view_machine(forward_next, flags, largest(notes))
+        largest_input = WS_FIRST_LETTER + largest(letters)
+        if len(notes):
+            self.pattern.backward = view_machine(back_next, notes, largest_input)
+            largest_input = largest(notes)
+        self.pattern.forward = view_machine(forward_next, flags, largest_input)
         self.scanner, self.tables = ws_scan_pattern, &self.pattern

@@ -15,9 +15,8 @@ cdef extern from "vector.h" nogil:
         const uint16_t *blocks
         const uint16_t *values
     ctypedef void *ws_scanner
-    void *ws_allocate(size_t)
-    void ws_free(void *)
     void ws_release(ws_spans *)
+    bint ws_pack_runs(const ws_class *, ws_texts, ws_spans *, uint8_t *)
     ws_scanner ws_scan_runs, ws_scan_characters
     bint call_scanner "WS_CALL"(ws_scanner, const void *, ws_texts, ws_spans *)
 
@@ -166,3 +165,22 @@ cdef class RunScanner(Scanner):
     def __init__(self, bytes table):
         self.scanner, self.owner = ws_scan_runs, table
         self.tables = view_struct(table, sizeof(ws_class))
+
+    def pack(self, const uint8_t[::1] data, const int32_t[::1] offsets, allocate):
+        """Scan and copy at once: each row's first token, the tokens' offsets, and their bytes."""
+        cdef ws_texts texts = view_texts(data, offsets)
+        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
+        cdef bint done
+        buffers = []
+        out.rows = <int32_t *>new_buffer(allocate, 4 * (texts.rows + 1), buffers)
+        out.rows[0] = 0
+        cdef uint8_t *to = new_buffer(allocate, offsets[texts.rows] + 64, buffers)
+        try:
+            with nogil:
+                done = ws_pack_runs(<const ws_class *>self.tables, texts, &out, to)
+            if not done:
+                raise MemoryError
+            memcpy(new_buffer(allocate, 4 * (out.count + 1), buffers), out.starts, 4 * (out.count + 1))
+            return buffers[0], buffers[2], buffers[1][: out.starts[out.count]]
+        finally:
+            ws_release(&out)

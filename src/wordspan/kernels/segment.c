@@ -3,7 +3,12 @@
 
 #include "chinese.h"
 
-static void read_row(ws_row *row, int32_t at, int32_t end, const bool in_block[128]) {
+#define ALNUM ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['a' ... 'z'] = 1
+#define SIGNS ['+'] = 1, ['#'] = 1, ['&'] = 1, ['.'] = 1, ['_'] = 1
+static const char IN_TAGGED_BLOCK[128] = {ALNUM, SIGNS};
+static const char IN_BLOCK[128] = {ALNUM, SIGNS, ['%'] = 1, ['-'] = 1};
+
+static void read_row(ws_row *row, int32_t at, int32_t end, const char in_block[128]) {
     int32_t length = 0;
     while (at < end) {
         row->bytes[length] = at;
@@ -108,11 +113,7 @@ static bool emit_row(const ws_segmenter *segmenter, ws_row *row, ws_spans *out) 
 
 bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
     const ws_segmenter *segmenter = tables;
-    bool in_block[128];
-    for (uint32_t point = 0; point < 128; point++) in_block[point] = ws_is_alnum(point);
-    const char *signs = segmenter->mode == WS_TAGGED ? "+#&._" : "+#&._%-";
-    for (; *signs; signs++) in_block[(int)*signs] = true;
-
+    const char *in_block = segmenter->mode == WS_TAGGED ? IN_TAGGED_BLOCK : IN_BLOCK;
     size_t room = ws_longest_row(texts) + 3;
     ws_row row = {.data = texts.data};
     row.scores = ws_allocate(room * (sizeof(double) + 2 * sizeof(int32_t) + 2 * sizeof(uint16_t) + 1));

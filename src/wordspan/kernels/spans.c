@@ -117,3 +117,15 @@ size_t ws_join(ws_slices slices, const int32_t *rows, size_t row_count, const ui
     }
     return used;
 }
+
+size_t ws_split_lines(const uint8_t *data, size_t size, uint8_t *to, int32_t *offsets) {
+    size_t lines = 0;
+    offsets[0] = 0;
+    for (const uint8_t *end; size && (end = memchr(data, '\n', size)); lines++) {
+        size_t length = (size_t)(end - data);
+        memcpy(to + offsets[lines], data, length);
+        offsets[lines + 1] = offsets[lines] + (int32_t)length;
+        data += length + 1, size -= length + 1;
+    }
+    return lines;
+}

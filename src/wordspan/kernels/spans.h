@@ -57,6 +57,9 @@ void ws_gather(ws_slices slices, uint8_t *to, int32_t *offsets);
 size_t ws_join(ws_slices slices, const int32_t *rows, size_t row_count, const uint8_t *separator,
                size_t separator_size, bool newline, uint8_t *to, int32_t *offsets);
 
+/* Copy the lines that end in LF, without it, and give their number. */
+size_t ws_split_lines(const uint8_t *data, size_t size, uint8_t *to, int32_t *offsets);
+
 static inline bool ws_reserve(ws_spans *spans, size_t more) {
     return spans->capacity - spans->count >= more || ws_grow(spans, more);
 }

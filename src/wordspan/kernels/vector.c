@@ -3,15 +3,6 @@
 
 #include "masks.h"
 
-/* Whether `byte` is wrong after these three. Written without branches, so that it vectorizes. */
-static inline uint8_t breaks_utf8(uint8_t third, uint8_t second, uint8_t last, uint8_t byte) {
-    uint8_t must_continue = (last >= 0xC0) | (second >= 0xE0) | (third >= 0xF0);
-    uint8_t never_used = (byte >= 0xF5) | ((byte & 0xFE) == 0xC0);
-    uint8_t too_long = ((last == 0xE0) & (byte < 0xA0)) | ((last == 0xF0) & (byte < 0x90));
-    uint8_t no_scalar = ((last == 0xED) & (byte >= 0xA0)) | ((last == 0xF4) & (byte >= 0x90));
-    return (must_continue ^ ((byte & 0xC0) == 0x80)) | never_used | too_long | no_scalar;
-}
-
 static inline uint8_t byte_or_zero(const uint8_t *data, size_t size, size_t at) {
     return at < size ? data[at] : 0; /* positions before the start wrap round */
 }
@@ -26,8 +17,7 @@ static bool is_utf8(ws_texts texts) {
     size_t size = (size_t)texts.offsets[texts.rows];
     uint8_t wrong = breaks_utf8_at_edge(data, size, size);
     for (size_t at = 0; at < 3; at++) wrong |= breaks_utf8_at_edge(data, size, at);
-    for (size_t at = 3; at < size; at++)
-        wrong |= breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at]);
+    if (size > 3) wrong |= any_invalid(data + 3, size - 3);
     for (size_t r = 0; r < texts.rows; r++)
         wrong |= ws_continues(byte_or_zero(data, size, (size_t)texts.offsets[r]));
     return !wrong;
@@ -72,11 +62,12 @@ static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, co
     return member;
 }
 
-/* The column is scanned as one text, with a bit at each row's start that breaks a run,
- * so short rows cost no more than long ones. */
-static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
-    const ws_class *set = tables;
-    int32_t size = texts.offsets[texts.rows];
+/* The column is scanned as one text, with a bit at each row's start that breaks a run, so short
+ * rows cost no more than long ones. With `packed`, the runs' bytes are copied there end to end,
+ * and `starts` says where each begins there, and where the last ends. */
+static inline __attribute__((always_inline)) bool
+find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out, uint8_t *restrict packed) {
+    int32_t size = texts.offsets[texts.rows], used = 0;
     size_t blocks = (size_t)size / 64 + 1;
     struct { uint64_t bits; size_t runs_before; } *notes = ws_allocate(blocks * sizeof *notes);
     size_t most = ((size_t)size + texts.rows) / 2; /* runs in one row have gaps between them */
@@ -88,7 +79,7 @@ static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
     for (size_t r = 1; r <= texts.rows; r++)
         notes[texts.offsets[r] / 64].bits |= 1ull << texts.offsets[r] % 64;
 
-    size_t started = 0, ended = 0;
+    int32_t *first = out->starts, *next_start = first, *next_end = out->ends;
     uint64_t carry = 0, spill = 0;
     for (size_t block = 0; block < blocks; block++) {
         int32_t base = (int32_t)(block * 64);
@@ -100,18 +91,33 @@ static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
         uint64_t starts = member & (~after_member | row_starts);
         carry = member >> 63;
         notes[block].bits = starts;
-        notes[block].runs_before = started;
-        started += write_positions(starts, base, out->starts + started);
-        ended += write_positions(after_member & (~member | row_starts), base, out->ends + ended);
+        notes[block].runs_before = (size_t)(next_start - first);
+        if (packed) {
+            next_start += write_positions(squeeze(starts, member), used, next_start);
+            compress(bytes, member, packed + used);
+            used += __builtin_popcountll(member);
+        } else {
+            next_start += write_positions(starts, base, next_start);
+            next_end += write_positions(after_member & (~member | row_starts), base, next_end);
+        }
     }
     for (size_t r = 1; r <= texts.rows; r++) {
         size_t at = (size_t)texts.offsets[r];
         uint64_t earlier = notes[at / 64].bits & ((1ull << at % 64) - 1);
         out->rows[r] = (int32_t)notes[at / 64].runs_before + __builtin_popcountll(earlier);
     }
-    out->count = started;
+    *next_start = used;
+    out->count = (size_t)(next_start - first);
     ws_free(notes);
     return true;
+}
+
+static bool scan_runs(const void *set, ws_texts texts, ws_spans *out) {
+    return find_runs(set, texts, out, NULL);
+}
+
+static bool pack_runs(const ws_class *set, ws_texts texts, ws_spans *out, uint8_t *to) {
+    return to && find_runs(set, texts, out, to);
 }
 
 static void fill_slots(ws_char_map letters, ws_texts texts, size_t from, size_t to,
@@ -155,4 +161,5 @@ static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_
     out->count = started;
 }
 
-const ws_vector WS_SET = {WS_SET_NAME, is_utf8, measure, scan_runs, fill_slots, read_flags};
+const ws_vector WS_SET = {WS_SET_NAME, is_utf8,    measure,   scan_runs,
+                          pack_runs,   fill_slots, read_flags};

@@ -28,7 +28,6 @@ cdef extern from "bert.h" nogil:
     ws_scanner ws_scan_bert
 
 import os
-from libc.string cimport memcpy
 
 
 cdef class Words:

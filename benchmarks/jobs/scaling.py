@@ -1,0 +1,41 @@
+"""wordspan beside itself: more threads, shorter rows, more text."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pyarrow as pa
+
+import wordspan as ws
+from harness import Contender, Corpus, best_seconds, figure, other_work, race
+
+
+def in_short_rows(corpus: Corpus) -> pa.Array:
+    step = 7 if corpus.is_chinese else 20  # characters, for about 20 bytes
+    return pa.array(
+        [line[at : at + step] for line in corpus.lines for at in range(0, len(line), step)]
+    )
+
+
+def measure(corpus: Corpus) -> Iterator[list[str]]:
+    column, short = corpus.column, in_short_rows(corpus)
+    for name in ["jieba"] if corpus.is_chinese else ["space", "wordpunct"]:
+        batch = ws.get_tokenizer(name).batch
+        usual = partial(batch, column, threads=1)
+        yield from race(
+            corpus,
+            f"{name}, two threads",
+            Contender("ours", partial(batch, column, threads=2)),
+            Contender("wordspan on one", usual, exact=True),
+        )
+        yield from race(
+            corpus,
+            f"{name}, rows of 20 bytes",
+            Contender("ours", partial(batch, short, threads=1), other_work),
+            Contender("wordspan on whole lines", usual, other_work),
+        )
+        text = " ".join(corpus.lines)
+        rows = [pa.array([text[: len(text) // 10]]), pa.array([text])]
+        tenth, whole = best_seconds(corpus, *(partial(batch, row, threads=1) for row in rows))
+        yield figure(
+            f"{name}, the corpus as one row", f"{whole / tenth:.1f}× the time of a tenth of it"
+        )

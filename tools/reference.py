@@ -1,0 +1,67 @@
+"""Print docs/reference.md from the signatures and docstrings of the public names."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import wordspan as ws
+
+INTRODUCTION = """# Reference
+
+Every public name, with its arguments. `help(name)` shows more, and the
+[manual](../README.md#manual) explains them by subject. `tools/reference.py` makes this page.
+"""
+
+
+def arguments(function: Any) -> str:
+    parts, has_star = [], False
+    for name, given in inspect.signature(function).parameters.items():
+        if name == "self" or name.startswith("_"):
+            continue
+        if given.kind is given.KEYWORD_ONLY and not has_star:
+            parts.append("*")
+        has_star |= given.kind in (given.KEYWORD_ONLY, given.VAR_POSITIONAL)
+        stars = {given.VAR_POSITIONAL: "*", given.VAR_KEYWORD: "**"}.get(given.kind, "")
+        default = "" if given.default is given.empty else f"={given.default!r}"
+        parts.append(stars + name + default.replace("<factory>", "…"))
+    return f"({', '.join(parts)})"
+
+
+def row(name: str, value: Any) -> str:
+    is_plain = isinstance(value, property | ws.Transform) or value in (
+        ws.Dataset,
+        ws.Transform,
+        ws.Tokenizer,
+    )
+    is_plain |= isinstance(value, type) and issubclass(value, BaseException)
+    summary = " ".join((inspect.getdoc(value) or "").split("\n\n")[0].split()).replace("``", "`")
+    cells = f"`{name}{'' if is_plain else arguments(value)}`", summary
+    return f"| {' | '.join(cell.replace('|', chr(92) + '|') for cell in cells)} |"
+
+
+def rows(name: str) -> Iterator[str]:
+    value = getattr(ws, name)
+    yield row(name, value)
+    overrides = () if value in (ws.Transform, ws.Tokenizer) else (*vars(ws.Transform), "spans")
+    for member in vars(value) if isinstance(value, type) else ():
+        method = getattr(value, member, None)
+        is_public = not member.startswith("_") and member not in overrides
+        if is_public and (inspect.isroutine(method) or isinstance(method, property)):
+            yield row(f"{name}.{member}", method)
+
+
+def section_of(name: str) -> str:
+    module = next(module for module, names in ws._PUBLIC.items() if name in names.split())
+    if module == "core.errors":
+        return "Errors"
+    titles = {"tokenizers": "Tokenizers", "transforms": "Transforms", "dataset": "Datasets"}
+    return titles.get(module.split(".")[0].replace("frames", "dataset"), "The interface")
+
+
+if __name__ == "__main__":
+    print(INTRODUCTION, end="")
+    for title in ("The interface", "Tokenizers", "Transforms", "Datasets", "Errors"):
+        print(f"\n## {title}\n\n| Name | |\n|---|---|")
+        for name in ws.__all__:
+            if section_of(name) == title:
+                print(*rows(name), sep="\n")
