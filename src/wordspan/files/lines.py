@@ -2,10 +2,12 @@
 
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrow import decoded, is_list
-from wordspan.core.columns import Lists, Slices
+from wordspan.core.arrow import decoded, is_list, offsets_of
+from wordspan.core.backend import has_kernels
+from wordspan.core.columns import Slices
 from wordspan.core.errors import InputTypeError
 from wordspan.core.transform import RowByRow
 
@@ -19,18 +21,23 @@ def format_lines(column: pa.Array, delimiter: str) -> memoryview:
     """
     if not len(column):
         return memoryview(b"")
-    with suppress(RowByRow, OverflowError):
-        return _by_kernel(Lists.of(column), delimiter)
+    if has_kernels() and column.type == pa.list_(pa.string()):
+        with suppress(RowByRow, OverflowError):
+            return _by_kernel(column, delimiter)
     return _by_arrow(column, delimiter)
 
 
-def _by_kernel(lists: Lists, delimiter: str) -> memoryview:
-    if not isinstance(lists.items, Slices):
+def _by_kernel(column: pa.Array, delimiter: str) -> memoryview:
+    if column.null_count or column.values.null_count:
         raise RowByRow
-    text = lists.items.data.tobytes()
+    rows = offsets_of(column)
+    edges = offsets_of(column.values)[rows[0] : rows[-1] + 1]
+    data = np.frombuffer(column.values.buffers()[2] or b"", np.uint8)
+    text = data[edges[0] : edges[-1]].tobytes()
     if b"\n" in text or b"\r" in text:
         raise RowByRow
-    return lists.items.join(lists.rows, delimiter.encode(), newline=True).data.data
+    tokens = Slices(data, edges[:-1], edges[1:])
+    return tokens.join(rows - rows[0], delimiter.encode(), newline=True).data.data
 
 
 def _by_arrow(column: pa.Array, delimiter: str) -> memoryview:

@@ -8,7 +8,9 @@ from libc.string cimport memcpy
 
 cdef extern from "Python.h":
     Py_ssize_t PyUnicode_GetLength(object) except -1
-    str PyUnicode_Substring(object, Py_ssize_t, Py_ssize_t)
+    uint32_t PyUnicode_ReadChar(object, Py_ssize_t) except? 0xFFFFFFFF
+    object PyUnicode_FromOrdinal(int)
+    object PyUnicode_Substring(object, Py_ssize_t, Py_ssize_t)
     bytes PyUnicode_AsEncodedString(object, const char *, const char *)
     uint32_t *PyUnicode_AsUCS4(object, uint32_t *, Py_ssize_t, int) except NULL
 

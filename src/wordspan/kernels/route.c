@@ -14,16 +14,21 @@ typedef struct {
 /* Look-ups miss the cache, so they are started for a whole window before one is needed. */
 static void find_short_words(const ws_lexicon *lexicon, const uint16_t *units, int size,
                              window *found) {
-    uint32_t places[WINDOW], homes[WINDOW];
+    uint32_t places[WINDOW], homes[WINDOW], bits[WINDOW];
     int count = 0;
     for (int k = 0; k < size; k++) {
         uint64_t hash = ws_edge_hash(ws_edge_key(units[k], units[k + 1]));
         found->single[k] = lexicon->logs[ws_entry(lexicon, units[k])];
         found->pair[k] = -INFINITY;
         found->deeper[k] = 0;
+        homes[k] = ws_home_slot(lexicon, hash);
+        bits[k] = (uint32_t)ws_filter_bit(lexicon, hash);
+        __builtin_prefetch(lexicon->filter + bits[k] / 8);
+    }
+    for (int k = 0; k < size; k++) {
         places[count] = (uint32_t)k;
-        homes[count] = ws_home_slot(lexicon, hash);
-        count += ws_has_bit(lexicon->filter, ws_filter_bit(lexicon, hash));
+        homes[count] = homes[k];
+        count += ws_has_bit(lexicon->filter, bits[k]);
     }
     for (int c = 0; c < count; c++) __builtin_prefetch(lexicon->slots + homes[c]);
     for (int c = 0; c < count; c++) {
@@ -47,6 +52,7 @@ void ws_route(const ws_segmenter *segmenter, ws_row *row) {
     const ws_lexicon lexicon = segmenter->lexicon;
     const double log_total = segmenter->log_total;
     const uint16_t *units = row->units;
+    uint16_t *steps = row->steps;
     double *scores = row->scores, next = 0, after_next = 0;
     window found;
     scores[row->length] = 0;
@@ -72,7 +78,7 @@ void ws_route(const ws_segmenter *segmenter, ws_row *row) {
             }
             /* A character that begins no word counts as a word of frequency 1. */
             double alone = (either(no_word, 0, single) - log_total) + next;
-            row->steps[at] = (uint16_t)(alone > best ? 1 : step);
+            steps[at] = (uint16_t)(1 + (step - 1) * !(alone > best));
             after_next = next;
             scores[at] = next = (alone > best ? alone : best) * (units[at] != 0); /* all are finite */
         }

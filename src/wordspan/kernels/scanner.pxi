@@ -71,6 +71,20 @@ cdef ws_char_map view_char_map(blocks, values) except *:
     )
 
 
+# Half of all Chinese tokens are one character, so each of those is made only once.
+cdef list characters = [None] * 0x10000
+
+
+cdef inline character_at(text, Py_ssize_t at):
+    cdef uint32_t point = PyUnicode_ReadChar(text, at)
+    character = characters[point] if point < 0x10000 else None
+    if character is None:
+        character = PyUnicode_FromOrdinal(point)
+        if point < 0x10000:
+            characters[point] = character
+    return character
+
+
 cdef class Scanner:
     cdef ws_scanner scanner
     cdef const void *tables
@@ -117,7 +131,10 @@ cdef class Scanner:
             self.scan_row(text, &out)
             tokens = []
             for k in range(out.count):
-                token = PyUnicode_Substring(text, out.starts[k], out.ends[k])
+                if out.ends[k] - out.starts[k] == 1:
+                    token = character_at(text, out.starts[k])
+                else:
+                    token = PyUnicode_Substring(text, out.starts[k], out.ends[k])
                 tokens.append(tokens.pop() + token if self.glues and out.labels[k] else token)
             return tokens
         finally:
