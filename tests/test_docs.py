@@ -66,3 +66,8 @@ def test_docstrings(name, here):
 
 def test_the_demo():
     assert "['面条', '很', '好吃'" in python(ROOT / "docs" / "demo.py").stdout
+
+
+def test_the_reference_is_current():
+    made = python(ROOT / "tools" / "reference.py").stdout
+    assert made == (ROOT / "docs" / "reference.md").read_text()
