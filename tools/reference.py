@@ -42,7 +42,9 @@ def row(name: str, value: Any) -> str:
 def rows(name: str) -> Iterator[str]:
     value = getattr(ws, name)
     yield row(name, value)
-    overrides = () if value in (ws.Transform, ws.Tokenizer) else (*vars(ws.Transform), "spans")
+    inherits = isinstance(value, type) and issubclass(value, ws.Transform)
+    overrides = (*vars(ws.Transform), "spans") if inherits and value is not ws.Transform else ()
+    overrides = ("apply",) if value is ws.Tokenizer else overrides
     for member in vars(value) if isinstance(value, type) else ():
         method = getattr(value, member, None)
         is_public = not member.startswith("_") and member not in overrides

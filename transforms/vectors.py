@@ -75,10 +75,12 @@ class Vectors(Value):
 
     @property
     def tokens(self) -> list[str]:
+        """The tokens, in the order of their vectors."""
         return list(self._tokens)
 
     @property
     def dimension(self) -> int:
+        """The length of each vector."""
         return self._dimension
 
     @property

@@ -128,6 +128,7 @@ class Vocab(Value):
         return list(self._tokens)
 
     def vocab(self) -> dict[str, int]:
+        """A dict from each token to its id."""
         return dict(self._id_of)
 
     def tokens_to_ids(self, tokens: Any) -> Any:

@@ -132,3 +132,10 @@ def test_one_text_is_quiet_and_imports_nothing_heavy(tmp_path):
     )
     done = python("-W", "error", "-c", code, env={"WORDSPAN_CACHE_DIR": str(tmp_path)})
     assert (done.stdout, done.stderr) == ("[]\n", "")
+
+
+def test_the_wrong_number_of_inputs():
+    rows = ws.Dataset.from_columns({"a": ["x"], "b": ["y"]}).map(SPACE, ["a", "b"])
+    for use in (lambda: SPACE("x", "y"), lambda: SPACE.batch(["x"], ["y"]), rows.to_arrow):
+        with pytest.raises(ws.InputTypeError, match=r"takes 1 input\(s\), but got 2"):
+            use()

@@ -134,3 +134,13 @@ def test_the_producers_error_reaches_the_caller():
         for _ in range(2):
             with pytest.raises(ZeroDivisionError):
                 step()
+
+
+def test_a_function_may_give_arrays_of_any_rank():
+    [batch] = dataset(n=[1, 2]).map(lambda n: np.full((3, 1), n, np.float32)).batch(2)
+    assert (batch["n"].dtype, batch["n"].tolist()) == (np.float32, [[[1]] * 3, [[2]] * 3])
+
+
+def test_empty_rows_take_the_paddings_type():
+    rows = ws.Dataset.from_generator([([],), ([1],)], "ids")
+    assert [b["ids"].dtype for b in rows.padded_batch(1, pad_values={"ids": 0})] == [np.int64] * 2

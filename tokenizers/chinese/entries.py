@@ -4,7 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
-from wordspan.core.errors import InputTypeError, OptionError, check_count, show, warn
+from wordspan.core.errors import (
+    InputTypeError,
+    MissingFileError,
+    OptionError,
+    check_count,
+    show,
+    warn,
+)
 from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.core.values import Value
 from wordspan.tokenizers.chinese.dictionary_lines import Entry, parse_lines
@@ -66,7 +73,10 @@ def user_entries(source: Any) -> list[Entry]:
     if isinstance(source, Mapping):
         return [_checked_entry(word, value) for word, value in source.items()]
     if isinstance(source, str | os.PathLike):
-        return _parsed(_lines_of(_read(source)), str(os.fspath(source)))
+        try:
+            return _parsed(_lines_of(_read(source)), str(os.fspath(source)))
+        except MissingFileError as error:
+            raise MissingFileError(f"{error} If that is a word, put it in a list.") from None
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise InputTypeError(
             f"the user dictionary is {show(source)}; pass a path, a list of lines or of Paths, "

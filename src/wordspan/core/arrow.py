@@ -116,6 +116,8 @@ def to_values(array: pa.Array, first_row: int) -> list[Any]:
 def from_values(values: Sequence[Any], kind: Kind | None, first_row: int) -> pa.Array:
     """An array of Python values; one that Arrow cannot hold is an error that names its row."""
     type_ = kind and type_of(kind)
+    if kind is None:
+        values = [_as_vectors(v) if isinstance(v, np.ndarray) else v for v in values]
     try:
         array = pa.array(values, type_)
     except CONVERSION_ERRORS:
@@ -129,6 +131,13 @@ def from_values(values: Sequence[Any], kind: Kind | None, first_row: int) -> pa.
     error = _refusal(values[:fails], type_) or row_too_large()
     locate(error, first_row + fits)
     raise error
+
+
+def _as_vectors(array: NDArray[Any]) -> Any:
+    """Arrow takes only one-dimensional arrays, and keeps their item type."""
+    if array.ndim > 1:
+        return list(map(_as_vectors, array))
+    return array if array.ndim else array[()]
 
 
 def _refusal(values: Sequence[Any], type_: pa.DataType | None) -> Exception | None:

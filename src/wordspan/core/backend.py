@@ -10,7 +10,7 @@ _warned = False
 
 
 def backend() -> str:
-    """The kernel set in use: ``"avx2"``, ``"portable"``, or ``"python"`` for no kernels.
+    """The kernel set in use: ``"avx2"``, ``"neon"``, ``"portable"``, or ``"python"`` for none.
 
     The environment variable ``WORDSPAN_BACKEND`` forces one.
     """

@@ -10,7 +10,7 @@ from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.core.kinds import Kind
 from wordspan.core.loops import run_rows
 from wordspan.core.parallel import thread_count
-from wordspan.core.rows import is_array, kind_of_array, locate, to_array
+from wordspan.core.rows import check_input_count, is_array, kind_of_array, locate, to_array
 from wordspan.core.transform import Transform
 
 
@@ -23,6 +23,7 @@ def is_instance(value: object, module: str, *classes: str) -> bool:
 def run_batch(transform: Transform, columns: Sequence[Any], threads: int | None) -> Any:
     if not columns:
         raise InputTypeError("batch needs a column, such as a list of texts.")
+    check_input_count(transform, len(columns))
     threads, first = thread_count(threads), columns[0]
     if is_instance(first, "pandas", "Series"):
         series = sys.modules["pandas"].Series

@@ -14,7 +14,7 @@ from wordspan.core.kinds import Kinds
 from wordspan.core.loops import run_rows
 from wordspan.core.parallel import ordered_map
 from wordspan.core.pieces import bytes_before, cut_columns, cut_rows
-from wordspan.core.rows import as_outputs, locate, row_too_large
+from wordspan.core.rows import as_outputs, check_input_count, locate, row_too_large
 from wordspan.core.transform import RowByRow, Transform
 
 
@@ -33,6 +33,7 @@ def map_arrow(
         outputs, kinds = _run_piece(transform, piece[1], row, to_arrow=True)
         return [_to_arrow(output, kinds and kinds[n], row) for n, output in enumerate(outputs)]
 
+    check_input_count(transform, len(inputs))
     if len(inputs[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
     results = list(ordered_map(run, cut_columns(inputs), useful_threads(transform, threads)))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from inspect import CO_VARARGS
 from typing import TYPE_CHECKING, Any
 
 from wordspan.core.errors import DataError, InputTypeError, WordspanError, show
@@ -75,8 +76,21 @@ def as_outputs(result: Any) -> tuple[Any, ...]:
     return result if isinstance(result, tuple) else (result,)
 
 
+def check_input_count(transform: "Transform", count: int) -> None:
+    """Built-in transforms take a fixed number of inputs."""
+    first = transform._steps()[0]
+    code = type(first).apply.__code__
+    is_fixed = type(first).__module__.startswith("wordspan.") and not code.co_flags & CO_VARARGS
+    if is_fixed and count != code.co_argcount - 1:
+        raise InputTypeError(
+            f"{name_of(first)} takes {code.co_argcount - 1} input(s), but got {count}. "
+            "Pass that many values or columns; to transform several columns, map each in turn."
+        )
+
+
 def call_row(transform: "Transform", function: RowFunction, values: Sequence[Any]) -> Any:
     """Run ``function`` on one row. NumPy arrays in give NumPy arrays out."""
+    check_input_count(transform, len(values))
     if not any(map(is_array, values)):
         return call_plain(transform, function, values)
     result = call_plain(transform, function, values)

@@ -263,6 +263,7 @@ class Dataset:
 
     @property
     def column_names(self) -> list[str]:
+        """The columns' names, from the first rows."""
         return list(self.schema.names)
 
     def iterator(self, epoch: int = 0) -> DatasetIterator:

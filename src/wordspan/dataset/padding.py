@@ -126,8 +126,9 @@ def _by_column(options: Mapping[str, Any], names: list[str]) -> dict[str, Any]:
 
 
 def _padded(name: str, items: pa.Array, lengths: Indexes, wanted: Indexes, value: Any) -> pa.Array:
-    if not wanted.any():
-        return items
+    if not wanted.any():  # rows that are all empty may show no type, but the padding does
+        is_untyped = pa.types.is_null(items.type) and value is not None
+        return pa.array([value])[:0] if is_untyped else items
     runs = np.stack([lengths, wanted - lengths], axis=1).ravel()
     is_real = np.repeat(np.arange(len(runs)) % 2 == 0, runs)
     filler, kind = _filler(name, items, value), arrow.kind_of(items.type)

@@ -77,7 +77,8 @@ def in_groups(batches: Batches, rows: int) -> Iterator[list[pa.RecordBatch]]:
     group: list[pa.RecordBatch] = []
     count = 0
     for batch in batches:
-        group.append(batch)
+        if len(batch) or not group:
+            group.append(batch)
         if (count := count + len(batch)) >= rows:
             yield group
             group, count = [], 0
