@@ -29,9 +29,10 @@ def _unicode_version() -> str:
     from importlib.metadata import PackageNotFoundError, metadata
 
     try:
-        stated = re.search(r"supports Unicode (\d+(?:\.\d+)*)", str(metadata("regex")))
+        description = str(metadata("regex").json.get("description"))
     except PackageNotFoundError:
-        stated = None
+        description = ""
+    stated = re.search(r"supports Unicode (\d+(?:\.\d+)*)", description)
     return stated[1] if stated else "unknown"
 
 
