@@ -68,6 +68,14 @@ class PatternTokenizer(KernelTokenizer):
     def _make_scanner(self) -> Scanner:
         return self._matcher
 
+    def _last_column(self, piece: Any) -> Any:
+        from wordspan.core.columns import Texts
+
+        if not isinstance(self._matcher, Matcher):
+            return self._column(piece)
+        texts = Texts.of(piece)
+        return texts.scan_to_arrow(self._matcher.kernel_for(texts.data, texts.offsets))
+
     def _is_columnar(self) -> bool:
         return self._matcher.may_compile()
 

@@ -34,13 +34,9 @@ class _SpaceTokenizer(KernelTokenizer):
         return _scanner_between(self._spaces)
 
     def _last_column(self, piece: Any) -> Any:
-        import pyarrow as pa
+        from wordspan.core.columns import Texts
 
-        from wordspan.core.columns import Lists, Texts, as_ints
-
-        texts, scanner = Texts.of(piece), _scanner_between(self._spaces)
-        rows, offsets, data = scanner.pack(texts.data, texts.offsets, pa.allocate_buffer)
-        return Lists(as_ints(rows), Texts.from_buffers(offsets, data), texts.valid).to_arrow()
+        return Texts.of(piece).scan_to_arrow(_scanner_between(self._spaces))
 
 
 @dataclass(frozen=True)

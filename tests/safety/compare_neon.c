@@ -16,9 +16,9 @@ extern const ws_vector ws_portable, ws_neon;
 typedef struct {
     bool valid;
     int64_t total;
-    ws_spans runs, packed, flags;
-    int32_t rows[3][ROWS + 1];
-    uint8_t bytes[MOST + 64];
+    ws_spans runs, packed, flags, packed_flags;
+    int32_t rows[4][ROWS + 1];
+    uint8_t bytes[MOST + 64], flagged_bytes[MOST + 64];
     uint16_t slots[MOST + ROWS + 64];
 } results;
 
@@ -34,13 +34,17 @@ static void run(const ws_vector *set, const ws_class *class, ws_char_map letters
                 const uint16_t *flags, results *out) {
     *out = (results){.valid = set->is_utf8(texts)};
     out->runs.rows = out->rows[0], out->packed.rows = out->rows[1], out->flags.rows = out->rows[2];
+    out->packed.packed = out->bytes;
+    out->packed_flags = (ws_spans){.rows = out->rows[3], .packed = out->flagged_bytes};
     set->scan_runs(class, texts, &out->runs);
-    set->pack_runs(class, texts, &out->packed, out->bytes);
+    set->scan_runs(class, texts, &out->packed);
     out->total = set->measure(
         (ws_slices){texts.data, MOST, out->runs.starts, out->runs.ends, out->runs.count});
     set->fill_slots(letters, texts, 0, ROWS, out->slots);
     ws_reserve(&out->flags, MOST + 64);
     set->read_flags(flags, texts, 0, ROWS, &out->flags);
+    ws_reserve(&out->packed_flags, MOST + 64);
+    set->read_flags(flags, texts, 0, ROWS, &out->packed_flags);
 }
 
 int main(int count, char **arguments) {
@@ -69,16 +73,21 @@ int main(int count, char **arguments) {
             CHECK(SAME(a.rows[2], b.rows[2], ROWS + 1));
             CHECK(SAME(a.flags.starts, b.flags.starts, a.flags.count));
             CHECK(SAME(a.flags.ends, b.flags.ends, a.flags.count));
+            CHECK(SAME(a.rows[3], b.rows[3], ROWS + 1));
+            CHECK(SAME(a.packed_flags.starts, b.packed_flags.starts, a.packed_flags.count));
+            CHECK(SAME(a.flagged_bytes, b.flagged_bytes, a.packed_flags.packed_size));
             if (a.valid) { /* the runs of invalid text have no meaning */
                 CHECK(SAME(a.rows, b.rows, 3) && a.total == b.total);
                 CHECK(SAME(a.runs.starts, b.runs.starts, a.runs.count));
                 CHECK(SAME(a.runs.ends, b.runs.ends, a.runs.count));
-                CHECK(SAME(a.packed.starts, b.packed.starts, a.packed.count + 1));
+                CHECK(SAME(a.packed.starts, b.packed.starts, a.packed.count));
                 CHECK(SAME(a.bytes, b.bytes, a.total));
                 spans += a.runs.count, valid++;
             }
-            for (results *one = &a; one; one = one == &a ? &b : NULL)
-                ws_release(&one->runs), ws_release(&one->packed), ws_release(&one->flags);
+            for (results *one = &a; one; one = one == &a ? &b : NULL) {
+                ws_release(&one->runs), ws_release(&one->packed);
+                ws_release(&one->flags), ws_release(&one->packed_flags);
+            }
         }
     }
     printf("equal %zu %zu\n", valid, spans);

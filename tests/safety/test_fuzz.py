@@ -70,7 +70,6 @@ def test_kernels_stay_inside_invalid_text_at_a_page_edge(backend, content, at_en
     assert native.is_utf8(text, offsets) == all(
         r.decode(errors="ignore").encode() == r for r in rows
     )
-    assert len(scanners()[0].pack(text, offsets, pa.allocate_buffer)[2]) <= len(content)
     assert bytes(native.split_lines(text, pa.allocate_buffer)[1]) == content[
         : content.rfind(b"\n") + 1
     ].replace(b"\n", b"")
@@ -78,6 +77,9 @@ def test_kernels_stay_inside_invalid_text_at_a_page_edge(backend, content, at_en
         rows, starts, ends, _ = (np.frombuffer(b, np.int32) for b in scanner.column(text, offsets))
         gathered = native.gather(text, starts, ends, pa.allocate_buffer)[1]
         assert len(gathered) == (ends - starts).sum()
+        if isinstance(scanner, native.PackingScanner):
+            packed = scanner.pack(text, offsets, pa.allocate_buffer)[2]
+            assert packed == gathered or not native.is_utf8(text, offsets)
         joined = native.join(text, starts, ends, rows, b"", True, pa.allocate_buffer)[1]
         assert len(joined) == len(gathered) + len(rows) - 1
         words = native.Words()

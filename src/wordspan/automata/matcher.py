@@ -13,9 +13,10 @@ from wordspan.automata.syntax import Unsupported
 from wordspan.automata.tables import Kernel, Mode, load_kernel
 from wordspan.core import limits
 from wordspan.core.backend import backend, has_kernels, why_no_kernels
-from wordspan.core.scanning import Row, Scanner, row_of
+from wordspan.core.scanning import Row, row_of
 from wordspan.core.tokenizer import Span
 from wordspan.core.transform import RowByRow
+from wordspan.kernels import native
 
 _GLANCE_SECONDS = 0.02  # a short row that takes longer is backtracking, and needs the tables
 _ROW_COST = 50  # what a call costs, in characters
@@ -53,7 +54,7 @@ class Matcher:
     def may_compile(self) -> bool:
         return self._refusal is None and has_kernels()
 
-    def kernel(self) -> Scanner | None:
+    def kernel(self) -> "native.PackingScanner | None":
         if self._kernel is None and self.may_compile():
             with self._lock:
                 try:
@@ -89,9 +90,12 @@ class Matcher:
         return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
     def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
+        return self.kernel_for(data, offsets).column(data, offsets)
+
+    def kernel_for(self, data: Any, offsets: Any) -> "native.PackingScanner":
         if self._is_little(len(data) + _ROW_COST * len(offsets)) or not (kernel := self.kernel()):
             raise RowByRow
-        return kernel.column(data, offsets)
+        return kernel
 
 
 @lru_cache(maxsize=256)

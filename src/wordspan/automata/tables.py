@@ -13,7 +13,6 @@ from wordspan.automata.program import Program
 from wordspan.automata.syntax import TEXT_END, TEXT_START, Chain, Chars, Node, Repeat, Unsupported
 from wordspan.core.cache import Section, cached
 from wordspan.core.charsets import Ranges, class_table, complement, two_level
-from wordspan.core.scanning import Scanner
 from wordspan.kernels import native
 
 # Tokens are a pattern's matches, the gaps between them, or the whole text if it matches.
@@ -25,7 +24,7 @@ Cell = tuple[int, int]  # the next state, and what the slot becomes
 
 class Kernel(NamedTuple):
     name: str
-    scanner: Scanner
+    scanner: "native.PackingScanner"
 
 
 def load_kernel(pattern: str, mode: Mode) -> Kernel:

@@ -10,9 +10,9 @@ _warned = False
 
 
 def backend() -> str:
-    """The kernel set in use: ``"avx2"``, ``"neon"``, ``"portable"``, or ``"python"`` for none.
+    """The kernel set in use: ``"avx512"``, ``"avx2"``, ``"neon"`` or ``"portable"``.
 
-    The environment variable ``WORDSPAN_BACKEND`` forces one.
+    It is ``"python"`` for none. The environment variable ``WORDSPAN_BACKEND`` forces one.
     """
     return _active or use_backend(os.environ.get("WORDSPAN_BACKEND") or available()[0])
 

@@ -93,6 +93,11 @@ class Texts:
         tokens = Slices(self.data, starts, ends)
         return Lists(rows, tokens, self.valid, origin=tokens)
 
+    def scan_to_arrow(self, scanner: "native.PackingScanner") -> pa.Array:
+        """As ``scan(scanner).to_arrow()``, in one pass."""
+        rows, offsets, data = scanner.pack(self.data, self.offsets, pa.allocate_buffer)
+        return Lists(as_ints(rows), Texts.from_buffers(offsets, data), self.valid).to_arrow()
+
     def locate(self, tokens: Any, unit: str) -> tuple["Lists", "Lists"]:
         """The starts and the ends, within each row, of tokens that were found in these texts."""
         origin = tokens.origin if isinstance(tokens, Lists) else None

@@ -32,13 +32,15 @@ class Scanner:
 
 class CharacterScanner(Scanner): ...
 
-class RunScanner(Scanner):
-    def __init__(self, table: bytes) -> None: ...
+class PackingScanner(Scanner):
     def pack(
         self, data: _Buffer, offsets: _Buffer, allocate: Callable[[int], _T]
     ) -> tuple[_T, _T, _T]: ...
 
-class TableScanner(Scanner):
+class RunScanner(PackingScanner):
+    def __init__(self, table: bytes) -> None: ...
+
+class TableScanner(PackingScanner):
     def __init__(self, *tables: memoryview) -> None: ...
 
 class Lexicon:

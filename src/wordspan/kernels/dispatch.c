@@ -1,11 +1,16 @@
 /* Choosing an instruction set at run time. */
 #include "vector.h"
 
-extern const ws_vector ws_portable, ws_avx2, ws_neon;
+extern const ws_vector ws_portable, ws_avx512, ws_avx2, ws_neon;
 
 const ws_vector *ws_active = &ws_portable;
 
 const ws_vector *ws_available(size_t index) {
+#ifdef WS_HAS_AVX512
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") &&
+        __builtin_cpu_supports("bmi2") && index-- == 0)
+        return &ws_avx512;
+#endif
 #ifdef WS_HAS_AVX2
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && index-- == 0)
         return &ws_avx2;
@@ -18,8 +23,4 @@ const ws_vector *ws_available(size_t index) {
 
 bool ws_scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
     return ws_active->scan_runs(tables, texts, out);
-}
-
-bool ws_pack_runs(const ws_class *set, ws_texts texts, ws_spans *out, uint8_t *to) {
-    return ws_active->pack_runs(set, texts, out, to);
 }

@@ -49,6 +49,8 @@ static inline uint64_t squeeze_by_bit(uint64_t bits, uint64_t chosen) {
     return result;
 }
 
+static const uint8_t ASCII_ROWS[16] = {1, 2, 4, 8, 16, 32, 64, 128};
+
 #if defined(WS_AVX2) || defined(WS_NEON)
 /* POSITIONS[b] holds, a byte each, the positions of the bits that are set in b. */
 #define PLACE(b, k) ((uint64_t)((b) >> k & 1) * k << 8 * __builtin_popcount((b) & ((1 << k) - 1)))
@@ -58,10 +60,11 @@ static inline uint64_t squeeze_by_bit(uint64_t bits, uint64_t chosen) {
 #define ROWS16(b) ROWS4(b), ROWS4(b + 4), ROWS4(b + 8), ROWS4(b + 12)
 #define ROWS64(b) ROWS16(b), ROWS16(b + 16), ROWS16(b + 32), ROWS16(b + 48)
 static const uint64_t POSITIONS[256] = {ROWS64(0), ROWS64(64), ROWS64(128), ROWS64(192)};
-static const uint8_t ASCII_ROWS[16] = {1, 2, 4, 8, 16, 32, 64, 128};
 #endif
 
-#if defined(WS_AVX2)
+#if defined(WS_AVX512)
+#include "masks_avx512.h"
+#elif defined(WS_AVX2)
 #include "masks_avx2.h"
 #elif defined(WS_NEON)
 #include "masks_neon.h"

@@ -17,7 +17,7 @@ static inline uint8x16_t by_halves(const uint8_t low[16], const uint8_t high[16]
            vqtbl1q_u8(vld1q_u8(high), vshrq_n_u8(bytes, 4));
 }
 
-static inline class_masks classify(const ws_class *set, const uint8_t *block) {
+static inline class_masks classify(const ws_filter *set, const uint8_t *block) {
     uint8x16_t member[4], mixed[4], usual = vdupq_n_u8(set->usual ? 0x80 : 0);
     for (int part = 0; part < 4; part++, block += 16) {
         uint8x16_t bytes = vld1q_u8(block), buckets = vdupq_n_u8(255);

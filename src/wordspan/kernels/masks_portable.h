@@ -2,7 +2,7 @@
 #define WS_SET ws_portable
 #define WS_SET_NAME "portable"
 
-static inline class_masks classify(const ws_class *set, const uint8_t *block) {
+static inline class_masks classify(const ws_filter *set, const uint8_t *block) {
     class_masks masks = {0, 0};
     for (int at = 63; at >= 0; at--) {
         unsigned byte = block[at];

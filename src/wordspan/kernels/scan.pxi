@@ -22,7 +22,7 @@ cdef ws_machine view_machine(next_bytes, output_bytes, size_t largest_input) exc
     return ws_machine(&following[0], &output[0])
 
 
-cdef class TableScanner(Scanner):
+cdef class TableScanner(PackingScanner):
     cdef ws_pattern pattern
 
     def __init__(self, blocks, letters, back_next, notes, forward_next, flags):

@@ -9,6 +9,8 @@ cdef extern from "vector.h" nogil:
         size_t count
         size_t capacity
         bint labelled
+        uint8_t *packed
+        int32_t packed_size
     ctypedef struct ws_class:
         pass
     ctypedef struct ws_char_map:
@@ -16,7 +18,6 @@ cdef extern from "vector.h" nogil:
         const uint16_t *values
     ctypedef void *ws_scanner
     void ws_release(ws_spans *)
-    bint ws_pack_runs(const ws_class *, ws_texts, ws_spans *, uint8_t *)
     ws_scanner ws_scan_runs, ws_scan_characters
     bint call_scanner "WS_CALL"(ws_scanner, const void *, ws_texts, ws_spans *)
 
@@ -25,6 +26,10 @@ cdef extern from *:
 
 # Below this many bytes, handing the GIL over costs more than the scan.
 cdef int32_t WORTH_RELEASING = 2048
+
+
+cdef inline ws_spans no_spans() noexcept:
+    return ws_spans(NULL, NULL, NULL, NULL, 0, 0, False, NULL, 0)
 
 
 cdef class Numbers:
@@ -125,7 +130,7 @@ cdef class Scanner:
         return 0
 
     def tokens(self, text):
-        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
+        cdef ws_spans out = no_spans()
         cdef size_t k
         try:
             self.scan_row(text, &out)
@@ -141,7 +146,7 @@ cdef class Scanner:
             ws_release(&out)
 
     def row(self, text):
-        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
+        cdef ws_spans out = no_spans()
         cdef size_t k
         try:
             self.scan_row(text, &out)
@@ -155,7 +160,7 @@ cdef class Scanner:
 
     def column(self, const uint8_t[::1] data, const int32_t[::1] offsets):
         cdef ws_texts texts = view_texts(data, offsets)
-        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
+        cdef ws_spans out = no_spans()
         out.rows = <int32_t *>ws_allocate(4 * (texts.rows + 1))
         if not out.rows:
             raise MemoryError
@@ -178,26 +183,28 @@ cdef class CharacterScanner(Scanner):
         self.scanner = ws_scan_characters
 
 
-cdef class RunScanner(Scanner):
-    def __init__(self, bytes table):
-        self.scanner, self.owner = ws_scan_runs, table
-        self.tables = view_struct(table, sizeof(ws_class))
-
+cdef class PackingScanner(Scanner):
     def pack(self, const uint8_t[::1] data, const int32_t[::1] offsets, allocate):
         """Scan and copy at once: each row's first token, the tokens' offsets, and their bytes."""
         cdef ws_texts texts = view_texts(data, offsets)
-        cdef ws_spans out = ws_spans(NULL, NULL, NULL, NULL, 0, 0, False)
-        cdef bint done
+        cdef ws_spans out = no_spans()
+        cdef uint8_t *edges
         buffers = []
         out.rows = <int32_t *>new_buffer(allocate, 4 * (texts.rows + 1), buffers)
         out.rows[0] = 0
-        cdef uint8_t *to = new_buffer(allocate, offsets[texts.rows] + 64, buffers)
+        out.packed = new_buffer(allocate, offsets[texts.rows] + 64, buffers)
         try:
+            self.scan(texts, &out)
+            out.starts[out.count] = out.packed_size
+            edges = new_buffer(allocate, 4 * (out.count + 1), buffers)
             with nogil:
-                done = ws_pack_runs(<const ws_class *>self.tables, texts, &out, to)
-            if not done:
-                raise MemoryError
-            memcpy(new_buffer(allocate, 4 * (out.count + 1), buffers), out.starts, 4 * (out.count + 1))
-            return buffers[0], buffers[2], buffers[1][: out.starts[out.count]]
+                memcpy(edges, out.starts, 4 * (out.count + 1))
+            return buffers[0], buffers[2], buffers[1][: out.packed_size]
         finally:
             ws_release(&out)
+
+
+cdef class RunScanner(PackingScanner):
+    def __init__(self, bytes table):
+        self.scanner, self.owner = ws_scan_runs, table
+        self.tables = view_struct(table, sizeof(ws_class))

@@ -22,6 +22,10 @@ typedef struct {
     int32_t *rows;
     size_t count, capacity;
     bool labelled;
+    /* If this is set, scan_runs and ws_scan_pattern copy the spans' bytes there, end to end, and
+     * `starts` says where each begins there. It needs room for the text and 64 bytes more. */
+    uint8_t *packed;
+    int32_t packed_size;
 } ws_spans;
 
 /* Strings that are slices of one buffer. */

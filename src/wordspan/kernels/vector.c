@@ -54,7 +54,7 @@ static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, co
     for (uint64_t mixed = masks.mixed; mixed; mixed &= mixed - 1) {
         int bit = __builtin_ctzll(mixed);
         int32_t at = base + bit;
-        bool differs = ws_has_bit(set->members, ws_decode(data, &at, size)) != set->usual;
+        bool differs = ws_has_bit(set->members, ws_decode(data, &at, size)) != set->filter.usual;
         uint64_t bytes = ((uint64_t)differs << (at - base - bit)) - differs;
         member ^= bytes << bit;
         *spill = bytes >> 1 >> (63 - bit);
@@ -63,8 +63,7 @@ static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, co
 }
 
 /* The column is scanned as one text, with a bit at each row's start that breaks a run, so short
- * rows cost no more than long ones. With `packed`, the runs' bytes are copied there end to end,
- * and `starts` says where each begins there, and where the last ends. */
+ * rows cost no more than long ones. */
 static inline __attribute__((always_inline)) bool
 find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out, uint8_t *restrict packed) {
     int32_t size = texts.offsets[texts.rows], used = 0;
@@ -80,12 +79,17 @@ find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out, uint8_t *
         notes[texts.offsets[r] / 64].bits |= 1ull << texts.offsets[r] % 64;
 
     int32_t *first = out->starts, *next_start = first, *next_end = out->ends;
+    const ws_filter filter = set->filter; /* a copy can stay in registers */
     uint64_t carry = 0, spill = 0;
     for (size_t block = 0; block < blocks; block++) {
         int32_t base = (int32_t)(block * 64);
         uint8_t padded[CLASSIFY_READS];
         const uint8_t *bytes = readable(texts.data + base, size - base, padded);
-        uint64_t member = fix_exceptions(set, classify(set, bytes), texts.data, base, size, &spill);
+        /* Hints cannot fault. The next piece of a column mostly lies right after this one. */
+        __builtin_prefetch((const void *)((uintptr_t)texts.data + size + base), 0, 2);
+        if (packed) __builtin_prefetch((const void *)((uintptr_t)packed + used + 2048), 1, 3);
+        class_masks masks = classify(&filter, bytes);
+        uint64_t member = fix_exceptions(set, masks, texts.data, base, size, &spill);
         member &= first_bits(size - base);
         uint64_t after_member = member << 1 | carry, row_starts = notes[block].bits;
         uint64_t starts = member & (~after_member | row_starts);
@@ -106,18 +110,14 @@ find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out, uint8_t *
         uint64_t earlier = notes[at / 64].bits & ((1ull << at % 64) - 1);
         out->rows[r] = (int32_t)notes[at / 64].runs_before + __builtin_popcountll(earlier);
     }
-    *next_start = used;
+    out->packed_size = used;
     out->count = (size_t)(next_start - first);
     ws_free(notes);
     return true;
 }
 
 static bool scan_runs(const void *set, ws_texts texts, ws_spans *out) {
-    return find_runs(set, texts, out, NULL);
-}
-
-static bool pack_runs(const ws_class *set, ws_texts texts, ws_spans *out, uint8_t *to) {
-    return to && find_runs(set, texts, out, to);
+    return out->packed ? find_runs(set, texts, out, out->packed) : find_runs(set, texts, out, NULL);
 }
 
 static void fill_slots(ws_char_map letters, ws_texts texts, size_t from, size_t to,
@@ -139,10 +139,33 @@ static void fill_slots(ws_char_map letters, ws_texts texts, size_t from, size_t 
     }
 }
 
+static void pack_flagged(const uint16_t *slots, ws_texts texts, size_t from, size_t to,
+                         ws_spans *out) {
+    int32_t *next_start = out->starts + out->count, used = out->packed_size;
+    int32_t size = texts.offsets[texts.rows];
+    uint8_t padded[CLASSIFY_READS], *packed = out->packed;
+    for (size_t r = from; r < to; r++) {
+        int32_t start = texts.offsets[r], end = texts.offsets[r + 1];
+        uint64_t inside = 0;
+        for (int32_t base = start; base < end; base += 64) {
+            flag_masks masks = flags_of(slots + (base - start));
+            /* Subtracting sets every bit from a start up to its end. */
+            inside = (masks.ends - masks.starts - (inside >> 63)) & first_bits(end - base);
+            next_start += write_positions(squeeze(masks.starts, inside), used, next_start);
+            compress(readable(texts.data + base, size - base, padded), inside, packed + used);
+            used += __builtin_popcountll(inside);
+        }
+        slots += end - start + 1;
+        out->rows[r + 1] = (int32_t)(next_start - out->starts);
+    }
+    out->count = (size_t)(next_start - out->starts);
+    out->packed_size = used;
+}
+
 /* The caller has reserved a span per byte. Each flag is taken only where it can be right,
  * starts before a byte and ends after one, so no table can overrun that. */
-static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_t to,
-                       ws_spans *out) {
+static void list_flagged(const uint16_t *slots, ws_texts texts, size_t from, size_t to,
+                         ws_spans *out) {
     int32_t *starts = out->starts, *ends = out->ends;
     size_t started = out->count, ended = out->count;
     for (size_t r = from; r < to; r++) {
@@ -161,5 +184,9 @@ static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_
     out->count = started;
 }
 
-const ws_vector WS_SET = {WS_SET_NAME, is_utf8,    measure,   scan_runs,
-                          pack_runs,   fill_slots, read_flags};
+static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_t to,
+                       ws_spans *out) {
+    (out->packed ? pack_flagged : list_flagged)(slots, texts, from, to, out);
+}
+
+const ws_vector WS_SET = {WS_SET_NAME, is_utf8, measure, scan_runs, fill_slots, read_flags};

@@ -4,13 +4,18 @@
 
 #include "scan.h"
 
-/* A set of code points, laid out so that most bytes are decided without decoding. */
+/* Decides for most bytes, without decoding, whether they belong to a class. */
 typedef struct {
     uint8_t ascii[16]; /* bit h of ascii[l]: the character 16h + l is a member */
     /* Exceptions to `usual` are dealt into eight buckets. A bucket's bit is set for each low and
      * high half of its characters' first three bytes; a match on all six is worth decoding. */
     uint8_t buckets[3][2][16];
     uint8_t usual;     /* whether a character beyond ASCII is a member, exceptions aside */
+} ws_filter;
+
+/* A set of code points. */
+typedef struct {
+    ws_filter filter;
     uint8_t members[0x110000 / 8];
 } ws_class;
 
@@ -20,9 +25,6 @@ typedef struct {
     /* The slices' total size, or -1 if one of them is outside the buffer. */
     int64_t (*measure)(ws_slices slices);
     ws_scanner scan_runs; /* longest runs of a ws_class */
-    /* The same runs, copied to `to` as an Arrow array's bytes; `starts` gets its offsets.
-     * `to` needs room for the text and 64 bytes more. */
-    bool (*pack_runs)(const ws_class *set, ws_texts texts, ws_spans *out, uint8_t *to);
     /* The first and last steps of scan.c, for rows from..to. Both may touch 64 slots more. */
     void (*fill_slots)(ws_char_map letters, ws_texts texts, size_t from, size_t to, uint16_t *slots);
     void (*read_flags)(const uint16_t *slots, ws_texts texts, size_t from, size_t to, ws_spans *out);
@@ -33,7 +35,6 @@ extern const ws_vector *ws_active;
 /* The sets that this processor can run, best first; NULL past the last. */
 const ws_vector *ws_available(size_t index);
 
-bool ws_pack_runs(const ws_class *set, ws_texts texts, ws_spans *out, uint8_t *to);
 bool ws_scan_runs(const void *tables, ws_texts texts, ws_spans *out);
 
 #endif
