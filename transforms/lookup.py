@@ -75,9 +75,10 @@ class Lookup(ColumnTransform):
         if self.unknown_token is None and positions.min(initial=0) < 0:
             raise RowByRow
         if self.vocab._ids is None and self.data_type == "int32":  # positions are the ids
-            return positions + (
-                positions >> 31 & self._ids[-1] + 1
-            )  # with no branch for the unknown
+            ids = positions >> 31  # no branch for the unknown, and no more temporary arrays
+            ids &= self._ids[-1] + 1
+            ids += positions
+            return ids
         return self._ids.take(positions, mode="wrap")
 
     def _column(self, piece: Any) -> Any:

@@ -54,6 +54,17 @@ def test_the_pretrained_kernel_equals_its_definition(tmp_path, lowercase, text):
     check_kernel(ws.BertTokenizer.from_pretrained(path), text)
 
 
+@given(st.lists(st.tuples(TEXTS | st.text("ab ,", max_size=18), st.integers(1, 300)), max_size=3))
+def test_rows_longer_than_the_kernels_window(parts):
+    text = "".join(part * times for part, times in parts)
+    check_kernel(ws.BasicTokenizer(True), text)
+    check_kernel(ws.BertTokenizer(VOCAB, lower_case=True), text)
+
+
+def test_a_row_of_more_new_words_than_the_table_has_room_for():
+    check_kernel(ws.BasicTokenizer(), " ".join(f"w{n} the," for n in range(5000)))
+
+
 def test_offsets_index_the_input():
     tokens, starts, ends = ws.BasicTokenizer(True).with_offsets()("Ｓtraße\u00ad ﬁ [MASK]")
     assert (tokens, starts, ends) == (["strasse", "fi", "[MASK]"], [0, 8, 10], [6, 9, 16])

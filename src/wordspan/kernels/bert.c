@@ -1,6 +1,6 @@
 #include "bert.h"
 
-#define WINDOW 1024
+#define WINDOW 512
 
 typedef struct {
     uint8_t room[WS_PREFIX_ROOM + WS_WORD_ROOM + WS_KEY_BYTES]; /* the prefix is written in before a piece */
@@ -9,9 +9,20 @@ typedef struct {
     int32_t start, end;
     bool is_verbatim; /* byte k came from start + k, and `starts` and `ends` are not filled in */
     int role;
-    uint8_t window[WINDOW + WS_KEY_BYTES]; /* a stretch of the row, mapped through `plain` */
-    int32_t window_start, window_end;
 } word;
+
+/* A stretch of a row, mapped through `plain`, and the places where its plain words stop. */
+typedef struct {
+    uint8_t text[WINDOW + WS_KEY_BYTES];
+    int32_t start, stops[WINDOW + 1];
+    size_t next, count;
+} window;
+
+typedef struct {
+    ws_key key;
+    uint32_t home; /* its first slot in the table of pieces */
+    int32_t start, end, label, break_label; /* the last is for the byte after it */
+} plain_word;
 
 static inline uint8_t *text_of(word *w) { return w->room + WS_PREFIX_ROOM; }
 static inline int role_of(uint32_t output) { return output >> 21 & 7; }
@@ -115,58 +126,93 @@ static bool emit_label(ws_spans *out, int32_t start, int32_t end, int32_t label)
     return true;
 }
 
-/* How many bytes come before the first zero, up to 16. */
-static inline int32_t leading_nonzero(const uint8_t *bytes) {
-    uint64_t halves[2];
-    memcpy(halves, bytes, sizeof halves);
-    for (int k = 0; k < 2; k++)
-        halves[k] = (halves[k] - 0x0101010101010101ull) & ~halves[k] & 0x8080808080808080ull;
-    int32_t low = halves[0] ? __builtin_ctzll(halves[0]) / 8 : 8;
-    int32_t high = halves[1] ? __builtin_ctzll(halves[1]) / 8 : 8;
-    return low + (high & -(low / 8));
+static void fill_window(const ws_bert *bert, window *view, const uint8_t *data, int32_t at,
+                        int32_t end) {
+    int32_t size = end - at < WINDOW ? end - at : WINDOW;
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (int32_t k = 0; k < size; k++) {
+        uint8_t mapped = view->text[k] = bert->plain[data[at + k]];
+        view->stops[count] = at + k;
+        count += !mapped;
+    }
+    view->stops[count] = end;
+    view->start = at, view->next = 0, view->count = count + (at + size == end);
+}
+
+/* Each word that is one piece gets its label, and the others -1. In stages, as in words.c. */
+static void label_words(const ws_words table, size_t limit, plain_word *words, size_t count) {
+    for (plain_word *one = words; one < words + count; one++) {
+        one->label = (int32_t)table.slots[one->home] - 1;
+        __builtin_prefetch(table.keys + one->label + 1);
+    }
+    for (plain_word *one = words; one < words + count; one++) {
+        bool fits = (size_t)(one->end - one->start) <= limit;
+        one->label |= -(int32_t)!(fits & ws_same_key(table.keys[one->label + 1], one->key));
+    }
+}
+
+/* An empty word stands between two breaks. */
+static bool emit_words(const ws_bert *bert, word *w, const plain_word *words, size_t count,
+                       ws_spans *out) {
+    if (!ws_reserve(out, 2 * count)) return false;
+    ws_spans spans = *out; /* a copy can stay in registers */
+    for (const plain_word *one = words; one < words + count; one++) {
+        if ((one->label >= 0) | (one->start == one->end)) {
+            emit(&spans, one->start, one->end, one->label);
+            spans.count -= one->start == one->end;
+        } else {
+            memcpy(text_of(w), &one->key, WS_KEY_BYTES);
+            w->size = w->characters = (size_t)(one->end - one->start);
+            w->start = one->start, w->end = one->end, w->is_verbatim = true;
+            out->count = spans.count;
+            if (!flush(bert, w, out) || !ws_reserve(out, 2 * count)) return false;
+            spans = *out;
+        }
+        emit(&spans, one->end, one->end + 1, one->break_label);
+        spans.count -= one->break_label == WS_SKIP;
+    }
+    out->count = spans.count;
+    return true;
 }
 
 /* Most text is short ASCII words, spaces and punctuation, which need no rules. Takes all such
  * text from `at` on, and gives the place of the first that is not, or -1 without memory. */
-static int32_t scan_plain(const ws_bert *bert, word *w, const uint8_t *data, int32_t at, int32_t end,
-                          ws_spans *out) {
-    for (;;) {
-        if (at >= end) return end;
-        if (at + WS_KEY_BYTES > w->window_end && w->window_end < end) {
-            int32_t size = end - at < WINDOW ? end - at : WINDOW;
-            for (int32_t k = 0; k < size; k++) w->window[k] = bert->plain[data[at + k]];
-            memset(w->window + size, 0, WS_KEY_BYTES);
-            w->window_start = at, w->window_end = at + size;
+static int32_t scan_plain(const ws_bert *bert, word *w, window *view, const uint8_t *data,
+                          int32_t at, int32_t end, ws_spans *out) {
+    plain_word words[WINDOW + 1];
+    for (bool goes_on = true; goes_on && at < end;) {
+        while (view->next < view->count && view->stops[view->next] < at) view->next++;
+        if (view->next == view->count) fill_window(bert, view, data, at, end);
+        const ws_words table = *bert->pieces;
+        size_t count = 0, next = view->next, last = view->count;
+        for (goes_on = next < last; goes_on && next < last; next += goes_on) {
+            int32_t stop = view->stops[next], size = stop - at;
+            uint8_t after = stop < end ? data[stop] : ' ';
+            if (!(goes_on = size < WS_KEY_BYTES && bert->breaks[after])) break;
+            ws_key key = ws_key_of(view->text + (at - view->start), (size_t)size, WS_KEY_BYTES);
+            uint32_t home = (uint32_t)(ws_mix(&table, key.low, key.high) & table.slot_mask);
+            __builtin_prefetch(table.slots + home);
+            words[count++] = (plain_word){key, home, at, stop, -1, bert->alone[after]};
+            at = stop + 1;
+            if (__builtin_expect(stop == end || bert->alone[after] == WS_GIVE_UP, 0))
+                words[count - 1].break_label = WS_SKIP, at = stop, goes_on = false;
         }
-        const uint8_t *text = w->window + (at - w->window_start);
-        int32_t size = leading_nonzero(text), stop = at + size;
-        uint8_t next = stop < end ? data[stop] : ' ';
-        if (size == WS_KEY_BYTES || !bert->breaks[next]) return at;
-        if (!ws_reserve(out, 2)) return -1;
-        int32_t label = ws_words_find(bert->pieces, text, (size_t)size, WS_KEY_BYTES);
-        if ((label < 0 || (size_t)size > bert->limit) & (size > 0)) {
-            memcpy(text_of(w), text, WS_KEY_BYTES);
-            w->size = w->characters = (size_t)size;
-            w->start = at, w->end = stop, w->is_verbatim = true;
-            if (!flush(bert, w, out)) return -1;
-        } else {
-            emit(out, at, stop, label);
-            out->count -= !size;
-        }
-        if (stop == end || bert->alone[next] == WS_GIVE_UP) return stop;
-        emit(out, stop, stop + 1, bert->alone[next]);
-        out->count -= bert->alone[next] == WS_SKIP;
-        at = stop + 1;
+        view->next = next;
+        label_words(table, bert->limit, words, count);
+        if (!emit_words(bert, w, words, count, out)) return -1;
     }
+    return at;
 }
 
 static bool scan_row(const ws_bert *bert, word *w, const uint8_t *data, int32_t at, int32_t end,
                      ws_spans *out) {
     uint32_t last_class = 0;
-    w->window_end = at;
+    window view;
+    view.next = view.count = 0;
     while (at < end) {
         if (!w->size && data[at] < 128) {
-            int32_t stop = scan_plain(bert, w, data, at, end, out);
+            int32_t stop = scan_plain(bert, w, &view, data, at, end, out);
             if (stop < 0 || stop == end) return stop == end;
             if (stop > at) last_class = 0, at = stop;
         }
