@@ -18,6 +18,7 @@ import pyarrow as pa
 import wordspan as ws
 
 WORDSPAN = [sys.executable, "-m", "wordspan"]
+FEWEST_ROUNDS, ENOUGH_SECONDS = 2, 4
 
 
 @dataclass
@@ -94,6 +95,13 @@ class Contender:
         return result
 
 
+def alternate(corpus: Corpus, contenders: list[Contender]) -> None:
+    for _ in range(corpus.rounds):
+        for contender in contenders:
+            if len(contender.seconds) < FEWEST_ROUNDS or sum(contender.seconds) < ENOUGH_SECONDS:
+                contender.time()
+
+
 def race(
     corpus: Corpus, job: str, ours: Contender, *peers: Contender, size: int | None = None
 ) -> Iterable[list[str]]:
@@ -106,10 +114,7 @@ def race(
         if peer.exact and differing[-1]:
             raise SystemExit(f"{job}: {differing[-1]} rows differ from {peer.name}")
     expected = rows = ()
-    for _ in range(corpus.rounds - 1):
-        for contender in (ours, *peers):
-            if contender is ours or sum(contender.seconds) < 4:
-                contender.time()
+    alternate(corpus, [ours, *peers])
     megabytes, best = (size or corpus.size) / 1e6, min(ours.seconds)
     for peer, count in zip(peers, differing, strict=True):
         theirs = min(peer.seconds)
@@ -121,8 +126,7 @@ def race(
 
 def best_seconds(corpus: Corpus, *runs: Callable[[], Any]) -> list[float]:
     contenders = [Contender("", run) for run in runs]
-    for contender in contenders * corpus.rounds:
-        contender.time()
+    alternate(corpus, contenders)
     return [min(contender.seconds) for contender in contenders]
 
 

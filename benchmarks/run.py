@@ -35,7 +35,7 @@ os.environ.update(POLARS_MAX_THREADS="1", RAYON_NUM_THREADS="1", OMP_NUM_THREADS
 @click.command(help=__doc__)
 @click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice(GROUPS), help="A group of jobs.")
-@click.option("--rounds", default=7, show_default=True)
+@click.option("--rounds", default=25, show_default=True, help="At most; slow contenders get fewer.")
 def main(corpora: list[Path], only: list[str], rounds: int) -> None:
     from harness import Corpus
 

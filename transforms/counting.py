@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core import engine
-from wordspan.core.columns import Lists, Slices, Texts, as_ints, kind_of
+from wordspan.core.columns import Ints, Lists, Slices, Texts, as_ints, kind_of
 from wordspan.core.containers import is_arrow, is_instance, to_arrow, to_list
 from wordspan.core.errors import InputTypeError, show
 from wordspan.core.kinds import TEXT
@@ -96,12 +96,13 @@ class Tally:
         self._tables[thread].add(tokens.data, tokens.starts, tokens.ends)
 
     def ranked(self) -> dict[str, int]:
-        parts = [*map(_ranked_table, self._tables.values()), *self._counters.values()]
-        if len(parts) == 1 and self._tables:
-            return parts[0]
-        total: Counter[str] = Counter()
-        for part in parts:
-            total.update(part)
+        """The last call: it merges the tables into one of them."""
+        counts = _ranked_table(*_merged(*self._tables.values())) if self._tables else {}
+        if not self._counters:
+            return counts
+        total = Counter(counts)
+        for counter in self._counters.values():
+            total.update(counter)
         return ranked(total)
 
 
@@ -128,9 +129,22 @@ def _tokens_in_row(row: Any, number: int) -> list[str]:
     return [token for token in tokens if isinstance(token, str)]
 
 
-def _ranked_table(table: "native.Words") -> dict[str, int]:
-    data, offsets, counts = table.export()
-    edges, counts = as_ints(offsets), np.frombuffer(counts, np.int64)
+def _merged(first: "native.Words", *others: "native.Words") -> tuple[bytes, Ints, Any]:
+    """The bytes, offsets and counts of all the tables' words."""
+    missing = []
+    for other in others:
+        data, offsets, counts = other.export()
+        words = Texts.from_buffers(offsets, data).slices()
+        first.add(words.data, words.starts, words.ends)  # which counts each once
+        missing.append((words.positions_in(first), np.frombuffer(counts, np.int64) - 1))
+    data, offsets, counts = first.export()
+    totals = np.frombuffer(counts, np.int64).copy()
+    for positions, more in missing:
+        totals[positions] += more
+    return data, as_ints(offsets), totals
+
+
+def _ranked_table(data: bytes, edges: Ints, counts: Any) -> dict[str, int]:
     # UTF-8 sorts in code point order. NumPy sorts by 16 bytes, and Python settles what is left.
     words = np.ndarray(len(data) + 9, ">u8", data + bytes(16), strides=(1,))
     key = _ranks(-counts)
