@@ -16,17 +16,25 @@ def in_short_rows(corpus: Corpus) -> pa.Array:
     )
 
 
+def whole(result: pa.ChunkedArray) -> list[pa.ChunkedArray]:
+    """To be compared in Arrow: as Python strings, the tokens would take gigabytes."""
+    return [result]
+
+
 def measure(corpus: Corpus) -> Iterator[list[str]]:
     column, short = corpus.column, in_short_rows(corpus)
     for name in ["jieba"] if corpus.is_chinese else ["space", "wordpunct"]:
         batch = ws.get_tokenizer(name).batch
         usual = partial(batch, column, threads=1)
-        yield from race(
-            corpus,
-            f"{name}, two threads",
-            Contender("ours", partial(batch, column, threads=2)),
-            Contender("wordspan on one", usual, exact=True),
-        )
+        for job, copies in [("two threads", 1), ("two threads, ten times the text", 10)]:
+            rows = pa.concat_arrays([column] * copies)
+            yield from race(
+                corpus,
+                f"{name}, {job}",
+                Contender("ours", partial(batch, rows, threads=2), whole),
+                Contender("wordspan on one", partial(batch, rows, threads=1), whole, exact=True),
+                size=copies * corpus.size,
+            )
         yield from race(
             corpus,
             f"{name}, rows of 20 bytes",
@@ -35,7 +43,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
         )
         text = " ".join(corpus.lines)
         rows = [pa.array([text[: len(text) // 10]]), pa.array([text])]
-        tenth, whole = best_seconds(corpus, *(partial(batch, row, threads=1) for row in rows))
+        tenth, full = best_seconds(corpus, *(partial(batch, row, threads=1) for row in rows))
         yield figure(
-            f"{name}, the corpus as one row", f"{whole / tenth:.1f}× the time of a tenth of it"
+            f"{name}, the corpus as one row", f"{full / tenth:.1f}× the time of a tenth of it"
         )
