@@ -67,6 +67,9 @@ class Lookup(ColumnTransform):
         return np.array([*self.vocab._id_of.values(), unknown], self.data_type)
 
     def _look_up(self, tokens: Any) -> Any:
+        import numpy as np
+        import pyarrow as pa
+
         from wordspan.core.columns import Slices
 
         if not isinstance(tokens, Slices):
@@ -74,12 +77,13 @@ class Lookup(ColumnTransform):
         positions = tokens.positions_in(self.vocab._table)
         if self.unknown_token is None and positions.min(initial=0) < 0:
             raise RowByRow
+        # Arrow's pool keeps its pages, while NumPy's would each be faulted in anew.
+        ids = np.frombuffer(pa.allocate_buffer(len(positions) * self._ids.itemsize), self.data_type)
         if self.vocab._ids is None and self.data_type == "int32":  # positions are the ids
-            ids = positions >> 31  # no branch for the unknown, and no more temporary arrays
+            np.right_shift(positions, 31, out=ids)  # with no branch for the unknown
             ids &= self._ids[-1] + 1
-            ids += positions
-            return ids
-        return self._ids.take(positions, mode="wrap")
+            return np.add(ids, positions, out=ids)
+        return self._ids.take(positions, mode="wrap", out=ids)
 
     def _column(self, piece: Any) -> Any:
         from wordspan.core import arrow

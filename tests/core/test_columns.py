@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from support import rows_of, texts
+from wordspan.core.views import tokens_as_views
 from wordspan.kernels import native
 
 ROWS = ["skip me", " a  b ", "", None, "你好 a-long-token-of-many-bytes", "x"] * 3
@@ -116,3 +117,13 @@ def test_past_2_gib():
     assert len(result) == 2 * len(chunk)
     assert result.nbytes > 2**31
     assert result[0].as_py() == result[-1].as_py() == row.split()
+
+
+@given(st.lists(st.none() | st.lists(st.none() | texts(max_size=16), max_size=4)), st.data())
+def test_views_equal_arrows(rows, data):
+    start = data.draw(st.integers(0, len(rows)))
+    column = pa.chunked_array([pa.array(rows, pa.list_(pa.string()))[start:]])
+    views = tokens_as_views(column)
+    views.validate(full=True)
+    assert views.equals(column.cast(pa.large_list(pa.string_view())))
+    assert pl.Series(views).equals(pl.Series(rows[start:], dtype=pl.List(pl.String)))

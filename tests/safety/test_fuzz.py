@@ -77,6 +77,7 @@ def test_kernels_stay_inside_invalid_text_at_a_page_edge(backend, content, at_en
         rows, starts, ends, _ = (np.frombuffer(b, np.int32) for b in scanner.column(text, offsets))
         gathered = native.gather(text, starts, ends, pa.allocate_buffer)[1]
         assert len(gathered) == (ends - starts).sum()
+        assert len(native.views(text, starts, ends, pa.allocate_buffer)) == 16 * len(starts)
         if isinstance(scanner, native.PackingScanner):
             packed = scanner.pack(text, offsets, pa.allocate_buffer)[2]
             assert packed == gathered or not native.is_utf8(text, offsets)

@@ -30,8 +30,10 @@ def run_batch(transform: Transform, columns: Sequence[Any], threads: int | None)
         lists = _run_lists(transform, columns, threads)
         outputs = [series(rows, first.index, object, first.name) for rows in lists]
     elif is_instance(first, "polars", "Series"):
-        series = sys.modules["polars"].Series
-        outputs = [series(first.name, array) for array in run_arrow(transform, columns, threads)]
+        from wordspan.core.views import tokens_as_views
+
+        series, arrays = sys.modules["polars"].Series, run_arrow(transform, columns, threads)
+        outputs = [series(first.name, tokens_as_views(array)) for array in arrays]
     elif is_array(first):
         lists = _run_lists(transform, columns, threads)
         inputs = [kind and Kind(kind.item, kind.depth - 1) for kind in map(kind_of_array, columns)]

@@ -23,6 +23,7 @@ cdef extern from "vector.h" nogil:
     void ws_free(void *)
     size_t ws_split_lines(const uint8_t *, size_t, uint8_t *, int32_t *)
     void ws_gather(ws_slices, uint8_t *, int32_t *)
+    void ws_make_views(ws_slices, uint8_t *)
     size_t ws_join(ws_slices, const int32_t *, size_t, const uint8_t *, size_t, bint,
                    uint8_t *, int32_t *)
 
@@ -87,6 +88,16 @@ def gather(const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1
     with nogil:
         ws_gather(slices, to, offsets)
     return buffers[0], buffers[1][:total]
+
+
+def views(const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1] ends, allocate):
+    cdef ws_slices slices
+    view_slices(data, starts, ends, &slices)
+    buffers = []
+    cdef uint8_t *to = new_buffer(allocate, 16 * slices.count, buffers)
+    with nogil:
+        ws_make_views(slices, to)
+    return buffers[0]
 
 
 def join(

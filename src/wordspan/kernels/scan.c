@@ -1,7 +1,7 @@
 #include "vector.h"
 
-#define BATCH_SLOTS 49152 /* few enough to stay in the cache between the passes */
-#define STREAMS 5         /* more do not fit the registers of x86-64 */
+#define BATCH_SLOTS 131072 /* few enough to stay in the cache between the passes */
+#define STREAMS 5          /* more do not fit the registers of x86-64 */
 
 static inline uint32_t step(ws_machine machine, uint32_t state, uint16_t *slot) {
     size_t cell = (size_t)state + *slot;

@@ -118,6 +118,24 @@ size_t ws_join(ws_slices slices, const int32_t *rows, size_t row_count, const ui
     return used;
 }
 
+void ws_make_views(ws_slices slices, uint8_t *views) {
+    enum { INLINE = 12 }; /* a longer string has its first 4 bytes, its buffer and its start */
+    static const uint64_t KEEP[4] = {~0ull, ~0ull, 0, 0};
+    for (size_t k = 0; k < slices.count; k++) {
+        size_t start = (size_t)slices.starts[k], size = (size_t)slices.ends[k] - start;
+        uint8_t padded[16] = {0};
+        const uint8_t *text = slices.data + start;
+        if (__builtin_expect(start + 16 > slices.size, 0))
+            text = size ? memcpy(padded, text, size) : padded;
+        uint64_t bytes[2], mask[2];
+        memcpy(bytes, text, 16);
+        memcpy(mask, (const uint8_t *)KEEP + 16 - (size > INLINE ? 4 : size), 16);
+        uint64_t low = bytes[0] & mask[0], high = size > INLINE ? start : bytes[1] & mask[1];
+        uint64_t view[2] = {size | low << 32, low >> 32 | high << 32};
+        memcpy(views + 16 * k, view, 16);
+    }
+}
+
 size_t ws_split_lines(const uint8_t *data, size_t size, uint8_t *to, int32_t *offsets) {
     size_t lines = 0;
     offsets[0] = 0;

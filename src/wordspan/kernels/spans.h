@@ -61,6 +61,9 @@ void ws_gather(ws_slices slices, uint8_t *to, int32_t *offsets);
 size_t ws_join(ws_slices slices, const int32_t *rows, size_t row_count, const uint8_t *separator,
                size_t separator_size, bool newline, uint8_t *to, int32_t *offsets);
 
+/* Arrow's 16-byte string view of each slice, with `data` as its buffer 0. */
+void ws_make_views(ws_slices slices, uint8_t *views);
+
 /* Copy the lines that end in LF, without it, and give their number. */
 size_t ws_split_lines(const uint8_t *data, size_t size, uint8_t *to, int32_t *offsets);
 
