@@ -88,9 +88,11 @@ def measure_user_words(corpus: Corpus) -> Iterator[list[str]]:
     distinct = sorted({word for word in pairs if re.fullmatch("[\u4e00-\u9fd5]{3,}", word)})
     words = random.Random(0).sample(distinct, min(45_000, len(distinct)))
     path, copies = corpus.scratch / "words.txt", []
-    for _ in range(corpus.rounds):  # jieba changes the tokenizer that it loads into
-        copies.append(copy.copy(jieba.dt))
-        copies[-1].FREQ = dict(jieba.dt.FREQ)
+
+    def copy_theirs() -> None:
+        """jieba changes the tokenizer that it loads into."""
+        copies[:] = [copy.copy(jieba.dt)]
+        copies[0].FREQ = dict(jieba.dt.FREQ)
 
     def write_words() -> None:
         """A new file each time, since equal tokenizers would share their table."""
@@ -98,8 +100,8 @@ def measure_user_words(corpus: Corpus) -> Iterator[list[str]]:
         path.write_text("".join(f"{word} {500 + ord(word[0]) % 99}\n" for word in words))
 
     def load_theirs() -> list[list[str]]:
-        copies[-1].load_userdict(str(path))
-        return [copies.pop().lcut(words[0] + words[1])]
+        copies[0].load_userdict(str(path))
+        return [copies[0].lcut(words[0] + words[1])]
 
     name = f"{len(words):,} user words"
     ours = Contender(
@@ -108,7 +110,7 @@ def measure_user_words(corpus: Corpus) -> Iterator[list[str]]:
         prepare=write_words,
     )
     write_words()
-    theirs = Contender("jieba.load_userdict", load_theirs, exact=True)
+    theirs = Contender("jieba.load_userdict", load_theirs, exact=True, prepare=copy_theirs)
     yield from race(corpus, f"{name}, loading", ours, theirs, size=path.stat().st_size)
     with_words = ws.JiebaTokenizer(user_dict=path)
     yield from race(
