@@ -1,6 +1,8 @@
+import contextlib
 import csv
 import datetime
 import gzip
+import itertools
 import json
 import os
 
@@ -9,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import wordspan as ws
 from support import shared
 from wordspan.core.errors import ColumnError, DataError, OptionError, WordspanWarning
 from wordspan.files.options import ReadOptions
@@ -151,6 +154,21 @@ def test_parquet(load, read, tmp_path):
         read("a.bin", path.read_bytes())
     with pytest.raises(DataError, match="cannot be read as Parquet"):
         read("b.parquet", path.read_bytes()[:-9])
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.arrow"])
+def test_no_changed_byte_loses_rows_or_escapes_as_another_error(tmp_path, name):
+    path = tmp_path / name
+    ws.Dataset.from_columns({"text": ["a", "b", "c"]}).write(path)
+    content = path.read_bytes()
+    path.write_bytes(content.replace(b"text", b"te\x80t"))
+    with pytest.raises(DataError, match="cannot be read as"):
+        list(read_batches(path, ReadOptions()))
+    if name == "a.parquet":
+        for at, byte in itertools.product(range(len(content)), [0, 2, 8]):
+            path.write_bytes(content[:at] + bytes([byte]) + content[at + 1 :])
+            with contextlib.suppress(DataError):
+                assert sum(map(len, read_batches(path, ReadOptions()))) == 3, (at, byte)
 
 
 @pytest.mark.parametrize("writer", [pa.ipc.new_file, pa.ipc.new_stream, pq.ParquetWriter])

@@ -29,7 +29,7 @@ def read_columnar(batches: Iterator[pa.RecordBatch], kind: str, faults: Faults) 
                 row += len(batch)
     except (WordspanError, MemoryError):
         raise
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:  # the last, from a name
         raise DataError(
             f"{faults.name} cannot be read as {kind} ({str(error).strip()}); "
             "copy the file again, or pass the right format=."
@@ -41,15 +41,20 @@ def parquet_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
 
     # Without these two options a whole row group is read at once.
     reader = pq.ParquetFile(file, pre_buffer=False, buffer_size=streams.BATCH_BYTES)
+    found = 0
     for group in range(reader.num_row_groups):
         metadata = reader.metadata.row_group(group)
         if not metadata.num_rows:
             continue
         # The recorded size counts a repeated value once, so measure a few rows too.
-        probe = next(reader.iter_batches(_PROBE_ROWS, [group], use_threads=False))
-        row_bytes = max(1, metadata.total_byte_size // metadata.num_rows, _row_bytes(probe))
+        probe = next(reader.iter_batches(_PROBE_ROWS, [group], use_threads=False), None)
+        row_bytes = max(metadata.total_byte_size // metadata.num_rows, _row_bytes(probe), 1)
         rows = max(1, min(_MOST_ROWS, streams.BATCH_BYTES // row_bytes))
-        yield from reader.iter_batches(rows, [group], use_threads=False)
+        for batch in reader.iter_batches(rows, [group], use_threads=False):
+            found += len(batch)
+            yield batch
+    if found < reader.metadata.num_rows:
+        raise pa.ArrowInvalid(f"only {found} of its {reader.metadata.num_rows} rows were found")
     yield _empty(reader.schema_arrow)
 
 
@@ -63,7 +68,9 @@ def arrow_batches(file: Any, has_footer: bool) -> Iterator[pa.RecordBatch]:
     yield _empty(reader.schema)
 
 
-def _row_bytes(batch: pa.RecordBatch) -> int:
+def _row_bytes(batch: pa.RecordBatch | None) -> int:
+    if not batch:
+        return 0
     plain = [column for column in batch.columns if not pa.types.is_dictionary(column.type)]
     return int(sum(column.get_total_buffer_size() for column in plain) // len(batch))
 
