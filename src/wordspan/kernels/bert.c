@@ -191,7 +191,7 @@ static int32_t scan_plain(const ws_bert *bert, word *w, window *view, const uint
             uint8_t after = stop < end ? data[stop] : ' ';
             if (!(goes_on = size < WS_KEY_BYTES && bert->breaks[after])) break;
             ws_key key = ws_key_of(view->text + (at - view->start), (size_t)size, WS_KEY_BYTES);
-            uint32_t home = (uint32_t)(ws_mix(&table, key.low, key.high) & table.slot_mask);
+            uint32_t home = ws_home(&table, key);
             __builtin_prefetch(table.slots + home);
             words[count++] = (plain_word){key, home, at, stop, -1, bert->alone[after]};
             at = stop + 1;

@@ -103,7 +103,7 @@ static void find_block(const ws_words words, ws_slices slices, int32_t *numbers)
     for (size_t k = 0; k < slices.count; k++) {
         size_t start = (size_t)slices.starts[k], size = (size_t)slices.ends[k] - start;
         keys[k] = ws_key_of(slices.data + start, size, slices.size - start);
-        homes[k] = (uint32_t)(ws_mix(&words, keys[k].low, keys[k].high) & words.slot_mask);
+        homes[k] = ws_home(&words, keys[k]);
         __builtin_prefetch(words.slots + homes[k]);
     }
     for (size_t k = 0; k < slices.count; k++) {

@@ -57,6 +57,11 @@ static inline uint64_t ws_mix(const ws_words *words, uint64_t one, uint64_t othe
     return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9E3779B97F4A7C15ull >> 32;
 }
 
+/* The first slot to try for a word that its key holds whole. */
+static inline uint32_t ws_home(const ws_words *words, ws_key key) {
+    return (uint32_t)(ws_mix(words, key.low, key.high) & words->slot_mask);
+}
+
 static inline bool ws_same_key(ws_key one, ws_key other) {
     return !((one.low ^ other.low) | (one.high ^ other.high));
 }
@@ -70,7 +75,7 @@ static inline bool ws_is_doubtful(const ws_words *words, int32_t number, ws_key 
 static inline int32_t ws_words_find(const ws_words *words, const uint8_t *word, size_t size,
                                     size_t readable) {
     ws_key key = ws_key_of(word, size, readable);
-    int32_t number = (int32_t)words->slots[ws_mix(words, key.low, key.high) & words->slot_mask] - 1;
+    int32_t number = (int32_t)words->slots[ws_home(words, key)] - 1;
     if (__builtin_expect(ws_is_doubtful(words, number, key), 0))
         return (int32_t)*ws_words_probe(words, word, size, key) - 1;
     return number;
