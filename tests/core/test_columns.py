@@ -127,3 +127,11 @@ def test_views_equal_arrows(rows, data):
     views.validate(full=True)
     assert views.equals(column.cast(pa.large_list(pa.string_view())))
     assert pl.Series(views).equals(pl.Series(rows[start:], dtype=pl.List(pl.String)))
+
+
+def test_few_matches_hold_little_memory():
+    column, digits = pa.array(["word " * 200 + "42"] * 4000), ws.RegexTokenizer(pattern=r"\d+")
+    before = pa.total_allocated_bytes()
+    tokens = digits.batch(column, threads=1)
+    assert pa.total_allocated_bytes() - before < column.nbytes / 10
+    assert tokens.to_pylist() == [["42"]] * 4000

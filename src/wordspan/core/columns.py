@@ -96,7 +96,10 @@ class Texts:
     def scan_to_arrow(self, scanner: "native.PackingScanner") -> pa.Array:
         """As ``scan(scanner).to_arrow()``, in one pass."""
         rows, offsets, data = scanner.pack(self.data, self.offsets, pa.allocate_buffer)
-        return Lists(as_ints(rows), Texts.from_buffers(offsets, data), self.valid).to_arrow()
+        tokens = Texts.from_buffers(offsets, data)
+        if len(data) < len(self.data) // 2:  # few tokens must not hold a buffer of the text's size
+            tokens = tokens.slices().gather()
+        return Lists(as_ints(rows), tokens, self.valid).to_arrow()
 
     def locate(self, tokens: Any, unit: str) -> tuple["Lists", "Lists"]:
         """The starts and the ends, within each row, of tokens that were found in these texts."""
