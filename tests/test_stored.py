@@ -2,13 +2,20 @@
 
 import json
 import pickle
+import sys
 
+import cloudpickle
+import pyarrow as pa
 import pytest
 
 import wordspan as ws
-from support import ROOT
+from support import ROOT, rows_of
 
 STORED = ROOT / "tests" / "stored"
+
+holds_bytecode = pytest.mark.skipif(
+    sys.version_info[:2] != (3, 11), reason="the sample holds functions in Python 3.11's bytecode"
+)
 
 
 def test_pickles_of_version_1():
@@ -17,6 +24,31 @@ def test_pickles_of_version_1():
     assert len(samples) > 8
     for transform, arguments, result in samples:
         assert transform(*arguments) == result, transform
+
+
+@holds_bytecode
+def test_pickled_subclasses_of_version_1():
+    """cloudpickle stores a class whole, with the names of the private methods that it was given."""
+    samples = pickle.loads((STORED / "subclasses-1.pickle").read_bytes())
+    assert len(samples) == 14
+    for stored, arguments, result in samples:
+        for transform in (stored, pickle.loads(cloudpickle.dumps(stored))):
+            assert transform(*arguments) == transform.reference(*arguments) == result
+            assert rows_of(transform.batch(*(pa.array([value]) for value in arguments))) == [result]
+
+
+@holds_bytecode
+def test_pickled_datasets_of_version_1(monkeypatch):
+    """Together they use every source and every operation. Each comes with its elements."""
+    monkeypatch.chdir(ROOT)
+    samples = pickle.loads((STORED / "datasets-1.pickle").read_bytes())
+    assert len(samples) == 6
+    for dataset, elements in samples:
+        found = [
+            {name: cell.tolist() if hasattr(cell, "tolist") else cell for name, cell in row.items()}
+            for row in dataset.iterator()
+        ]
+        assert found == elements != []
 
 
 def test_a_pickle_from_a_later_release_is_refused():
