@@ -12,6 +12,7 @@ from wordspan.core.errors import (
     InputTypeError,
     MissingExtraError,
     MissingFileError,
+    option,
     show,
 )
 from wordspan.files.decoding import read_text
@@ -38,7 +39,8 @@ def read_tokenizer_json(name_or_path: StrPath) -> str:
     """The text of a ``tokenizer.json``, given the file, its folder or a model's hub name."""
     if not isinstance(name_or_path, str | os.PathLike):
         raise InputTypeError(
-            f"name_or_path is {show(name_or_path)}; pass a hub name, a folder or a {_FILE_NAME}."
+            option("name_or_path")
+            + f" is {show(name_or_path)}; pass a hub name, a folder or a {_FILE_NAME}."
         )
     path = _find(name_or_path)
     text = read_text(path, "utf-8")

@@ -1,21 +1,105 @@
-"""Tokenizers by name, for ``get_tokenizer`` and the command line."""
+"""Every tokenizer that has a name, declared once for ``get_tokenizer`` and the command line.
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+To add one, give it an entry in ``TOKENIZERS``, and tell type checkers its name in
+``TokenizerName``. ``wordspan --help`` reads this module, so it imports no tokenizer.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import wordspan
-from wordspan.core.errors import OptionError, check_choice, did_you_mean
+from wordspan.core.errors import OptionError, check_choice, did_you_mean, keyword, option
 
 if TYPE_CHECKING:
     from wordspan.core.transform import Transform
 
+Maker = Callable[..., "Transform"]
 
-def _bert(name_or_path: str | None = None, **options: Any) -> "Transform":
-    if name_or_path is not None and not options:
-        return wordspan.BertTokenizer.from_pretrained(name_or_path)
-    if name_or_path is not None or "vocab" not in options:
-        raise OptionError("the tokenizer 'bert' takes either name_or_path=, or vocab= and options.")
-    return wordspan.BertTokenizer(**options)
+TokenizerName = Literal[
+    "space",
+    "whitespace",
+    "char",
+    "script",
+    "word",
+    "grapheme",
+    "sentence",
+    "regex",
+    "wordpunct",
+    "jieba",
+    "basic_english",
+    "basic",
+    "wordpiece",
+    "bert",
+    "sentencepiece",
+    "huggingface",
+]
+
+
+@dataclass(frozen=True)
+class Flag:
+    """How the command line sets one option.
+
+    Tokenizers may share a spelling, each with its own ``option``, ``help`` and ``is_required``.
+
+    Attributes:
+        help: A phrase, which ``--help`` puts after the names of the tokenizers.
+        metavar: What ``--help`` calls the value.
+        parse: Turns what is typed into the value.
+        constant: Makes the flag a switch, which takes no value and sets this one.
+        repeats: The flag may be given several times, and the option gets all the values.
+    """
+
+    spelling: str
+    option: str
+    help: str
+    metavar: str | None = None
+    parse: Callable[[str], object] = str
+    constant: bool | None = None
+    repeats: bool = False
+    is_required: bool = False
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What a tokenizer's name stands for.
+
+    Attributes:
+        maker: A function, or the name of a public class, which is imported on first use.
+            Its parameters are the tokenizer's options.
+        flags: The options that the command line can set.
+        more_options_from: The public class to which ``maker`` passes its ``**options``.
+        from_flags: What the command line calls in place of ``maker``, if it must do more, such
+            as read a file.
+    """
+
+    maker: str | Maker
+    flags: Sequence[Flag] = ()
+    more_options_from: str | None = None
+    from_flags: Maker | None = None
+
+    def options(self) -> dict[str, bool]:
+        """Each option, and whether it is required."""
+        options = {
+            name: parameter.default is parameter.empty
+            for name, parameter in signature(_loaded(self.maker)).parameters.items()
+            if parameter.kind is not parameter.VAR_KEYWORD
+        }
+        if self.more_options_from:
+            options |= dict.fromkeys(signature(_loaded(self.more_options_from)).parameters, False)
+        return options
+
+
+def _loaded(maker: str | Maker) -> Maker:
+    loaded: Maker = getattr(wordspan, maker) if isinstance(maker, str) else maker
+    return loaded
+
+
+def _wordpunct() -> "Transform":
+    return wordspan.RegexTokenizer(pattern=r"\w+|[^\w\s]+")
 
 
 def _basic_english() -> "Transform":
@@ -24,62 +108,155 @@ def _basic_english() -> "Transform":
     return basic_english()
 
 
-# Each name's class or function, and the options that the name fixes.
-TOKENIZERS: dict[str, tuple[str | Callable[..., "Transform"], dict[str, Any]]] = {
-    "space": ("SimpleSpaceSplit", {}),
-    "whitespace": ("WhitespaceTokenizer", {}),
-    "char": ("UnicodeCharTokenizer", {}),
-    "script": ("UnicodeScriptTokenizer", {}),
-    "word": ("UnicodeWordTokenizer", {}),
-    "grapheme": ("GraphemeTokenizer", {}),
-    "sentence": ("SentenceTokenizer", {}),
-    "regex": ("RegexTokenizer", {}),
-    "wordpunct": ("RegexTokenizer", {"pattern": r"\w+|[^\w\s]+"}),
-    "jieba": ("JiebaTokenizer", {}),
-    "basic_english": (_basic_english, {}),
-    "basic": ("BasicTokenizer", {}),
-    "wordpiece": ("WordpieceTokenizer", {}),
-    "bert": (_bert, {}),
-    "sentencepiece": ("SentencePieceTokenizer", {}),
-    "huggingface": ("HuggingFaceTokenizer", {}),
+def _wordpiece_from_flags(model: str) -> "Transform":
+    # Wordpiece cuts words, and the command line has whole lines.
+    subwords = wordspan.WordpieceTokenizer(wordspan.Vocab.from_file(model))
+    return wordspan.Compose([wordspan.WhitespaceTokenizer(), subwords])
+
+
+def _bert(name_or_path: str | None = None, **options: Any) -> "Transform":
+    if name_or_path is not None and not options:
+        return wordspan.BertTokenizer.from_pretrained(name_or_path)
+    if name_or_path is not None or "vocab" not in options:
+        choices = keyword("name_or_path") + ", or " + keyword("vocab") + " and options."
+        raise OptionError("the tokenizer 'bert' takes either " + choices)
+    return wordspan.BertTokenizer(**options)
+
+
+def _bert_from_flags(name_or_path: str, keep_whitespace: bool = False) -> "Transform":
+    if _is_vocabulary(name_or_path):
+        return _bert(vocab=wordspan.Vocab.from_file(name_or_path), keep_whitespace=keep_whitespace)
+    if keep_whitespace:
+        raise OptionError(
+            option("keep_whitespace") + f" is for a vocab.txt; {name_or_path!r} has its own rules."
+        )
+    return _bert(name_or_path)
+
+
+def _is_vocabulary(model: str) -> bool:
+    if not os.path.isfile(path := os.path.expanduser(model)):
+        return model.endswith(".txt")
+    with open(path, "rb") as file:
+        head = file.read(200)
+    return not model.endswith(".json") or b'"wordspan-vocab"' in head
+
+
+def _model_flag(option: str, help: str) -> Flag:
+    return Flag("--model", option, help, "NAME_OR_PATH", is_required=True)
+
+
+_KEEP_WHITESPACE = Flag("--keep-whitespace", "keep_whitespace", "keep it as tokens", constant=True)
+
+TOKENIZERS: dict[TokenizerName, Declaration] = {
+    "space": Declaration("SimpleSpaceSplit"),
+    "whitespace": Declaration("WhitespaceTokenizer"),
+    "char": Declaration("UnicodeCharTokenizer"),
+    "script": Declaration(
+        "UnicodeScriptTokenizer",
+        [
+            _KEEP_WHITESPACE,
+            Flag("--join-marks", "join_marks", "keep marks in words", constant=True),
+        ],
+    ),
+    "word": Declaration("UnicodeWordTokenizer", [_KEEP_WHITESPACE]),
+    "grapheme": Declaration("GraphemeTokenizer"),
+    "sentence": Declaration("SentenceTokenizer"),
+    "regex": Declaration(
+        "RegexTokenizer",
+        [
+            Flag("--pattern", "pattern", "what a token is", "REGEX"),
+            Flag("--delim-pattern", "delim_pattern", "what lies between", "REGEX"),
+            Flag("--keep-delim-pattern", "keep_delim_pattern", "the delimiters to keep", "REGEX"),
+            Flag("--timeout", "timeout", "seconds per row, off the kernel", parse=float),
+        ],
+    ),
+    "wordpunct": Declaration(_wordpunct),
+    "jieba": Declaration(
+        "JiebaTokenizer",
+        [
+            Flag("--mode", "mode", "precise, full or search", "NAME"),
+            Flag("--no-hmm", "hmm", "use the dictionary alone", constant=False),
+            Flag("--dictionary", "dictionary", "another main dictionary", "FILE"),
+            Flag("--user-dict", "user_dict", "more words", "FILE", parse=Path, repeats=True),
+            Flag(
+                "--keep-word", "keep_words", "a word that always stays whole", "WORD", repeats=True
+            ),
+            Flag(
+                "--keep-pattern",
+                "keep_patterns",
+                "or url, email, date, number",
+                "REGEX",
+                repeats=True,
+            ),
+            Flag("--keep-runs", "keep_runs", "keep other scripts whole", constant=True),
+        ],
+    ),
+    "basic_english": Declaration(_basic_english),
+    "basic": Declaration("BasicTokenizer", [_KEEP_WHITESPACE]),
+    "wordpiece": Declaration(
+        "WordpieceTokenizer",
+        [_model_flag("model", "a vocabulary file")],
+        from_flags=_wordpiece_from_flags,
+    ),
+    "bert": Declaration(
+        _bert,
+        [
+            _model_flag("name_or_path", "a hub name, a tokenizer.json, its folder, or a vocab.txt"),
+            _KEEP_WHITESPACE,
+        ],
+        more_options_from="BertTokenizer",
+        from_flags=_bert_from_flags,
+    ),
+    "sentencepiece": Declaration("SentencePieceTokenizer", [_model_flag("model", "a .model file")]),
+    "huggingface": Declaration(
+        "HuggingFaceTokenizer",
+        [_model_flag("name_or_path", "a hub name, a tokenizer.json or its folder")],
+    ),
 }
 
 
-def _maker(name: str) -> Callable[..., "Transform"]:
-    maker = TOKENIZERS[name][0]
-    return wordspan._stored_class(maker) if isinstance(maker, str) else maker
+def checked_name(name: str) -> TokenizerName:
+    check_choice("the tokenizer", name, TOKENIZERS)
+    return cast(TokenizerName, name)
 
 
-def options_of(name: str) -> dict[str, bool]:
-    """The options that a name takes, and whether each is required."""
-    from inspect import signature
-
-    if name == "bert":
-        return dict.fromkeys(["name_or_path", *signature(wordspan.BertTokenizer).parameters], False)
-    parameters = {} if TOKENIZERS[name][1] else dict(signature(_maker(name)).parameters)
-    return {option: given.default is given.empty for option, given in parameters.items()}
-
-
-def get_tokenizer(name: str | Callable[..., Any] | None = None, **options: Any) -> "Transform":
+def get_tokenizer(
+    name: TokenizerName | Callable[..., Any] | None = None, **options: object
+) -> "Transform":
     """Make a tokenizer from its name. ``None`` is ``"space"``, and a function is adapted.
 
-    >>> get_tokenizer("jieba", hmm=False)("我爱北京")
-    ['我', '爱', '北京']
+    Args:
+        name: A name that ``-t`` takes on the command line, such as ``"word"``, ``"regex"``,
+            ``"jieba"`` or ``"bert"``; a function from a text to its tokens; or a transform.
+        **options: The arguments of the named tokenizer's class. ``"bert"`` takes either
+            ``name_or_path`` alone, for a pretrained model, or those of ``BertTokenizer``.
+
+    Returns:
+        The tokenizer. A function is wrapped in a ``PythonTokenizer``, and a transform is
+        returned as it is.
+
+    Raises:
+        OptionError: The name or an option is unknown, or a required option is missing.
+
+    Example:
+        >>> get_tokenizer("jieba", hmm=False)("我爱北京")
+        ['我', '爱', '北京']
+        >>> get_tokenizer(str.split)("to be")
+        ['to', 'be']
     """
     if callable(name):
         if options:
             raise OptionError(f"options ({', '.join(options)}) go with a name, not a callable.")
         return name if isinstance(name, wordspan.Transform) else wordspan.PythonTokenizer(name)
-    name = "space" if name is None else name
-    check_choice("the tokenizer", name, TOKENIZERS)
-    known = options_of(name)
-    for option in options:
-        if option not in known:
+    name = checked_name("space" if name is None else name)
+    known = TOKENIZERS[name].options()
+    for given in options:
+        if given not in known:
             raise OptionError(
-                f"the tokenizer {name!r} has no option {option!r}; "
-                f"it takes {', '.join(known) or 'none'}.{did_you_mean(option, known)}"
+                f"the tokenizer {name!r} has no option {given!r}; "
+                f"it takes {', '.join(known) or 'none'}.{did_you_mean(given, known)}"
             )
-    for option, is_required in known.items():
-        if is_required and option not in options:
-            raise OptionError(f"the tokenizer {name!r} needs {option}=.")
-    return _maker(name)(**TOKENIZERS[name][1], **options)
+    for wanted, is_required in known.items():
+        if is_required and wanted not in options:
+            raise OptionError(f"the tokenizer {name!r} needs " + keyword(wanted) + ".")
+    return _loaded(TOKENIZERS[name].maker)(**options)

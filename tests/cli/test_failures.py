@@ -1,12 +1,26 @@
+import ast
+import pickle
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from support import python
+from support import ROOT, python
+from wordspan.cli.tokenize import tokenize
 from wordspan.cli.wording import with_flags
-from wordspan.core.errors import show
+from wordspan.core.errors import (
+    DataError,
+    WordspanWarning,
+    check_count,
+    keyword,
+    option,
+    phrase,
+    warn,
+)
+from wordspan.core.rows import locate
+from wordspan.frames.ray_files import _next_result
 
 
 @pytest.mark.parametrize(
@@ -24,6 +38,13 @@ from wordspan.core.errors import show
         ("count in.csv -o out.foo", 2, "pass -f"),
         ("count in.csv -t bert", 2, "-t bert needs --model"),
         ("count in.csv --model m", 2, "--model is for"),
+        ("count in.csv --no-hmm", 2, "--no-hmm is for -t jieba, not for -t space."),
+        ("count in.csv -t jieba --mode ful", 2, "--mode is 'ful'"),
+        ("count in.csv -t jieba --keep-pattern (", 2, "--keep-pattern '(' is not a valid"),
+        ("count in.csv -t regex", 2, "either --pattern, to match the tokens, or --delim-pattern,"),
+        ("count in.csv -t regex --pattern a --timeout 0", 2, "--timeout is 0.0"),
+        ("count in.csv -t bert --model m.json --keep-whitespace", 2, "--keep-whitespace is for a"),
+        ("count in.csv --type nope=int64", 2, "--type cannot be applied"),
         ("count in.csv --pipeline p.json --lower --no-hmm", 2, "--lower, --no-hmm would have no"),
         ("count in.csv --address x", 2, "add --engine ray"),
         ("count --engine ray", 2, "cannot read standard input"),
@@ -41,25 +62,73 @@ def test_one_line_with_the_fix(run, write, arguments, status, message):
 
 
 @pytest.mark.parametrize(
-    ("message", "expected"),
+    ("part", "in_python", "as_flag"),
     [
-        ("pass format='csv'.", "pass --input-format csv."),
-        ("pass skip_rows=1; skip_rows= too", "pass --skip-rows 1; --skip-rows too"),
-        ("the file's encoding= or errors='skip'", "the file's --encoding or --errors skip"),
-        ("Pass types={'a b': 'string'} to", "Pass --type 'a b=string' to"),
-        ("pass column_names=[...];", "pass --column-names NAME,NAME;"),
-        ("escape_formulas=True puts ' before", "--escape-formulas puts ' before"),
+        (keyword("format", "csv"), "format='csv'", "--input-format csv"),
+        (keyword("delimiter", ";"), "delimiter=';'", "--input-delimiter ';'"),
+        (keyword("skip_rows", 0), "skip_rows=0", "--skip-rows 0"),
+        (keyword("encoding"), "encoding=", "--encoding"),
+        (keyword("types", {"a b": "string"}), "types={'a b': 'string'}", "--type 'a b=string'"),
+        (keyword("types", {"a": ...}), "types={'a': ...}", "--type a=TYPE"),
+        (keyword("column_names", [...]), "column_names=[...]", "--column-names NAME,NAME"),
+        (keyword("keep_words", ["a", "b"]), "keep_words=['a', 'b']", "--keep-word a --keep-word b"),
+        (keyword("escape_formulas", True), "escape_formulas=True", "--escape-formulas"),
+        (keyword("hmm", False), "hmm=False", "--no-hmm"),
+        (keyword("hmm", True), "hmm=True", "no --no-hmm"),
+        (keyword("input_columns"), "input_columns=", "-c"),
+        (option("output_columns"), "output_columns", "--output-column"),
+        (option("name_or_path"), "name_or_path", "--model"),
+        (keyword("workers", 2), "workers=2", "workers=2"),
+        (phrase(python="call it", command_line="run it"), "call it", "run it"),
     ],
 )
-def test_keywords_become_flags(message, expected):
-    assert with_flags(message) == expected
+def test_options_become_flags(part, in_python, as_flag):
+    error = DataError("pass " + part + ".")
+    locate(error, 3)
+    error = pickle.loads(pickle.dumps(error))
+    assert str(error) == f"row 3: pass {in_python}."
+    assert with_flags(error, tokenize) == f"row 3: pass {as_flag}."
 
 
-@pytest.mark.parametrize(
-    "text", [show("a unit= b"), show("a errors='skip' b"), show("a sheet= b" * 9), "unit=1/a.csv"]
-)
-def test_the_users_text_stays(text):
-    assert with_flags(f"{text}: pass errors='skip'.") == f"{text}: pass --errors skip."
+@pytest.mark.parametrize("text", ["a unit= b", "errors='skip' b", "format is x", "{errors}"])
+def test_the_users_text_stays(run, write, text):
+    done = run("count", write(f"{text}.csv", f"n\n{text}\n"), "--type", "n=int64")
+    assert done.err == (
+        f"wordspan: error: {text}.csv, line 2: column 'n' holds {text!r}, which is not int64. "
+        "Mend the cell, or change --type. --errors skip leaves such rows out.\n"
+    )
+
+
+def test_a_notice_names_flags(run, write):
+    assert "pass --column-names NAME,NAME; --skip-rows 0 confirms" in (
+        run("count", write("in.csv", "1,a\n2,b\n"), "-c", "a").err
+    )
+
+
+def test_a_workers_errors_and_notices_keep_their_options():
+    def results():
+        warn("try " + keyword("sheet"))
+        yield check_count("skip_rows", -1, 0)
+
+    notices, error = pickle.loads(pickle.dumps(_next_result(results(), "a.csv")))
+    assert with_flags(error, tokenize) == "a.csv: --skip-rows is -1; it must be at least 0."
+    with pytest.warns(WordspanWarning, match="^try sheet=$") as caught:
+        warn(*notices)
+    assert with_flags(caught[0].message, tokenize) == "try --sheet"
+
+
+def test_no_message_spells_out_a_keyword_that_has_a_flag():
+    names = {name for flag in tokenize.params for name in getattr(flag, "sets", [flag.name])}
+    spelt_out = re.compile(rf"(?<![\w(])({'|'.join(names)})=")
+    found = []
+    for folder in ("src/wordspan", "tokenizers", "transforms"):
+        for path in (ROOT / folder).rglob("*.py"):
+            nodes = list(ast.walk(ast.parse(path.read_text())))
+            docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+            texts = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings]
+            if "compat" not in path.parts:  # the command never calls the drop-in modules
+                found += [(path.name, text) for text in texts if spelt_out.search(str(text))]
+    assert found == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -97,3 +166,9 @@ def test_plain_tokenize_does_not_import_pandas(write):
     done = python("-X", "importtime", "-m", "wordspan", "tokenize", write("in.txt", "a b"))
     assert done.stdout == "a b\n"
     assert "pandas" not in done.stderr
+
+
+def test_help_imports_nothing_heavy():
+    done = python("-X", "importtime", "-m", "wordspan", "tokenize", "--help")
+    assert "--no-hmm" in done.stdout
+    assert not re.search("numpy|pyarrow", done.stderr)

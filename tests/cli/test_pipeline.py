@@ -55,3 +55,28 @@ def test_a_saved_pipeline_needs_no_other_file(run, write, here):
 def test_saving_goes_on_with_piped_input(here):
     assert cli("tokenize", "--lower", "--save-pipeline", "p.json", input="A").stdout == "a\n"
     assert ws.load("p.json")("B") == ["b"]
+
+
+@pytest.mark.parametrize("command", ["tokenize", "count", "vocab", "stats"])
+def test_explain_reads_no_input(run, command):
+    steps = ws.Compose([ws.Lowercase(), ws.UnicodeWordTokenizer()])
+    done = run(command, "absent.txt", "--lower", "-t", "word", "--explain")
+    assert done == (0, steps.explain() + "\n", "")
+
+
+def test_explain_shows_what_tokenize_adds(run, write):
+    def explained(*flags):
+        return run("tokenize", "--explain", *flags).out.removesuffix("\n")
+
+    lookup = ws.Lookup(ws.Vocab.from_file(write("v.txt", "a\n")))
+    ids = ws.Compose([ws.SimpleSpaceSplit(), lookup]).with_offsets()
+    assert explained("--vocab", "v.txt", "--offsets", "-fjsonl") == ids.explain()
+    tagger = ws.JiebaTokenizer().with_tags()
+    assert explained("-t", "jieba", "--tags", "-fjsonl") == tagger.explain()
+    assert "row by row" in explained("--offsets")
+
+
+def test_explain_saves_the_pipeline_and_no_output(run, here):
+    done = run("count", "--lower", "--explain", "--save-pipeline", "p.json", "-o", "out.txt")
+    assert (done.status, done.out) == (0, ws.load("p.json").explain() + "\n")
+    assert [path.name for path in here.iterdir()] == ["p.json"]

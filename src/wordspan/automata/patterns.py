@@ -7,17 +7,27 @@ from typing import Any, TypeVar
 
 import regex
 
-from wordspan.core.errors import InputTypeError, MatchTimeoutError, OptionError, show
+from wordspan.core.errors import (
+    InputTypeError,
+    MatchTimeoutError,
+    Mention,
+    Message,
+    OptionError,
+    keyword,
+    option,
+    show,
+)
 from wordspan.core.limits import MAX_PATTERN_SIZE
 
 Result = TypeVar("Result")
 
+_EXPLAIN = Message(Mention("explain()", "explain"))  # a method in Python, and a flag too
 _PART = re.compile(r"\\.|\{\s*([0-9]+)[\s,0-9]{0,30}\}|.", re.DOTALL)
 _FLAG_LETTERS = {"a": "ASCII", "i": "IGNORECASE", "m": "MULTILINE", "s": "DOTALL", "x": "VERBOSE"}
 _REGEX_FLAG_LETTERS = {"f": "FULLCASE", "p": "POSIX", "r": "REVERSE", "w": "WORD", "V1": "V1"}
 
 
-def checked_pattern(option: str, pattern: Any) -> str:
+def checked_pattern(name: str, pattern: Any) -> str:
     """The text of a valid pattern. A compiled one gives its text, with its flags written in."""
     if isinstance(pattern, re.Pattern | regex.Pattern) and isinstance(pattern.pattern, str):
         module = re if isinstance(pattern, re.Pattern) else regex
@@ -25,23 +35,30 @@ def checked_pattern(option: str, pattern: Any) -> str:
         flags = "".join(c for c, name in names.items() if pattern.flags & getattr(module, name))
         pattern = f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
     if not isinstance(pattern, str):
-        raise InputTypeError(f"{option} is {show(pattern)}; pass a regular expression as a str.")
+        raise InputTypeError(
+            option(name) + f" is {show(pattern)}; pass a regular expression as a str."
+        )
     if _written_out(pattern) > MAX_PATTERN_SIZE:
         raise OptionError(
-            f"{option} {show(pattern)} has more than {MAX_PATTERN_SIZE:,} parts with its repeats "
-            "written out. Lower the counts; for long lists of words use StopWords or keep_words."
+            option(name)
+            + f" {show(pattern)} has more than {MAX_PATTERN_SIZE:,} parts with its repeats "
+            "written out. Lower the counts; for long lists of words use StopWords or "
+            + option("keep_words")
+            + "."
         )
     try:
         compiled = regex.compile(pattern)
     except RecursionError:
-        raise OptionError(f"{option} {show(pattern)} is nested too deeply; flatten it.") from None
+        raise OptionError(
+            option(name) + f" {show(pattern)} is nested too deeply; flatten it."
+        ) from None
     except (regex.error, ValueError, KeyError, OverflowError) as error:
         raise OptionError(
-            f"{option} {show(pattern, 200)} is not a valid pattern: {error}. "
+            option(name) + f" {show(pattern, 200)} is not a valid pattern: {error}. "
             "Put a backslash before a character that is meant literally."
         ) from None
     if compiled.flags & regex.REVERSE:
-        raise OptionError(f"{option} {show(pattern)} searches backwards; remove the flag r.")
+        raise OptionError(option(name) + f" {show(pattern)} searches backwards; remove the flag r.")
     return pattern
 
 
@@ -65,7 +82,9 @@ def checked_timeout(timeout: Any) -> float | None:
     if timeout is None:
         return None
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < 1e9:
-        raise OptionError(f"timeout is {show(timeout)}; pass seconds above 0, or None.")
+        raise OptionError(
+            option("timeout") + f" is {show(timeout)}; pass seconds above 0, or None."
+        )
     return float(timeout)
 
 
@@ -85,5 +104,8 @@ def within(timeout: float | None, pattern: str, run: Callable[[float | None], Re
                 continue
         raise MatchTimeoutError(
             f"the pattern {show(pattern, 200)} took more than {timeout:g} s on this row. Raise "
-            "timeout=, or see explain() for what keeps the pattern off the linear-time kernel."
+            + keyword("timeout")
+            + ", or see "
+            + _EXPLAIN
+            + " for what keeps the pattern off the linear-time kernel."
         )

@@ -8,7 +8,12 @@ import click
 from wordspan.cli.engines import engine_flags, token_counts
 from wordspan.cli.inputs import input_flags
 from wordspan.cli.outputs import output_flags, output_format, output_path, write_lines, write_rows
-from wordspan.cli.pipeline import build_token_pipeline, pipeline_flags, save_if_asked
+from wordspan.cli.pipeline import (
+    build_token_pipeline,
+    explain_if_asked,
+    pipeline_flags,
+    save_if_asked,
+)
 
 _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
 
@@ -42,6 +47,7 @@ def count(**flags: Any) -> None:
     is_text = output_format(flags) == "text"
     pipeline = build_token_pipeline(flags)
     save_if_asked(flags, pipeline)
+    explain_if_asked(flags, pipeline)
     top = islice(token_counts(flags, pipeline).items(), flags["top"])
     kept = {token: number for token, number in top if number >= flags["min_freq"]}
     if is_text:

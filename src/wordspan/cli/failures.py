@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
+import click
+
 from wordspan.cli.terminal import say
 from wordspan.cli.wording import with_flags
 from wordspan.core.errors import ColumnError, MissingFileError, OptionError, WordspanError
@@ -15,19 +17,20 @@ from wordspan.core.errors import ColumnError, MissingFileError, OptionError, Wor
 BAD_DATA, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    say(f"note: {with_flags(str(message))}")
-
-
-def fail(message: object, status: int) -> NoReturn:
-    say(f"error: {with_flags(str(message))}")
+def fail(message: str, status: int) -> NoReturn:
+    say(f"error: {message}")
     sys.exit(status)
 
 
 @contextmanager
-def reporting_failures() -> Iterator[None]:
+def reporting_failures(command: click.Command) -> Iterator[None]:
+    """Messages name the flags of ``command`` in place of the library's options."""
+
+    def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+        say(f"note: {message if isinstance(message, str) else with_flags(message, command)}")
+
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # removes partial files
-    warnings.showwarning = _show_warning
+    warnings.showwarning = show_warning
     try:
         yield
         sys.stdout.flush()
@@ -38,9 +41,9 @@ def reporting_failures() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second one must not print a traceback
         sys.exit(INTERRUPTED)
     except (OptionError, ColumnError, MissingFileError) as error:
-        fail(error, WRONG_CALL)
+        fail(with_flags(error, command), WRONG_CALL)
     except (WordspanError, OSError) as error:
-        fail(error, BAD_DATA)
+        fail(with_flags(error, command), BAD_DATA)
     except Exception as error:
         if sys.flags.dev_mode:
             raise

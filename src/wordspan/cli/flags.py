@@ -3,8 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
+import click
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = Mapping[str, Any]
+
+
+class OptionFlag(click.Option):
+    """A flag that ``sets`` options of the library whose names are not its own."""
+
+    def __init__(self, *args: Any, sets: Iterable[str], **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.sets = tuple(sets)
 
 
 def flag_group(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.flags import Flags, flag_group, given, split_commas
+from wordspan.cli.flags import Flags, OptionFlag, flag_group, given, split_commas
 from wordspan.cli.text_column import choose_column
 from wordspan.core.errors import OptionError, show
 from wordspan.files.options import ERROR_MODES, READ_FORMATS, UNITS, ReadOptions
@@ -19,13 +19,30 @@ if TYPE_CHECKING:
 
 input_flags = flag_group(
     click.argument("files", nargs=-1, metavar="[FILE]..."),
-    click.option("-c", "--column", metavar="NAME", help="Default: the one column of text."),
     click.option(
-        "--input-format", type=click.Choice(READ_FORMATS), help="Default: by suffix, else text."
+        "-c",
+        "--column",
+        cls=OptionFlag,
+        sets=["input_columns"],
+        metavar="NAME",
+        help="Default: the one column of text.",
+    ),
+    click.option(
+        "--input-format",
+        cls=OptionFlag,
+        sets=["format"],
+        type=click.Choice(READ_FORMATS),
+        help="Default: by suffix, else text.",
     ),
     click.option("--encoding", metavar="NAME", help="Default: UTF-8, or what is detected."),
     click.option("--errors", type=click.Choice(ERROR_MODES), help="What a bad row causes."),
-    click.option("--input-delimiter", metavar="CHAR", help="Between cells. Default: detected."),
+    click.option(
+        "--input-delimiter",
+        cls=OptionFlag,
+        sets=["delimiter"],
+        metavar="CHAR",
+        help="Between cells. Default: detected.",
+    ),
     click.option(
         "--skip-rows", type=click.IntRange(min=0), metavar="N", help="Lines above the header."
     ),

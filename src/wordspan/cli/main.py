@@ -83,7 +83,8 @@ for _command in (tokenize, count, vocab, stats, compare):
 def main() -> None:
     # No command does linear algebra, and starting those threads delays NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    with reporting_failures():
+    named = (commands.commands[word] for word in sys.argv[1:] if word in commands.commands)
+    with reporting_failures(next(named, commands)):
         try:
             with commands.make_context("wordspan", sys.argv[1:]) as context:
                 commands.invoke(context)

@@ -9,6 +9,7 @@ import click
 import wordspan
 from wordspan.cli.flags import Flags, flag_group, given, split_commas
 from wordspan.cli.inputs import has_input
+from wordspan.cli.outputs import write_lines
 from wordspan.cli.terminal import say
 from wordspan.cli.tokenizer_flags import (
     build_tokenizers,
@@ -50,6 +51,7 @@ pipeline_flags = flag_group(
     click.option("--ngram-separator", metavar="TEXT", help="Within an n-gram. Default: a space."),
     click.option("--pipeline", metavar="FILE", help="Run saved steps in place of those flags."),
     click.option("--save-pipeline", metavar="FILE", help="Save the steps, with their words."),
+    click.option("--explain", is_flag=True, help="Say how each step would run, and read no input."),
 )
 
 
@@ -94,9 +96,17 @@ def save_if_asked(flags: Flags, pipeline: "Transform") -> None:
     """Ends the command if there is nothing else to do."""
     if flags["save_pipeline"] is not None:
         pipeline.save(flags["save_pipeline"])
-        if not has_input(flags):
+        if flags["explain"] or not has_input(flags):
             say(f"saved the pipeline to {flags['save_pipeline']}.")
-            raise click.exceptions.Exit
+            if not flags["explain"]:
+                raise click.exceptions.Exit
+
+
+def explain_if_asked(flags: Flags, pipeline: "Transform") -> None:
+    """Ends the command, before any input is opened."""
+    if flags["explain"]:
+        write_lines(None, [pipeline.explain()])
+        raise click.exceptions.Exit
 
 
 def _load(flags: Flags) -> "Transform":

@@ -12,7 +12,12 @@ from wordspan.cli.engines import as_dataset
 from wordspan.cli.inputs import input_flags, open_input, paths_of
 from wordspan.cli.layout import bar, cells_in, table
 from wordspan.cli.outputs import write_lines
-from wordspan.cli.pipeline import build_token_pipeline, pipeline_flags, save_if_asked
+from wordspan.cli.pipeline import (
+    build_token_pipeline,
+    explain_if_asked,
+    pipeline_flags,
+    save_if_asked,
+)
 from wordspan.cli.summary import Summary, summarize
 from wordspan.cli.terminal import progress, say, visible
 from wordspan.files.paths import display_name
@@ -37,6 +42,7 @@ def stats(**flags: Any) -> None:
     """
     pipeline = build_token_pipeline(flags)
     save_if_asked(flags, pipeline)
+    explain_if_asked(flags, pipeline)
     paths = paths_of(flags)
     with progress(paths, prints_data=False) as on_bytes:
         batches, column = open_input(flags, on_bytes)

@@ -7,10 +7,10 @@ import click
 
 import wordspan
 from wordspan.cli.engines import engine_flags, transformed
-from wordspan.cli.flags import Flags
+from wordspan.cli.flags import Flags, OptionFlag
 from wordspan.cli.inputs import input_flags
 from wordspan.cli.outputs import output_flags, output_format, output_path, write_rows
-from wordspan.cli.pipeline import build_pipeline, pipeline_flags, save_if_asked
+from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_flags, save_if_asked
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
 
@@ -35,7 +35,13 @@ _ADDED_COLUMNS = {1: [], 2: ["tags"], 3: ["starts", "ends"]}  # by the number of
 @click.option("--tags", is_flag=True, help="jieba: add parts of speech; as text, word/tag.")
 @output_flags
 @click.option("-d", "--delimiter", default=" ", metavar="TEXT", help="Joins tokens in text output.")
-@click.option("--output-column", metavar="NAME", help="Default: tokens, or ids with --vocab.")
+@click.option(
+    "--output-column",
+    cls=OptionFlag,
+    sets=["output_columns"],
+    metavar="NAME",
+    help="Default: tokens, or ids with --vocab.",
+)
 @engine_flags
 def tokenize(**flags: Any) -> None:
     """Tokenize lines of text, or a column of a table.
@@ -57,6 +63,7 @@ def tokenize(**flags: Any) -> None:
     names = _output_names(pipeline, flags)
     if is_text and len(names) > 1:
         pipeline = wordspan.Compose([pipeline, _attach])
+    explain_if_asked(flags, pipeline)
     build = partial(
         _map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
     )

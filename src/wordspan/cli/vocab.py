@@ -8,7 +8,12 @@ from wordspan.cli.count import min_freq_flag
 from wordspan.cli.engines import engine_flags, token_counts
 from wordspan.cli.inputs import input_flags
 from wordspan.cli.outputs import output_path, write_lines
-from wordspan.cli.pipeline import build_token_pipeline, pipeline_flags, save_if_asked
+from wordspan.cli.pipeline import (
+    build_token_pipeline,
+    explain_if_asked,
+    pipeline_flags,
+    save_if_asked,
+)
 from wordspan.cli.terminal import say
 from wordspan.core.errors import DataError, show
 from wordspan.files.options import format_of
@@ -46,6 +51,7 @@ def vocab(**flags: Any) -> None:
     choice = _Choice(flags["min_freq"], None, flags["top_k"], flags["special_token"], True)
     pipeline = build_token_pipeline(flags)
     save_if_asked(flags, pipeline)
+    explain_if_asked(flags, pipeline)
     vocabulary = choice.vocab(token_counts(flags, pipeline))
     path = output_path(flags)
     if path is None or format_of(path) == "text":

@@ -1,58 +1,43 @@
-"""The library's messages name keyword arguments; here the same options are flags."""
+"""The library's messages mention keyword arguments; here the same options are flags."""
 
-import re
 import shlex
 
-_RENAMED = {
-    "format": "--input-format",
-    "delimiter": "--input-delimiter",
-    "input_columns": "-c",
-    "output_columns": "--output-column",
-    "name_or_path": "--model",
-    "types": "--type",
-    "keep_words": "--keep-word",
-    "keep_patterns": "--keep-pattern",
-}
-_ALIKE = (
-    "encoding errors timeout pattern delim_pattern keep_delim_pattern skip_rows column_names "
-    "sheet unit unknown_token escape_formulas mode user_dict"
-)
-_FLAGS = _RENAMED | {name: "--" + name.replace("_", "-") for name in _ALIKE.split()}
-_PHRASES = {
-    "give Lookup an unknown_token=": "pass --unknown-token",
-    "add it to special_tokens when": "add it with --special-token when",
-    "but column_names has": "but --column-names has",
-}
+import click
 
-_NAME = "|".join(_FLAGS)
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-# What ``show`` cuts short has no closing quote.
-_CUT_STRING = r"""'(?:[^']|(?<=\\)'){58}…|"(?:[^"]|(?<=\\)"){58}…"""
-_PART = re.compile(
-    rf"""(?<!\w)(?:{_CUT_STRING}|{_STRING})
-    | (?P<phrase>{"|".join(map(re.escape, _PHRASES))})
-    | ^(?P<subject>{_NAME})(?=\ (?:is\ |['"]))
-    | (?<!\S)(?P<keyword>{_NAME})=
-      (?: \{{(?P<column>{_STRING}):\ (?:'(?P<type>\w+)'|\.\.\.)\}}
-        | '(?P<text>[^']+)' | (?P<number>\d+) | True | (?P<list>\[\.\.\.\]) )?
-      (?=[.,;]?(?:\s|$))""",
-    re.VERBOSE,
-)
+from wordspan.cli.flags import OptionFlag
+from wordspan.core.errors import Mention, Phrase, message_of
 
 
-def with_flags(message: str) -> str:
-    """``message`` with flags for keywords. Quoted text and paths are the user's, and stay."""
-    return _PART.sub(_reword, message)
+def with_flags(error: BaseException, command: click.Command) -> str:
+    """The message of an error or a notice. An option that ``command`` cannot set stays as it is."""
+    flags = _flags_by_option(command)
+    words = []
+    for part in message_of(error).parts:
+        if isinstance(part, Mention):
+            words.append(_as_typed(flags[part.name], part) if part.name in flags else part.python)
+        else:
+            words.append(part.command_line if isinstance(part, Phrase) else part)
+    return "".join(words)
 
 
-def _reword(match: re.Match[str]) -> str:
-    if match["phrase"]:
-        return _PHRASES[match["phrase"]]
-    name = match["subject"] or match["keyword"]
-    if not name:
-        return match[0]
-    if match["column"]:
-        value = shlex.quote(f"{match['column'][1:-1]}={match['type'] or 'TYPE'}")
-    else:
-        value = "NAME,NAME" if match["list"] else match["text"] or match["number"] or ""
-    return f"{_FLAGS[name]} {value}".rstrip()
+def _flags_by_option(command: click.Command) -> dict[str, click.Option]:
+    flags = [flag for flag in command.params if isinstance(flag, click.Option)]
+    # A declaration outranks a name: the readers' format is --input-format, not --format.
+    declared = {name: flag for flag in flags if isinstance(flag, OptionFlag) for name in flag.sets}
+    return {**{str(flag.name): flag for flag in flags}, **declared}
+
+
+def _as_typed(flag: click.Option, mention: Mention) -> str:
+    spelling, value = flag.opts[0], mention.value
+    if value is ...:
+        return spelling
+    if flag.is_flag:
+        turns_on = flag.flag_value is not False
+        return spelling if value == turns_on else f"no {spelling}"
+    if value == [...]:
+        return f"{spelling} {flag.metavar}"
+    if isinstance(value, dict):
+        placeholder = str(flag.metavar).rpartition("=")[2]
+        value = [f"{key}={placeholder if item is ... else item}" for key, item in value.items()]
+    values = value if isinstance(value, list) else [value]
+    return " ".join(f"{spelling} {shlex.quote(str(item))}" for item in values)

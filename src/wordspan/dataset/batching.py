@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core import arrow
-from wordspan.core.errors import ColumnError, DataError, check_count
+from wordspan.core.errors import ColumnError, DataError, check_count, keyword
 from wordspan.dataset.choosing import call_on_rows
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
@@ -101,7 +101,9 @@ class Buckets(Step):
         elif len(names) == 1 and arrow.is_list(batch[names[0]].type):
             lengths = list_lengths(batch[names[0]])
         else:
-            raise ColumnError("bucket by one column of lists, or pass element_length_function=.")
+            raise ColumnError(
+                "bucket by one column of lists, or pass " + keyword("element_length_function") + "."
+            )
         if self.to_boundary and lengths.max(initial=0) >= self.boundaries[-1]:
             raise DataError(
                 f"row {first_row + lengths.argmax()}: its length {lengths.max()} is past the last "

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from wordspan.core import arrow
-from wordspan.core.errors import DataError, OptionError, show
+from wordspan.core.errors import DataError, OptionError, option, show
 from wordspan.core.rows import locate
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
@@ -129,7 +129,9 @@ def split(source: Node, sizes: Any, seed: int | None) -> list[Node]:
     """With no seed, the parts follow one another."""
     numbers = list(sizes) if isinstance(sizes, list | tuple | np.ndarray) else []
     if not numbers or not all(isinstance(n, int | float | np.number) and n > 0 for n in numbers):
-        raise OptionError(f"sizes is {show(sizes)}; pass a list of counts or fractions above 0.")
+        raise OptionError(
+            option("sizes") + f" is {show(sizes)}; pass a list of counts or fractions above 0."
+        )
     total = sum(map(len, source.batches(Run())))
     if all(isinstance(n, int | np.integer) for n in numbers):
         counts = [int(n) for n in numbers]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wordspan.core import arrow
-from wordspan.core.errors import DataError, show
+from wordspan.core.errors import DataError, keyword, option, show
 from wordspan.dataset.elements import Element, elements
 from wordspan.dataset.node import Node, Run
 from wordspan.dataset.ordering import at_least_one
@@ -27,7 +27,11 @@ def episodes(
         padding.check(pool.rows, 0)
     for name, column in zip(pool.schema.names, pool.rows.columns, strict=True):
         if not padding and arrow.is_list(column.type) and np.ptp(list_lengths(column)):
-            raise DataError(f"column {name!r} has rows of different lengths; pass pad_values=.")
+            raise DataError(
+                f"column {name!r} has rows of different lengths; pass "
+                + keyword("pad_values")
+                + "."
+            )
 
     def as_batch(indexes: Indexes) -> Element:
         rows, sizes = pool.take(indexes.ravel()), np.array([indexes.size])
@@ -55,12 +59,15 @@ def _classes(pool: Pool, label: str, source: str, ways: int, needed: int) -> lis
     for value, rows in rows_of.items():
         if len(rows) < needed:
             raise DataError(
-                f"class {show(value)} of {source} has {len(rows)} row(s), but shots + queries is "
-                f"{needed}. Ask for fewer, or filter the class out."
+                f"class {show(value)} of {source} has {len(rows)} row(s), but "
+                + option("shots")
+                + " + "
+                + option("queries")
+                + f" is {needed}. Ask for fewer, or filter the class out."
             )
     if len(rows_of) < ways:
         raise DataError(
             f"column {label!r} of {source} has {len(rows_of)} class(es), {show(list(rows_of))}, "
-            f"but ways is {ways}. Ask for fewer."
+            "but " + option("ways") + f" is {ways}. Ask for fewer."
         )
     return [np.array(rows) for rows in rows_of.values()]

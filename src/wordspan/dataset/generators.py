@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from wordspan.core import limits
-from wordspan.core.errors import DataError, ExhaustedError, InputTypeError, show
+from wordspan.core.errors import DataError, ExhaustedError, InputTypeError, keyword, show
 from wordspan.core.rows import is_array, locate
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Run
@@ -98,7 +98,9 @@ def _is_indexable(source: Any) -> bool:
 def _names_in(row: Any) -> tuple[str, ...]:
     if not isinstance(row, Mapping) or not row:
         raise DataError(
-            f"{show(row)} does not name its columns; pass column_names=, or yield dicts."
+            f"{show(row)} does not name its columns; pass "
+            + keyword("column_names")
+            + ", or yield dicts."
         )
     return tuple(row)
 

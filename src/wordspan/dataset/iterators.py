@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from wordspan.core.errors import DataError, ExhaustedError, show
+from wordspan.core.errors import DataError, ExhaustedError, keyword, show
 from wordspan.dataset.elements import Element, elements
 from wordspan.dataset.fingerprints import digest
 from wordspan.dataset.node import Node, Run
@@ -97,7 +97,7 @@ class EpochIterator:
             if self._begun == self._epochs:
                 raise ExhaustedError(
                     f"the iterator is exhausted after its {self._epochs} epoch(s); "
-                    "make a new one, or pass num_epochs=-1."
+                    "make a new one, or pass " + keyword("num_epochs", -1) + "."
                 )
             self._current = DatasetIterator(self._node, self._begun, self._as_arrays)
             self._begun += 1

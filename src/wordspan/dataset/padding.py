@@ -14,6 +14,7 @@ from wordspan.core.errors import (
     InputTypeError,
     OptionError,
     check_count,
+    option,
     show,
 )
 from wordspan.dataset.tables import Indexes
@@ -48,17 +49,21 @@ class Padding:
 
     @classmethod
     def of(cls, values: Any, length_columns: Any, pad_info: Any = None) -> "Padding":
-        for name, option in [
+        for name, given in [
             ("pad_values", values),
             ("length_columns", length_columns),
             ("pad_info", pad_info),
         ]:
-            if not isinstance(option, Mapping | None):
-                raise InputTypeError(f"{name} is {show(option)}; pass a dict by column name.")
+            if not isinstance(given, Mapping | None):
+                raise InputTypeError(
+                    option(name) + f" is {show(given)}; pass a dict by column name."
+                )
         values, widths = dict(values or {}), {}
         for name, info in (pad_info or {}).items():
             if not isinstance(info, tuple | list) or len(info) != 2 or len(info[0] or [0]) != 1:
-                raise OptionError(f"pad_info has {show(info)}; pass ([length] or None, value).")
+                raise OptionError(
+                    option("pad_info") + f" has {show(info)}; pass ([length] or None, value)."
+                )
             if info[0] and info[0][0] is not None:
                 widths[name] = check_count(f"the padded length of {name!r}", info[0][0])
             if info[1] is not None:
@@ -122,7 +127,7 @@ class Padding:
 
 
 def _by_column(options: Mapping[str, Any], names: list[str]) -> dict[str, Any]:
-    return {find_column(name, names): option for name, option in options.items()}
+    return {find_column(name, names): given for name, given in options.items()}
 
 
 def _padded(name: str, items: pa.Array, lengths: Indexes, wanted: Indexes, value: Any) -> pa.Array:
@@ -156,5 +161,5 @@ def _filler(name: str, items: pa.Array, value: Any) -> pa.Array:
         pass
     raise OptionError(
         f"column {name!r} holds {items.type}, which cannot be padded with {show(value)}; "
-        "pass a value of that type in pad_values, or select the other columns."
+        "pass a value of that type in " + option("pad_values") + ", or select the other columns."
     )

@@ -7,7 +7,7 @@ import cloudpickle
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from wordspan.core.errors import OptionError, check_count
+from wordspan.core.errors import OptionError, check_count, keyword, option
 from wordspan.dataset.elements import Element
 from wordspan.dataset.iterators import DatasetIterator
 from wordspan.dataset.node import Node
@@ -61,10 +61,20 @@ def _checked_share(rank: int | None, world_size: int | None) -> Share | None:
     if rank is None and world_size is None:
         return None
     if rank is None or world_size is None:
-        raise OptionError(f"rank is {rank} and world_size is {world_size}; pass both or neither.")
+        raise OptionError(
+            option("rank")
+            + f" is {rank} and "
+            + option("world_size")
+            + f" is {world_size}; pass both or neither."
+        )
     count, index = check_count("world_size", world_size), check_count("rank", rank, 0)
     if index >= count:
-        raise OptionError(f"rank is {index}; it must be below world_size, {count}.")
+        raise OptionError(
+            option("rank")
+            + f" is {index}; it must be below "
+            + option("world_size")
+            + f", {count}."
+        )
     return count, index
 
 
@@ -73,7 +83,7 @@ def _refuse_pipes(node: Node) -> None:
         if isinstance(source, Files) and source.streams:
             raise OptionError(
                 f"{display_name(source.streams[0])} is a pipe, which DataLoader workers cannot "
-                "each read. Save it to a file, or pass num_workers=0."
+                "each read. Save it to a file, or pass " + keyword("num_workers", 0) + "."
             )
 
 

@@ -13,7 +13,14 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core.containers import is_instance, to_arrow
-from wordspan.core.errors import DataError, ExhaustedError, InputTypeError, WordspanError, show
+from wordspan.core.errors import (
+    DataError,
+    ExhaustedError,
+    InputTypeError,
+    WordspanError,
+    message_of,
+    show,
+)
 from wordspan.core.pieces import cut_columns
 from wordspan.core.rows import is_array, is_null
 from wordspan.dataset.fingerprints import changed_options, describe_file
@@ -151,7 +158,7 @@ def column_of(name: object, column: Any, first_row: int = 0) -> Any:
     try:
         return to_arrow(column, first_row)
     except WordspanError as error:
-        raise type(error)(f"column {name!r}, {error}") from None
+        raise type(error)(f"column {name!r}, " + message_of(error)) from None
 
 
 def _is_numeric(value: Any) -> bool:

@@ -9,7 +9,7 @@ import cloudpickle
 import pyarrow as pa
 from loky import ProcessPoolExecutor
 
-from wordspan.core.errors import InputTypeError, WorkerError
+from wordspan.core.errors import InputTypeError, WorkerError, keyword
 from wordspan.core.parallel import map_on
 from wordspan.dataset.tables import movable
 
@@ -46,14 +46,16 @@ def map_in_processes(work: Work, batches: Iterator[Numbered], workers: int) -> I
         pickled = cloudpickle.dumps(work)
     except (PicklingError, TypeError) as error:
         raise InputTypeError(
-            f"the transform cannot be sent to worker processes ({error}). Leave workers= out, "
-            "or open such things inside the function."
+            f"the transform cannot be sent to worker processes ({error}). Leave "
+            + keyword("workers")
+            + " out, or open such things inside the function."
         ) from error
     pool = _Pool(workers, initializer=_start, initargs=(pickled,))
     try:
         yield from map_on(pool, _run, _tasks(batches, workers), 2 * workers)
     except BrokenExecutor as error:
         raise WorkerError(
-            "a worker process died, perhaps killed for lack of memory. Run without workers= to "
-            "see the cause."
+            "a worker process died, perhaps killed for lack of memory. Run without "
+            + keyword("workers")
+            + " to see the cause."
         ) from error

@@ -5,9 +5,9 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from wordspan.core.errors import DataError, WordspanError
+from wordspan.core.errors import DataError, WordspanError, keyword
 from wordspan.files import streams
-from wordspan.files.notices import Faults
+from wordspan.files.notices import BAD_BYTES_ADVICE, Faults
 from wordspan.files.rows import Rows
 
 ARROW_FILE_SIGNATURE = b"ARROW1"
@@ -32,7 +32,7 @@ def read_columnar(batches: Iterator[pa.RecordBatch], kind: str, faults: Faults) 
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:  # the last, from a name
         raise DataError(
             f"{faults.name} cannot be read as {kind} ({str(error).strip()}); "
-            "copy the file again, or pass the right format=."
+            "copy the file again, or pass the right " + keyword("format") + "."
         ) from error
 
 
@@ -111,8 +111,7 @@ def _mended(cell: pa.Scalar, name: str, place: int, faults: Faults) -> Any:
     if faults.errors == "strict":
         raise faults.error(
             place,
-            f"column {name!r} is not valid UTF-8. "
-            "errors='replace' or errors='skip' reads past bad bytes.",
+            f"column {name!r} is not valid UTF-8. " + BAD_BYTES_ADVICE + ".",
         ) from None
     if faults.errors == "replace":
         faults.replaced.add(place)

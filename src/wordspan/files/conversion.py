@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordspan.core.errors import ColumnError, show
+from wordspan.core.errors import ColumnError, keyword, message_of, option, show
 from wordspan.files.columns import find_column
 from wordspan.files.notices import Faults
 from wordspan.files.options import LIST_TYPE
@@ -24,7 +24,9 @@ def convert(rows: Rows, types: Mapping[str, str], faults: Faults) -> pa.RecordBa
         try:
             name = find_column(wanted, batch.schema.names)
         except ColumnError as error:
-            raise ColumnError(f"{faults.name}: types cannot be applied. {error}") from None
+            raise ColumnError(
+                f"{faults.name}: " + option("types") + " cannot be applied. " + message_of(error)
+            ) from None
         target = _arrow_type(type_name)
         column = _cast_or_none(batch.column(name), target)
         if column is None:
@@ -34,7 +36,7 @@ def convert(rows: Rows, types: Mapping[str, str], faults: Faults) -> pa.RecordBa
                 faults.reject(
                     places[row],
                     f"column {name!r} holds {value}, which is not {type_name}. "
-                    "Mend the cell, or change types=.",
+                    "Mend the cell, or change " + keyword("types") + ".",
                 )
                 bad.add(row)
             batch = batch.filter(pa.array([row not in bad for row in range(len(batch))]))

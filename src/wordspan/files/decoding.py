@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from wordspan.core.errors import DataError, warn
+from wordspan.core.errors import DataError, keyword, warn
 from wordspan.core.limits import MAX_LINE_BYTES
 from wordspan.files import detection, streams
-from wordspan.files.notices import Faults
+from wordspan.files.notices import BAD_BYTES_ADVICE, Faults
 from wordspan.files.options import check_encoding
 from wordspan.files.paths import StrPath, path_text
 
@@ -19,9 +19,9 @@ _MARK_BAD_BYTES = "wordspan.mark"
 codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", getattr(error, "end", 0)))
 
 _BINARY_FORMATS = {
-    rb"PAR1\x15": "a Parquet file; pass format='parquet'",
-    rb"ARROW1\x00\x00": "an Arrow file; pass format='arrow'",
-    rb"PK\x03\x04": "a zip archive or a workbook; unpack it, or pass format='xlsx'",
+    rb"PAR1\x15": "a Parquet file; pass " + keyword("format", "parquet"),
+    rb"ARROW1\x00\x00": "an Arrow file; pass " + keyword("format", "arrow"),
+    rb"PK\x03\x04": "a zip archive or a workbook; unpack it, or pass " + keyword("format", "xlsx"),
     rb"\xd0\xcf\x11\xe0\xa1\xb1": "an old Office file; save it as .xlsx, .csv or .txt",
 }
 
@@ -116,12 +116,12 @@ class Decoder:
         else:
             problem = f"the bytes {where} are not valid {self._encoding}."
         if self._likely:
-            fix = f"If the file is in another encoding, try encoding={self._likely!r}"
+            fix = "If the file is in another encoding, try " + keyword("encoding", self._likely)
         else:
-            fix = "Mend the line, or name the file's encoding with encoding="
+            fix = "Mend the line, or name the file's encoding with " + keyword("encoding")
         if self._offer_errors:
-            fix += "; errors='replace' or errors='skip' reads past bad bytes"
-        return self.faults.error(first_line + count_line_ends(before), f"{problem} {fix}.")
+            fix += "; " + BAD_BYTES_ADVICE
+        return self.faults.error(first_line + count_line_ends(before), f"{problem} " + fix + ".")
 
     def _chunks(self) -> Iterator[bytes]:
         """UTF-8 without the BOM, in pieces that split neither a character nor a CRLF."""
@@ -162,7 +162,7 @@ class Decoder:
         if self._encoding is None:
             for signature, advice in _BINARY_FORMATS.items():
                 if re.match(signature, head):
-                    raise DataError(f"{self._source.name} is not text but {advice}.")
+                    raise DataError(f"{self._source.name} is not text but " + advice + ".")
             self._encoding = marked or detection.unmarked_utf16(head)
             if not marked:
                 self._announce()
@@ -175,7 +175,9 @@ class Decoder:
         if self._encoding not in (None, "utf-8"):
             warn(
                 f"{self._source.name} is not UTF-8; reading it as {self._encoding.upper()}. "
-                f"Pass encoding={self._encoding!r} to confirm that, or name another encoding."
+                "Pass "
+                + keyword("encoding", self._encoding)
+                + " to confirm that, or name another encoding."
             )
 
 

@@ -13,7 +13,7 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any
 
-from wordspan.core.errors import show, warn
+from wordspan.core.errors import keyword, show, warn
 from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.files import headers
 from wordspan.files.decoding import Decoder
@@ -100,7 +100,11 @@ def _find_delimiter(sample: list[str], usual: str, options: ReadOptions, name: s
     if splits_every_row not in (None, usual) and options.skip_rows is None:
         warn(
             f"{name}: read as one column, though every row holds {splits_every_row!r}. If the "
-            "first line is a title, pass skip_rows=1; skip_rows=0 confirms one column."
+            "first line is a title, pass "
+            + keyword("skip_rows", 1)
+            + "; "
+            + keyword("skip_rows", 0)
+            + " confirms one column."
         )
     return usual
 

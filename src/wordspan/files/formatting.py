@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core.errors import DataError, show, warn
+from wordspan.core.errors import DataError, keyword, show, warn
 from wordspan.files.notices import Tally
 from wordspan.files.schemas import late_column
 
@@ -126,7 +126,9 @@ class _Cells:
         if self._formulas:
             warn(
                 f"{name}: a spreadsheet would run {self._formulas} of the cells as formulas, "
-                f"first {self._first_formula}. escape_formulas=True puts ' before them."
+                f"first {self._first_formula}. "
+                + keyword("escape_formulas", True)
+                + " puts ' before them."
             )
 
 

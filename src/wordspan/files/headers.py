@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from wordspan.core.errors import show, warn
+from wordspan.core.errors import keyword, show, warn
 
 SAMPLE_ROWS = 200
 
@@ -66,12 +66,20 @@ def question_header(cells: Cells, file_name: str) -> None:
     if _is_number(cells[0]) or _is_number(cells[-1]):
         warn(
             f"{file_name}: the header {show(list(cells))} looks like data. If the table has no "
-            "header, pass column_names=[...]; skip_rows=0 confirms that it has."
+            "header, pass "
+            + keyword("column_names", [...])
+            + "; "
+            + keyword("skip_rows", 0)
+            + " confirms that it has."
         )
     elif _filled(cells[1:]) < len(cells) - 1:  # pandas leaves the first column unnamed
         warn(
             f"{file_name}: the header {show(list(cells))} leaves a column unnamed. If the names "
-            "are further down, pass skip_rows=; skip_rows=0 confirms this header."
+            "are further down, pass "
+            + keyword("skip_rows")
+            + "; "
+            + keyword("skip_rows", 0)
+            + " confirms this header."
         )
 
 

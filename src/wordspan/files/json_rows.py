@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core.errors import did_you_mean, show, warn
+from wordspan.core.errors import did_you_mean, keyword, option, show, warn
 from wordspan.files import streams
 from wordspan.files.columns import matching_columns
 from wordspan.files.json_values import Item
@@ -48,7 +48,11 @@ def read_json_rows(items: Iterator[Item], options: ReadOptions, faults: Faults) 
     for name in declared:
         if keys and not matching_columns(name, list(keys)):
             hint = did_you_mean(name, keys)
-            warn(f"{faults.name}: types names {name!r}, but no row has that key.{hint}")
+            warn(
+                f"{faults.name}: "
+                + option("types")
+                + f" names {name!r}, but no row has that key.{hint}"
+            )
 
 
 def _groups(items: Iterator[Item]) -> Iterator[tuple[list[int], list[Any]]]:
@@ -80,7 +84,7 @@ def _column(name: str, cells: list[Any], places: list[int], faults: Faults) -> p
     raise faults.error(
         places[bad],
         f"column {name!r} holds {show(cells[bad])}, which fits no one type with the rows above. "
-        f"Pass types={{{name!r}: 'string'}} to read the column as text.",
+        "Pass " + keyword("types", {name: "string"}) + " to read the column as text.",
     )
 
 

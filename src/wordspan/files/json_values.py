@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from wordspan.core.errors import show, warn
+from wordspan.core.errors import keyword, show, warn
 from wordspan.files.decoding import SURROGATE, Decoder, count_line_ends
 from wordspan.files.notices import Faults
 
@@ -42,7 +42,7 @@ def line_items(decoder: Decoder, skip: int) -> Iterator[Item]:
             faults.reject(
                 line,
                 f"{show(text.strip())} is not valid JSON: {_reason(error)}. "
-                "If values span several lines, pass format='json'.",
+                "If values span several lines, pass " + keyword("format", "json") + ".",
             )
         else:
             yield from _checked(line, value, text, faults)
@@ -54,7 +54,9 @@ def document_items(decoder: Decoder) -> Iterator[Item]:
     if scanner.peek() == "[":
         yield from scanner.elements()
         if scanner.peek():
-            raise scanner.error("more follows the array; for a value per line pass format='jsonl'")
+            raise scanner.error(
+                "more follows the array; for a value per line pass " + keyword("format", "jsonl")
+            )
         return
     values = scanner.values()
     first = list(islice(values, 2))
@@ -74,9 +76,9 @@ def _unwrap(members: dict[str, Any], name: str) -> list[Any]:
         for key, value in members.items()
         if isinstance(value, list) and value and all(isinstance(row, dict) for row in value)
     ]
-    advice = "Pass format='jsonl' to read a one-line object as one row."
+    advice = "Pass " + keyword("format", "jsonl") + " to read a one-line object as one row."
     if len(tables) == 1:
-        warn(f"{name}: read the rows under {tables[0]!r}, and no other key. {advice}")
+        warn(f"{name}: read the rows under {tables[0]!r}, and no other key. " + advice)
         return list(members[tables[0]])
     if values and all(isinstance(value, dict) for value in values):
         index = list(values[0])  # pandas writes {column: {row number: cell}}
@@ -84,7 +86,7 @@ def _unwrap(members: dict[str, Any], name: str) -> list[Any]:
             values = [list(value.values()) for value in values]
     are_columns = values and all(isinstance(value, list) for value in values)
     if are_columns and not tables and len(set(map(len, values))) == 1:
-        warn(f"{name}: read each key of the object as a column. {advice}")
+        warn(f"{name}: read each key of the object as a column. " + advice)
         return [dict(zip(members, cells, strict=True)) for cells in zip(*values, strict=True)]
     return [members]
 
@@ -103,7 +105,8 @@ def _checked(line: int, value: Any, source: str, faults: Faults) -> Iterator[Ite
                 faults.reject(
                     line,
                     f"{lone[0]!a} is half of a surrogate pair, not a character. "
-                    "errors='replace' puts U+FFFD in its place;",
+                    + keyword("errors", "replace")
+                    + " puts U+FFFD in its place;",
                 )
                 return
             faults.replaced.add(line)
@@ -134,7 +137,7 @@ class _Scanner:
     def error(self, problem: str) -> Exception:
         rest = self._text[self._position : self._position + 30]
         where = show(rest) if rest else "the end of the file"
-        return self._faults.error(self._line, f"not valid JSON at {where}: {problem}.")
+        return self._faults.error(self._line, f"not valid JSON at {where}: " + problem + ".")
 
     def values(self) -> Iterator[Item]:
         while self.peek():

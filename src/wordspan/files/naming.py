@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
-from wordspan.core.errors import ColumnError, InputTypeError, show
+from wordspan.core.errors import ColumnError, InputTypeError, keyword, option, show
 from wordspan.files.columns import find_column, listed
 
 Names = str | Sequence[str]
 
 
-def as_names(option: str, names: Names | None) -> tuple[str, ...] | None:
+def as_names(option_name: str, names: Names | None) -> tuple[str, ...] | None:
     if names is None:
         return None
     given = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else (names,)
     texts = tuple(name for name in given if isinstance(name, str))
     if not texts or len(texts) < len(given):
-        raise InputTypeError(f"{option} is {show(names)}; pass a column's name or a list of names.")
+        raise InputTypeError(
+            option(option_name) + f" is {show(names)}; pass a column's name or a list of names."
+        )
     return texts
 
 
@@ -22,7 +24,9 @@ def find_inputs(wanted: Sequence[str] | None, present: list[str]) -> list[str]:
     if wanted is not None:
         return [find_column(name, present) for name in wanted]
     if len(present) != 1:
-        raise ColumnError(f"the columns are {listed(present)}; choose with input_columns=.")
+        raise ColumnError(
+            f"the columns are {listed(present)}; choose with " + keyword("input_columns") + "."
+        )
     return present
 
 
@@ -34,7 +38,7 @@ def name_outputs(
     if len(set(names)) != count or len(names) != count:
         raise ColumnError(
             f"the transform gives {count} column(s), which cannot be named {listed(names)}; "
-            f"pass {count} distinct name(s) as output_columns=."
+            f"pass {count} distinct name(s) as " + keyword("output_columns") + "."
         )
     for name in names:
         if name in present and name not in inputs:

@@ -1,8 +1,12 @@
 """Tells the user what a reader or writer decided, and which rows it left out."""
 
-from wordspan.core.errors import DataError, warn
+from wordspan.core.errors import DataError, keyword, warn
 
 _PLACES_SHOWN = 10
+
+BAD_BYTES_ADVICE = (
+    keyword("errors", "replace") + " or " + keyword("errors", "skip") + " reads past bad bytes"
+)
 
 
 class Tally:
@@ -39,12 +43,13 @@ class Faults:
         self.replaced = Tally(unit)
 
     def error(self, place: int, problem: str) -> DataError:
-        return DataError(f"{self.name}, {self.skipped.unit} {place}: {problem}")
+        return DataError(f"{self.name}, {self.skipped.unit} {place}: " + problem)
 
     def reject(self, place: int, problem: str) -> None:
         """Raise, unless bad rows are to be skipped."""
         if self.errors != "skip":
-            raise self.error(place, f"{problem} errors='skip' leaves such rows out.") from None
+            advice = keyword("errors", "skip") + " leaves such rows out."
+            raise self.error(place, problem + " " + advice) from None
         self.skipped.add(place)
 
     def report(self) -> None:

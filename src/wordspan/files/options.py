@@ -6,7 +6,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from wordspan.core.errors import InputTypeError, OptionError, check_choice, check_count, show
+from wordspan.core.errors import (
+    InputTypeError,
+    OptionError,
+    check_choice,
+    check_count,
+    option,
+    show,
+)
 from wordspan.files.paths import StrPath
 
 WRITE_FORMATS = ("text", "csv", "tsv", "jsonl", "json", "parquet", "arrow")
@@ -86,14 +93,16 @@ def check_encoding(encoding: str | None) -> None:
         codecs.lookup(encoding)
     except (LookupError, TypeError, ValueError):
         raise OptionError(
-            f"encoding is {show(encoding)}, which is not a text encoding; "
+            option("encoding") + f" is {show(encoding)}, which is not a text encoding; "
             "pass one such as 'utf-8', 'gb18030' or 'cp1252'."
         ) from None
 
 
 def _checked_types(types: object) -> dict[str, str]:
     if not isinstance(types, Mapping) or not all(isinstance(name, str) for name in types):
-        raise InputTypeError(f"types is {show(types)}; pass a dict such as {{'label': 'int64'}}.")
+        raise InputTypeError(
+            option("types") + f" is {show(types)}; pass a dict such as {{'label': 'int64'}}."
+        )
     for column, name in types.items():
         while isinstance(name, str) and (nested := LIST_TYPE.fullmatch(name)):
             name = nested[1]
@@ -106,7 +115,8 @@ def _checked_delimiter(delimiter: object) -> str:
         return "\t"
     if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
         raise OptionError(
-            f"delimiter is {show(delimiter)}; pass one character, not a quote or a line end."
+            option("delimiter")
+            + f" is {show(delimiter)}; pass one character, not a quote or a line end."
         )
     return delimiter
 
@@ -117,7 +127,9 @@ def _checked_names(names: object) -> tuple[str, ...]:
         or not isinstance(names, Sequence)
         or not all(isinstance(name, str) for name in names)
     ):
-        raise InputTypeError(f"column_names is {show(names)}; pass a list of strings.")
+        raise InputTypeError(option("column_names") + f" is {show(names)}; pass a list of strings.")
     if not names or len(set(names)) < len(names):
-        raise OptionError(f"column_names is {show(names)}; pass one distinct name per column.")
+        raise OptionError(
+            option("column_names") + f" is {show(names)}; pass one distinct name per column."
+        )
     return tuple(names)

@@ -5,7 +5,7 @@ from itertools import chain
 
 import pyarrow as pa
 
-from wordspan.core.errors import DataError
+from wordspan.core.errors import DataError, keyword
 
 _HELD_BATCHES = 1024
 _HELD_BYTES = 32 * 2**20
@@ -50,14 +50,18 @@ def concat(batches: Iterable[pa.RecordBatch]) -> pa.Table:
 def late_column(name: str) -> DataError:
     return DataError(
         f"Column {name!r} first appears after the columns of the output were fixed. For JSON "
-        f"input, declare it with types={{{name!r}: ...}}; or write JSON Lines, whose rows may vary."
+        "input, declare it with "
+        + keyword("types", {name: ...})
+        + "; or write JSON Lines, whose rows may vary."
     )
 
 
 def _clash(name: str, earlier: pa.DataType, later: pa.DataType) -> DataError:
     return DataError(
         f"Column {name!r} is {earlier} in some rows and {later} in others. Give it one type: read "
-        f"it with types={{{name!r}: ...}}, or make the function that computes it return one."
+        "it with "
+        + keyword("types", {name: ...})
+        + ", or make the function that computes it return one."
     )
 
 

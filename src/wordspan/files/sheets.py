@@ -8,7 +8,15 @@ from contextlib import ExitStack, closing
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from wordspan.core.errors import DataError, OptionError, WordspanError, did_you_mean, show, warn
+from wordspan.core.errors import (
+    DataError,
+    OptionError,
+    WordspanError,
+    did_you_mean,
+    keyword,
+    show,
+    warn,
+)
 from wordspan.files.columns import listed, matching_columns
 from wordspan.files.headers import SAMPLE_ROWS, is_blank
 from wordspan.files.notices import Faults
@@ -53,7 +61,9 @@ def _records(file: BinaryIO, options: ReadOptions, faults: Faults) -> Iterator[R
     except Exception as error:  # the zip and XML layers raise many classes
         raise DataError(
             f"{faults.name} cannot be read as an xlsx workbook ({error}); "
-            "save it again as .xlsx without a password, or pass the right format=."
+            "save it again as .xlsx without a password, or pass the right "
+            + keyword("format")
+            + "."
         ) from error
 
 
@@ -81,7 +91,11 @@ def _choose(book: Any, wanted: str | int | None, name: str) -> Any:
         ]
         if len(filled) > 1:
             others = listed([sheet.title for sheet in filled[1:]])
-            warn(f"{name}: read the sheet {filled[0].title!r}, not {others}; sheet= chooses.")
+            warn(
+                f"{name}: read the sheet {filled[0].title!r}, not {others}; "
+                + keyword("sheet")
+                + " chooses."
+            )
         return (filled or book.worksheets)[0]
     if isinstance(wanted, int) and wanted < len(titles):
         return book.worksheets[wanted]

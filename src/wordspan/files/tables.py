@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 import pyarrow as pa
 
-from wordspan.core.errors import show, warn
+from wordspan.core.errors import keyword, show, warn
 from wordspan.files import headers, streams
 from wordspan.files.decoding import SURROGATE
 from wordspan.files.notices import Faults, Tally
@@ -60,11 +60,15 @@ def _take_header(
     if start > filled[0]:
         warn(
             f"{faults.name}: took {faults.skipped.unit} {place} for the header and skipped the "
-            f"title {show(rows[filled[0]][0])} above it. Pass skip_rows={place - 1} to confirm "
-            "that, or skip_rows=0 if there is no title."
+            f"title {show(rows[filled[0]][0])} above it. Pass "
+            + keyword("skip_rows", place - 1)
+            + " to confirm that, or "
+            + keyword("skip_rows", 0)
+            + " if there is no title."
         )
     if any(map(SURROGATE.search, header)):
-        raise faults.error(place, "the header has bad bytes; pass encoding= or errors='replace'.")
+        fix = keyword("encoding") + " or " + keyword("errors", "replace")
+        raise faults.error(place, "the header has bad bytes; pass " + fix + ".")
     below = rows[start + 1 :]
     if is_sheet:
         header = header + [""] * (max(map(len, below), default=0) - len(header))
@@ -110,11 +114,16 @@ def _fitted(
 
 def _ragged(cells: list[str], width: int, is_sheet: bool) -> str:
     fix = (
-        "Name every column" if is_sheet else "Quote cells that hold the delimiter, pass delimiter="
+        "Name every column"
+        if is_sheet
+        else "Quote cells that hold the delimiter, pass " + keyword("delimiter")
     )
     return (
         f"expected {width} cell{'s' * (width != 1)} but found {len(cells)}: {show(cells)}. "
-        f"{fix}, or pass skip_rows= if a title stands above the header."
+        + fix
+        + ", or pass "
+        + keyword("skip_rows")
+        + " if a title stands above the header."
     )
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from wordspan.core.backend import has_kernels
 from wordspan.core.columns import Texts
+from wordspan.core.errors import keyword, option
 from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.core.transform import RowByRow
 from wordspan.files import streams
@@ -24,7 +25,12 @@ def read_plain_text(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
     names = options.column_names or ["text"]
     if len(names) != 1:
         raise decoder.faults.error(
-            1, f"text has one column, but column_names has {len(names)}; pass format='csv'."
+            1,
+            "text has one column, but "
+            + option("column_names")
+            + f" has {len(names)}; pass "
+            + keyword("format", "csv")
+            + ".",
         )
     skip = options.skip_rows or 0
     if options.unit == "line":
@@ -112,7 +118,9 @@ def _gather(
             continue
         cell = text.encode()
         if len(cell) > MAX_ROW_BYTES:
-            raise faults.error(line, "the row holds 2 GiB or more; pass unit='line'.")
+            raise faults.error(
+                line, "the row holds 2 GiB or more; pass " + keyword("unit", "line") + "."
+            )
         if cells and size + len(cell) > streams.BATCH_BYTES:
             yield _column_of(cells), places
             cells, places, size = [], [], 0

@@ -16,6 +16,8 @@ from wordspan.core.errors import (
     OptionError,
     check_choice,
     check_flag,
+    keyword,
+    option,
     show,
 )
 from wordspan.files.atomic import atomic_write
@@ -43,7 +45,7 @@ def write_batches(
     format = _choose_format(format, path)
     check_flag("escape_formulas", escape_formulas)
     if not isinstance(delimiter, str):
-        raise InputTypeError(f"delimiter is {show(delimiter)}; pass a string.")
+        raise InputTypeError(option("delimiter") + f" is {show(delimiter)}; pass a string.")
     rows = 0
 
     with ExitStack() as stack:
@@ -83,7 +85,7 @@ def _choose_format(format: str | None, path: str | None) -> str:
     if format is None:
         raise OptionError(
             f"The suffix of {path!r} names no format; use one such as .txt or .jsonl, "
-            f"or pass format= as one of {', '.join(WRITE_FORMATS)}."
+            "or pass " + keyword("format") + f" as one of {', '.join(WRITE_FORMATS)}."
         )
     check_choice("format", format, WRITE_FORMATS)
     return format

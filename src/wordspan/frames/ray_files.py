@@ -23,6 +23,7 @@ from wordspan.core.errors import (
     WordspanError,
     WordspanWarning,
     WorkerError,
+    message_of,
     show,
     warn,
 )
@@ -141,8 +142,8 @@ def _next_result(results: Iterator[Any], path: str) -> tuple[list[str], Any]:
         try:
             result = next(results, None)
         except WordspanError as error:
-            result = error if path in str(error) else type(error)(f"{path}: {error}")
-    return [str(w.message) for w in caught if issubclass(w.category, WordspanWarning)], result
+            result = error if path in str(error) else type(error)(f"{path}: " + message_of(error))
+    return [message_of(w.message) for w in caught if isinstance(w.message, WordspanWarning)], result
 
 
 @contextmanager

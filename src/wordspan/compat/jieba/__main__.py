@@ -2,6 +2,8 @@
 
 import argparse
 
+import click
+
 from wordspan.cli.failures import reporting_failures
 from wordspan.cli.terminal import standard_output
 from wordspan.compat import jieba
@@ -30,7 +32,8 @@ def _parse_arguments() -> argparse.Namespace:
 def _main() -> None:
     arguments = _parse_arguments()
     output = standard_output()
-    with reporting_failures(), open_source(arguments.filename) as source:
+    has_no_flags = click.Command("jieba")  # none of those above sets an option of the library
+    with reporting_failures(has_no_flags), open_source(arguments.filename) as source:
         jieba.initialize(arguments.dict)
         if arguments.user_dict:
             jieba.load_userdict(arguments.user_dict)
