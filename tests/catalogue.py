@@ -86,6 +86,10 @@ ON_TEXT = [
     ws.Compose([ws.SimpleSpaceSplit(), ws.AddToken("终", begin=False), ws.Ngram(2)]).with_offsets(
         "byte"
     ),
+    ws.Compose([ws.SentenceTokenizer(), ws.Each(ws.JiebaTokenizer()), ws.Flatten()]),
+    ws.Compose([ws.NormalizeUTF8(), ws.JiebaTokenizer().with_tags(), ws.StopWords(["的"])]),
+    ws.Compose([ws.JiebaTokenizer().with_tags(), ws.Ngram(2)]).with_offsets(),
+    ws.Compose([ws.SimpleSpaceSplit(), ws.Length()]),
     ws.PythonTokenizer(str.splitlines),
     ws.Compose([str.upper, ws.WhitespaceTokenizer()]),
     ws.SimpleSpaceSplit().with_offsets(),
@@ -100,6 +104,11 @@ ON_TOKENS = [
     ws.Ngram([3, 1]),
     ws.Ngram([2, 3], ("<s>", 5), ("终", 1), "·"),
     ws.SlidingWindow(2),
+    ws.SlidingWindow(1, stride=2, keep_tail=True),
+    ws.Compose([ws.Each(ws.UnicodeCharTokenizer()), ws.Flatten()]).with_offsets(),
+    ws.Each(ws.Length()),
+    ws.Length(),
+    ws.MapTokens(str.upper),
     ws.Join(),
     ws.Truncate(2),
     ws.AddToken("[CLS]"),

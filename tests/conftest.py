@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import wordspan as ws
-from wordspan.core import limits
+from wordspan.core import engine, limits
 from wordspan.core.backend import use_backend
 from wordspan.kernels import available
 
@@ -18,6 +18,8 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 # Short test texts must reach the kernels too.
 limits.CHARACTERS_BEFORE_TABLES = 0
+# A column path that falls back to rows against its plan fails the test.
+engine.STRICT = True
 
 _cache = pytest.StashKey[tempfile.TemporaryDirectory]()
 

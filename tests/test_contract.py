@@ -50,14 +50,14 @@ def test_every_public_transform_is_in_the_catalogue():
     classes = {c for c in public if isinstance(c, type) and issubclass(c, ws.Transform)}
     # These need a model or a special input, and meet the contract in their own files.
     apart = {"ToNumber", "OneHot", "SentencePieceTokenizer", "HuggingFaceTokenizer"}
-    apart |= {"Transform", "Tokenizer"}
+    apart |= {"Transform", "Tokenizer", "Flatten"}
     assert {c.__name__ for c in classes - set(map(type, ALL))} == apart
 
 
 @each(ALL)
 @settings(max_examples=settings().max_examples // 3)
-@given(data=st.data(), piece_bytes=st.sampled_from([1, 64, 2**19]), threads=st.integers(1, 3))
-def test_every_path_gives_the_reference(transform, backend, data, piece_bytes, threads):
+@given(data=st.data(), chunk_bytes=st.sampled_from([1, 64, 2**19]), threads=st.integers(1, 3))
+def test_every_path_gives_the_reference(transform, backend, data, chunk_bytes, threads):
     cells = texts() if transform in ON_TEXT else st.lists(texts(max_size=3), max_size=6)
     rows = data.draw(st.lists(st.none() | cells | cells, max_size=8))
     cut = data.draw(st.integers(0, len(rows)))
@@ -68,7 +68,7 @@ def test_every_path_gives_the_reference(transform, backend, data, piece_bytes, t
 
     assert [call(tested, transform, row) for row in rows] == expected
     assert by_row(call(tested.batch, transform, rows)) == expected
-    with mock.patch.multiple(limits, PIECE_BYTES=piece_bytes, LARGE_BATCH_ROWS=1):
+    with mock.patch.multiple(limits, CHUNK_BYTES=chunk_bytes, LARGE_BATCH_ROWS=1):
         assert rows_of(call(tested.batch, transform, column, threads=threads)) == expected
         assert by_row(call(tested.batch, transform, rows, threads=threads)) == expected
 

@@ -120,11 +120,15 @@ def sentence_pattern() -> str:
 class GraphemeTokenizer(PatternTokenizer):
     """What a reader takes for one character: a letter with its marks, a flag, an emoji sequence.
 
-    >>> GraphemeTokenizer()("🇳🇴👍🏽!")
-    ['🇳🇴', '👍🏽', '!']
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> GraphemeTokenizer()("🇳🇴👍🏽!")
+        ['🇳🇴', '👍🏽', '!']
     """
 
-    def _make_matcher(self) -> Matcher:
+    def __wordspan_matcher__(self) -> Matcher:
         return matcher_for(grapheme_pattern())
 
 
@@ -132,8 +136,15 @@ class GraphemeTokenizer(PatternTokenizer):
 class UnicodeWordTokenizer(PatternTokenizer):
     """Words and punctuation. Scripts that use no spaces fall into single characters.
 
-    >>> UnicodeWordTokenizer()("Don't pay £2.50, 好吗?")
-    ["Don't", 'pay', '£', '2.50', ',', '好', '吗', '?']
+    Args:
+        keep_whitespace: Whether spaces and line ends are tokens too.
+
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> UnicodeWordTokenizer()("Don't pay £2.50, 好吗?")
+        ["Don't", 'pay', '£', '2.50', ',', '好', '吗', '?']
     """
 
     keep_whitespace: bool = False
@@ -141,7 +152,7 @@ class UnicodeWordTokenizer(PatternTokenizer):
     def __post_init__(self) -> None:
         check_flag("keep_whitespace", self.keep_whitespace)
 
-    def _make_matcher(self) -> Matcher:
+    def __wordspan_matcher__(self) -> Matcher:
         return matcher_for(word_pattern(self.keep_whitespace))
 
 
@@ -149,9 +160,13 @@ class UnicodeWordTokenizer(PatternTokenizer):
 class SentenceTokenizer(PatternTokenizer):
     """Sentences, with their trailing spaces. It knows no abbreviations.
 
-    >>> SentenceTokenizer()("It is 3.2 km. Walk? 走吧。")
-    ['It is 3.2 km. ', 'Walk? ', '走吧。']
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> SentenceTokenizer()("It is 3.2 km. Walk? 走吧。")
+        ['It is 3.2 km. ', 'Walk? ', '走吧。']
     """
 
-    def _make_matcher(self) -> Matcher:
+    def __wordspan_matcher__(self) -> Matcher:
         return matcher_for(sentence_pattern())

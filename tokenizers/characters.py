@@ -3,29 +3,37 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
-from wordspan.core.rows import as_text
-from wordspan.core.scanning import Scanner
-from wordspan.core.tokenizer import KernelTokenizer, Span
+from wordspan.core.plan import Cut, Plan, Request, kernel
+from wordspan.core.strings import (
+    Span,
+)
+from wordspan.core.tokenizer import (
+    Tokenizer,
+    cutting_plan,
+    scan_column,
+)
 from wordspan.kernels import native
 
 
 @dataclass(frozen=True)
-class UnicodeCharTokenizer(KernelTokenizer):
+class UnicodeCharTokenizer(Tokenizer):
     """Split into code points, spaces included.
 
-    >>> UnicodeCharTokenizer()("a 你")
-    ['a', ' ', '你']
-    """
+    Returns:
+        A tokenizer, from a text to a list of tokens.
 
-    _kernel_name = "character"
+    Example:
+        >>> UnicodeCharTokenizer()("a 你")
+        ['a', ' ', '你']
+    """
 
     def spans(self, text: str) -> Iterator[Span]:
         return pairwise(range(len(text) + 1))
 
-    def _row(self, text: Any) -> list[str]:
-        return list(as_text(text, self))
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        def cut(text: str) -> Cut:
+            return Cut(list(text), list(range(len(text))), list(range(1, len(text) + 1)))
 
-    def _make_scanner(self) -> Scanner:
-        return native.CharacterScanner()
+        path = kernel("character", lambda texts: scan_column(texts, native.CharacterScanner()))
+        return cutting_plan(self, request, list, cut, path)

@@ -4,17 +4,26 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from wordspan.core.errors import InputTypeError, show
-from wordspan.core.kinds import TOKENS, Kind, Kinds
+from wordspan.core.hints import GivesTokens
+from wordspan.core.kinds import TOKENS
+from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import as_text
 from wordspan.core.transform import Transform
 
 
 @dataclass(frozen=True)
-class PythonTokenizer(Transform):
+class PythonTokenizer(GivesTokens, Transform):
     """Adapt a function from a text to its tokens. It has no offsets.
 
-    >>> PythonTokenizer(lambda text: text.split("|"))("a|b")
-    ['a', 'b']
+    Args:
+        tokenizer: Takes a ``str``, and gives a list or any iterable of ``str``.
+
+    Returns:
+        A transform that checks the function's results, and whose columns are lists of strings.
+
+    Example:
+        >>> PythonTokenizer(lambda text: text.split("|"))("a|b")
+        ['a', 'b']
     """
 
     tokenizer: Callable[[str], Iterable[str]]
@@ -34,5 +43,6 @@ class PythonTokenizer(Transform):
             "it must give a list of strings."
         )
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (TOKENS,)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        request.expect("string", deeper=False)
+        return Plan((TOKENS,), self.apply, "Python, row by row (it is defined in Python)")

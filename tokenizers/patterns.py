@@ -1,99 +1,122 @@
 """Tokenizers that a regular expression defines."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.automata.patterns import checked_pattern, checked_timeout
-from wordspan.core.errors import OptionError
-from wordspan.core.scanning import Row, Scanner, row_of
-from wordspan.core.tokenizer import KernelTokenizer, Span
+from wordspan.core.columns import Column, Columns
+from wordspan.core.errors import OptionError, keyword
+from wordspan.core.lazy import np
+from wordspan.core.plan import ColumnPath, Plan, Request, on_one
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+    RowScan,
+    Span,
+    Texts,
+    row_scan,
+)
+from wordspan.core.tokenizer import (
+    Tokenizer,
+    scan_and_copy,
+    scan_column,
+    scanning_plan,
+)
+from wordspan.core.values import set_options
 
 
 class KeptDelimiters:
-    """The pieces between delimiters, and the delimiters that match a second pattern whole."""
+    """The gaps between delimiters, and the delimiters that match a second pattern whole."""
 
     def __init__(self, delimiter: str, keep: str, timeout: float | None) -> None:
-        self._pieces = matcher_for(delimiter, "gaps", timeout)
+        self._gaps = matcher_for(delimiter, "gaps", timeout)
         self._delimiters = matcher_for(delimiter, "matches", timeout)
         self._keep = matcher_for(keep, "whole", timeout)
 
     def spans(self, text: str) -> list[Span]:
         kept = [(s, e) for s, e in self._delimiters.spans(text) if self._keep.spans(text[s:e])]
-        return sorted(self._pieces.spans(text) + kept)
+        return sorted(self._gaps.spans(text) + kept)
 
-    def row(self, text: str) -> Row:
-        pieces, delimiters = (
-            zip(*matcher.row(text)[:2], strict=True) for matcher in (self._pieces, self._delimiters)
+    def row(self, text: str) -> RowScan:
+        gaps, delimiters = (
+            zip(*matcher.row(text)[:2], strict=True) for matcher in (self._gaps, self._delimiters)
         )
-        return row_of(
-            sorted([*pieces, *((s, e) for s, e in delimiters if self._keep.tokens(text[s:e]))])
+        return row_scan(
+            sorted([*gaps, *((s, e) for s, e in delimiters if self._keep.tokens(text[s:e]))])
         )
 
     def tokens(self, text: str) -> list[str]:
         return [text[start:end] for start, end in zip(*self.row(text)[:2], strict=True)]
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
-        import numpy as np
-
-        from wordspan.core.columns import Texts
-
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
         texts = Texts(data, offsets)
-        pieces, delimiters = texts.scan(self._pieces), texts.scan(self._delimiters)
-        kept = delimiters.keep(delimiters.items.gather().scan(self._keep).lengths() > 0)
+        gaps, delimiters = texts.scan(self._gaps), texts.scan(self._delimiters)
+        kept = delimiters.keep(texts.at(delimiters).scan(self._keep).counts() > 0)
         # Spans never overlap, so starts and ends sort alike.
-        starts = np.sort(np.concatenate([pieces.items.starts, kept.items.starts]), kind="stable")
-        ends = np.sort(np.concatenate([pieces.items.ends, kept.items.ends]), kind="stable")
-        return pieces.rows + kept.rows, starts, ends, b""
+        starts = np.sort(np.concatenate([gaps.starts, kept.starts]), kind="stable")
+        ends = np.sort(np.concatenate([gaps.ends, kept.ends]), kind="stable")
+        return gaps.rows + kept.rows, starts, ends, b""
 
-    def may_compile(self) -> bool:
-        return self._pieces.may_compile() and self._keep.may_compile()
+    def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath:
+        def describe() -> str:
+            return (self._keep if self._gaps.kernel() else self._gaps).path()
 
-    def path(self) -> str:
-        return (self._keep if self._pieces.kernel() else self._pieces).path()
+        return ColumnPath(
+            run, describe, is_compiled=self._gaps.may_compile() and self._keep.may_compile()
+        )
 
 
-class PatternTokenizer(KernelTokenizer):
-    def _make_matcher(self) -> Matcher | KeptDelimiters:
+def pattern_plan(tokenizer: Tokenizer, request: Request, matcher: Matcher | KeptDelimiters) -> Plan:
+    def copying(texts: Column) -> Column:
+        kernel = matcher.kernel_for(texts.strings) if isinstance(matcher, Matcher) else None
+        return scan_and_copy(texts, kernel) if kernel else scan_column(texts, matcher)
+
+    path = matcher.column_path(on_one(lambda texts: scan_column(texts, matcher)))
+    return scanning_plan(
+        tokenizer, request, lambda: matcher, replace(path, run_last=on_one(copying))
+    )
+
+
+class PatternTokenizer(Tokenizer):
+    """A tokenizer that its pattern defines."""
+
+    def __wordspan_matcher__(self) -> Matcher | KeptDelimiters:
         raise NotImplementedError
 
     @cached_property
-    def _matcher(self) -> Matcher | KeptDelimiters:
-        return self._make_matcher()
+    def __matcher(self) -> Matcher | KeptDelimiters:
+        return self.__wordspan_matcher__()
 
     def spans(self, text: str) -> list[Span]:
-        return self._matcher.spans(text)
+        return self.__matcher.spans(text)
 
-    def _make_scanner(self) -> Scanner:
-        return self._matcher
-
-    def _last_column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Texts
-
-        if not isinstance(self._matcher, Matcher):
-            return self._column(piece)
-        texts = Texts.of(piece)
-        return texts.scan_to_arrow(self._matcher.kernel_for(texts.data, texts.offsets))
-
-    def _is_columnar(self) -> bool:
-        return self._matcher.may_compile()
-
-    def _path(self) -> str:
-        return self._matcher.path()
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return pattern_plan(self, request, self.__matcher)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RegexTokenizer(PatternTokenizer):
-    r"""The non-empty matches of ``pattern``, or the pieces between those of ``delim_pattern``.
+    r"""The non-empty matches of ``pattern``, or the gaps between those of ``delim_pattern``.
 
-    A delimiter that ``keep_delim_pattern`` matches whole is a token too. ``timeout`` is in
-    seconds per row, for patterns that cannot run on the kernel.
+    Args:
+        pattern: What a token is, as the ``regex`` module reads it.
+        delim_pattern: What lies between tokens. Pass this or ``pattern``.
+        keep_delim_pattern: A delimiter that this matches whole is a token too.
+        timeout: Seconds for each row, for a pattern that cannot run on the kernel.
 
-    >>> RegexTokenizer(pattern=r"\w+")("tide, 7:45")
-    ['tide', '7', '45']
-    >>> RegexTokenizer(delim_pattern=r"[,:]|\s+", keep_delim_pattern=":")("tide, 7:45")
-    ['tide', '7', ':', '45']
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> RegexTokenizer(pattern=r"\w+")("tide, 7:45")
+        ['tide', '7', '45']
+        >>> RegexTokenizer(delim_pattern=r"[,:]|\s+", keep_delim_pattern=":")("tide, 7:45")
+        ['tide', '7', ':', '45']
     """
 
     pattern: str | None = None
@@ -102,22 +125,31 @@ class RegexTokenizer(PatternTokenizer):
     timeout: float | None = 10.0
 
     def __post_init__(self) -> None:
-        self._set(
+        set_options(
+            self,
             timeout=checked_timeout(self.timeout),
             keep_delim_pattern=self.keep_delim_pattern or None,
         )
         if (self.pattern is None) == (self.delim_pattern is None):
             raise OptionError(
-                "pass either pattern=, to match the tokens, or delim_pattern=, to match what "
-                "lies between them."
+                "pass either "
+                + keyword("pattern")
+                + ", to match the tokens, or "
+                + keyword("delim_pattern")
+                + ", to match what lies between them."
             )
         if self.keep_delim_pattern and self.delim_pattern is None:
-            raise OptionError("keep_delim_pattern= chooses among delimiters; pass delim_pattern=.")
+            raise OptionError(
+                keyword("keep_delim_pattern")
+                + " chooses among delimiters; pass "
+                + keyword("delim_pattern")
+                + "."
+            )
         for option in ("pattern", "delim_pattern", "keep_delim_pattern"):
             if getattr(self, option) is not None:
-                self._set(**{option: checked_pattern(option, getattr(self, option))})
+                set_options(self, **{option: checked_pattern(option, getattr(self, option))})
 
-    def _make_matcher(self) -> Matcher | KeptDelimiters:
+    def __wordspan_matcher__(self) -> Matcher | KeptDelimiters:
         if self.delim_pattern is None:
             return matcher_for(self.pattern or "", "matches", self.timeout)
         if self.keep_delim_pattern is None:

@@ -22,10 +22,18 @@ def script_names() -> list[str]:
 class UnicodeScriptTokenizer(PatternTokenizer):
     """Runs of one Unicode script, without spaces. ``join_marks`` keeps marks with their word.
 
-    >>> UnicodeScriptTokenizer()("Tokyo東京, 2031")
-    ['Tokyo', '東京', ',', '2031']
-    >>> UnicodeScriptTokenizer(join_marks=True)("ラーメン屋")
-    ['ラーメン', '屋']
+    Args:
+        keep_whitespace: Whether each run of spaces is a token too.
+        join_marks: Whether combining marks, joiners and kana's length sign stay in their word.
+
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> UnicodeScriptTokenizer()("Tokyo東京, 2031")
+        ['Tokyo', '東京', ',', '2031']
+        >>> UnicodeScriptTokenizer(join_marks=True)("ラーメン屋")
+        ['ラーメン', '屋']
     """
 
     keep_whitespace: bool = False
@@ -35,7 +43,7 @@ class UnicodeScriptTokenizer(PatternTokenizer):
         check_flag("keep_whitespace", self.keep_whitespace)
         check_flag("join_marks", self.join_marks)
 
-    def _make_matcher(self) -> Matcher:
+    def __wordspan_matcher__(self) -> Matcher:
         scripts = [rf"[^\P{{sc={name}}}\s]" for name in script_names()]
         runs = [f"{s}(?:{s}|{_WORD_PARTS})*" if self.join_marks else f"{s}+" for s in scripts]
         return matcher_for("|".join([r"\s+"] * self.keep_whitespace + runs))

@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, ClassVar
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any, overload
 
 from wordspan.core.charsets import class_table, complement, ranges_of
-from wordspan.core.rows import as_text, is_array, locate
-from wordspan.core.scanning import Scanner
-from wordspan.core.tokenizer import KernelTokenizer, Span
+from wordspan.core.plan import Plan, Request, kernel, on_one
+from wordspan.core.rows import Cell, as_text, is_array, locate
+from wordspan.core.strings import (
+    Span,
+)
+from wordspan.core.tokenizer import (
+    Tokenizer,
+    scan_and_copy,
+    scan_column,
+    scanning_plan,
+)
 from wordspan.kernels import native
 
 WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
@@ -23,68 +31,89 @@ def _scanner_between(spaces: str) -> "native.RunScanner":
     return native.RunScanner(class_table(complement(ranges_of(spaces))))
 
 
-class _SpaceTokenizer(KernelTokenizer):
-    _kernel_name = "vector"
-    _spaces: ClassVar[str]
+def _spans_between(spaces: str, text: str) -> Iterator[Span]:
+    return (match.span() for match in re.finditer(f"[^{spaces}]+", text))
 
-    def spans(self, text: str) -> Iterator[Span]:
-        return (match.span() for match in re.finditer(f"[^{self._spaces}]+", text))
 
-    def _make_scanner(self) -> Scanner:
-        return _scanner_between(self._spaces)
-
-    def _last_column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Texts
-
-        return Texts.of(piece).scan_to_arrow(_scanner_between(self._spaces))
+def _plan_between(spaces: str, tokenizer: Tokenizer, request: Request) -> Plan:
+    scanner = partial(_scanner_between, spaces)
+    path = kernel("vector", lambda texts: scan_column(texts, scanner()))
+    path = replace(path, run_last=on_one(lambda texts: scan_and_copy(texts, scanner())))
+    return scanning_plan(tokenizer, request, scanner, path)
 
 
 @dataclass(frozen=True)
-class WhitespaceTokenizer(_SpaceTokenizer):
+class WhitespaceTokenizer(Tokenizer):
     """Split at runs of Unicode's 25 White_Space characters.
 
-    >>> WhitespaceTokenizer()("one\u3000two three")
-    ['one', 'two', 'three']
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> WhitespaceTokenizer()("one\u3000two three")
+        ['one', 'two', 'three']
     """
 
-    _spaces = WHITE_SPACE
+    def spans(self, text: str) -> Iterator[Span]:
+        return _spans_between(WHITE_SPACE, text)
+
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return _plan_between(WHITE_SPACE, self, request)
 
 
 @dataclass(frozen=True)
-class SimpleSpaceSplit(_SpaceTokenizer):
+class SimpleSpaceSplit(Tokenizer):
     """Split as ``str.split()`` does.
 
-    >>> SimpleSpaceSplit().batch([" a  b ", "", None])
-    [['a', 'b'], [], None]
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> SimpleSpaceSplit().batch([" a  b ", "", None])
+        [['a', 'b'], [], None]
     """
 
-    _spaces = SPLIT_SPACES
+    def spans(self, text: str) -> Iterator[Span]:
+        return _spans_between(SPLIT_SPACES, text)
 
-    def apply(self, text: str) -> list[str]:
-        return as_text(text, self).split()
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        def row(text: Cell) -> list[str]:
+            # For one row nothing beats the definition itself.
+            return text.split() if type(text) is str else as_text(text, self).split()
 
-    def _row(self, text: Any) -> list[str]:
-        # For one row nothing beats the definition itself.
-        return text.split() if type(text) is str else self.apply(text)
+        return replace(_plan_between(SPLIT_SPACES, self, request), row=row)
 
 
 class SplitLines(SimpleSpaceSplit):
     """``SimpleSpaceSplit``, whose call also takes an iterable of lines, as in torchtext.
 
-    >>> list(simple_space_split(["a b", "c"]))
-    [['a', 'b'], ['c']]
+    Args:
+        *values: One text, or an iterable of lines.
+
+    Returns:
+        The text's tokens, or an iterator that gives each line's.
+
+    Example:
+        >>> list(simple_space_split(["a b", "c"]))
+        [['a', 'b'], ['c']]
     """
 
-    _name = "simple_space_split"
+    __wordspan_name__ = "simple_space_split"
 
-    def __call__(self, *values: Any) -> Any:
+    @overload
+    def __call__(self, text: str | bytes, /) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, lines: Iterable[str], /) -> Iterator[list[str]]: ...
+    @overload
+    def __call__(self, *values: Cell) -> Cell: ...
+    def __call__(self, *values: Cell) -> Cell:
         if len(values) == 1 and type(values[0]) is str:
             return values[0].split()
         if len(values) == 1 and _holds_lines(values[0]):
-            return self._split_each(values[0])
+            return self.__split_each(values[0])
         return super().__call__(*values)
 
-    def _split_each(self, lines: Iterable[Any]) -> Iterator[Any]:
+    def __split_each(self, lines: Iterable[Any]) -> Iterator[Any]:
         for number, line in enumerate(lines):
             try:
                 tokens = super().__call__(line)
@@ -94,7 +123,7 @@ class SplitLines(SimpleSpaceSplit):
             yield tokens
 
     def __repr__(self) -> str:
-        return self._name
+        return self.__wordspan_name__
 
 
 def _holds_lines(value: Any) -> bool:

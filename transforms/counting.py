@@ -1,21 +1,23 @@
 """Counting tokens without making a Python string for each."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import engine
-from wordspan.core.columns import Ints, Lists, Slices, Texts, as_ints, kind_of
+from wordspan.core import engine, packing
+from wordspan.core.backend import has_kernels
 from wordspan.core.containers import is_arrow, is_instance, to_arrow, to_list
 from wordspan.core.errors import InputTypeError, show
-from wordspan.core.kinds import TEXT
+from wordspan.core.kinds import TEXT, TOKENS, Kinds
 from wordspan.core.parallel import thread_count
-from wordspan.core.rows import is_null, to_plain
-from wordspan.core.transform import RowByRow, Transform, as_transform
+from wordspan.core.plan import Plan, kernel
+from wordspan.core.rows import is_null, kind_of_rows, to_plain
+from wordspan.core.strings import Ints, Texts, as_ints
+from wordspan.core.transform import Transform, as_transform, planner
 from wordspan.files.naming import Names, as_names, find_inputs
 from wordspan.kernels import native
 
@@ -25,26 +27,44 @@ def count_tokens(
 ) -> dict[str, int]:
     """How often each token occurs, by falling count, ties in code point order.
 
-    ``column`` is anything that ``batch`` takes, or a ``Dataset`` of one column. Without a
-    tokenizer it holds the tokens already.
+    Args:
+        column: Anything that ``batch`` takes, or a ``Dataset`` of one column.
+        tokenizer: Makes tokens of each row. Without one, the column holds them already.
+        threads: How many threads may work. The default is all cores.
 
-    >>> count_tokens(["b a b", None, "c b a"], ws.simple_space_split)
-    {'b': 3, 'a': 2, 'c': 1}
+    Returns:
+        A dict from each token to its count. Nulls are not counted.
+
+    Example:
+        >>> count_tokens(["b a b", None, "c b a"], ws.simple_space_split)
+        {'b': 3, 'a': 2, 'c': 1}
     """
     transform = None if tokenizer is None else as_transform(tokenizer)
     if hasattr(column, "_batches"):
         return count_in_dataset(column, None, transform, threads)
     if not is_arrow(column) or is_instance(column, "pandas", "Series"):
         rows = to_list(column)
-        try:
-            column = Texts.pack(rows).to_arrow() if transform and transform._is_columnar() else None
-        except RowByRow:
-            column = None
-        if column is None:
+        if transform is None or not (column := _as_arrow_text(rows, transform)):
             tally = Tally()
             tally.add(transform.batch(rows, threads=threads) if transform else rows, 0)
             return tally.ranked()
     return _count([(0, to_arrow(column))], transform, threads)
+
+
+def _as_arrow_text(rows: list[Any], transform: Transform) -> pa.Array | None:
+    """The rows as a column, if they are all texts and the transform gains by that."""
+    if kind_of_rows(rows)[:2] != TEXT[:2] or not planner(transform)((TEXT,)).allows_threads():
+        return None
+    texts, valid = packing.from_rows(rows)
+    if texts.redo is not None and texts.redo.any():
+        return None
+    return packing.to_arrow(texts if valid is None else texts.take(np.flatnonzero(valid)), valid)
+
+
+def _unchanged(inputs: Kinds) -> Plan:
+    """The plan for a column that holds its tokens already."""
+    path = kernel("identity", lambda column: column) if has_kernels() else "row by row"
+    return Plan(inputs, lambda row: row, path, name="count_tokens")
 
 
 def count_in_dataset(
@@ -71,7 +91,9 @@ def _count(
     columns: Iterable[tuple[int, pa.ChunkedArray]], transform: Transform | None, threads: int | None
 ) -> dict[str, int]:
     tally = Tally()
-    engine.feed_pieces(transform, columns, tally.add, thread_count(threads))
+    engine.feed_chunks(
+        planner(transform) if transform else _unchanged, columns, tally.add, thread_count(threads)
+    )
     return tally.ranked()
 
 
@@ -80,20 +102,20 @@ class Tally:
 
     def __init__(self) -> None:
         self._tables: dict[int, native.Words] = {}
-        self._counters: dict[int, Counter[str]] = {}
+        self._counters: defaultdict[int, Counter[str]] = defaultdict(Counter)
 
-    def add(self, piece: Any, first_row: int) -> None:
+    def add(self, chunk: engine.Chunk, first_row: int) -> None:
         thread = threading.get_ident()
-        try:
-            tokens = _tokens_in(piece)
-        except RowByRow:
-            counter = self._counters.setdefault(thread, Counter())
-            for number, row in enumerate(engine.to_values(piece, first_row), first_row):
-                counter.update(_tokens_in_row(row, number))
-            return
-        if thread not in self._tables:
-            self._tables[thread] = native.Words()
-        self._tables[thread].add(tokens.data, tokens.starts, tokens.ends)
+        if isinstance(chunk, engine.Output) and chunk.column.kind in (TEXT, TOKENS):
+            column, rows = chunk.finished(), chunk.redone
+            tokens = (column.lists.items if column.kind.depth else column).strings
+            if thread not in self._tables:
+                self._tables[thread] = native.Words()
+            self._tables[thread].add(tokens.data, tokens.starts, tokens.ends, pa.allocate_buffer)
+        else:
+            rows = dict(enumerate(engine.to_values(chunk, first_row)))
+        for number, row in rows.items():
+            self._counters[thread].update(_tokens_in_row(row, first_row + number))
 
     def ranked(self) -> dict[str, int]:
         """The last call: it merges the tables into one of them."""
@@ -110,21 +132,13 @@ def ranked(counts: dict[str, int]) -> dict[str, int]:
     return {token: counts[token] for token in sorted(sorted(counts), key=lambda t: -counts[t])}
 
 
-def _tokens_in(piece: Any) -> Slices:
-    items = Texts.of(piece).slices() if kind_of(piece) == TEXT else Lists.of(piece).items
-    if not isinstance(items, Slices) or (
-        kind_of(piece) == TEXT and Texts.of(piece).valid is not None
-    ):
-        raise RowByRow
-    return items
-
-
 def _tokens_in_row(row: Any, number: int) -> list[str]:
     row = to_plain(row)
     tokens = row if isinstance(row, list | tuple) else [row]
     if not all(isinstance(token, str) or is_null(token) for token in tokens):
         raise InputTypeError(
-            f"row {number}: {show(row)} is not tokens; count strings or lists of them."
+            f"row {number}: {show(row)} is not tokens; count strings or lists of them. "
+            "Flatten() turns lists of lists into one list."
         )
     return [token for token in tokens if isinstance(token, str)]
 
@@ -134,9 +148,9 @@ def _merged(first: "native.Words", *others: "native.Words") -> tuple[bytes, Ints
     missing = []
     for other in others:
         data, offsets, counts = other.export()
-        words = Texts.from_buffers(offsets, data).slices()
-        first.add(words.data, words.starts, words.ends)  # which counts each once
-        missing.append((words.positions_in(first), np.frombuffer(counts, np.int64) - 1))
+        words = Texts.of_buffers(offsets, data)
+        added = first.add(words.data, words.starts, words.ends, pa.allocate_buffer)  # each once
+        missing.append((as_ints(added), np.frombuffer(counts, np.int64) - 1))
     data, offsets, counts = first.export()
     totals = np.frombuffer(counts, np.int64).copy()
     for positions, more in missing:
@@ -153,7 +167,7 @@ def _ranked_table(data: bytes, edges: Ints, counts: Any) -> dict[str, int]:
         key = key * len(key) + _ranks(words[edges[:-1] + at] >> unused << unused)
         key = _ranks(key) if len(key) > 2**20 else key  # so that the next product fits
     order = np.argsort(key)
-    tokens = Slices(np.frombuffer(data, np.uint8), edges[:-1], edges[1:])[order].tolist()
+    tokens = Texts(np.frombuffer(data, np.uint8), edges).take(order).tolist()
     ties = np.flatnonzero(np.diff(np.diff(key[order]) == 0, prepend=False, append=False))
     for start, last in ties.reshape(-1, 2).tolist():
         tokens[start : last + 1] = sorted(tokens[start : last + 1])

@@ -1,20 +1,33 @@
 """Dropping tokens."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import filterfalse
+from typing import Literal
+
+import regex
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.automata.patterns import checked_pattern
+from wordspan.automata.tables import load_kernel
 from wordspan.core.errors import InputTypeError, OptionError, check_choice, check_count, show
-from wordspan.core.kinds import TOKENS, Kind, Kinds
-from wordspan.core.rows import as_text, name_of
-from wordspan.core.tracing import Traced
-from wordspan.core.transform import ColumnTransform, RowByRow
+from wordspan.core.plan import ColumnPath, Plan, Request
+from wordspan.core.rows import Cell, RowFunction, as_text, name_of
+from wordspan.core.strings import (
+    Mask,
+    Strings,
+)
+from wordspan.core.transform import Transform
+from wordspan.core.values import set_options
 from wordspan.files.wordlists import read_words
 from wordspan.kernels import native
+from wordspan.transforms.sequences import list_plan, on_lists
+
+TokenClass = Literal["space", "punctuation", "symbols", "digits"]
 
 _CLASSES = {
     "space": r"\s\x1c-\x1f",
@@ -25,142 +38,181 @@ _CLASSES = {
 _PATTERN_SECONDS = 10.0
 
 
-class _Filter(ColumnTransform):
-    _tracks = True
+def _kept(step: Transform, drops: Callable[[str], bool], tokens: Cell) -> list[str | None]:
+    """The definition of a filter, for one list. A null token stays."""
+    if not isinstance(tokens, list | tuple):
+        raise InputTypeError(
+            f"{name_of(step)} takes a list of tokens, not {show(tokens)}. Tokenize first."
+        )
+    texts = (None if token is None else as_text(token, step) for token in tokens)
+    return [text for text in texts if text is None or not drops(text)]
 
-    def _drops(self, token: str, by_definition: bool) -> bool:
-        raise NotImplementedError
 
-    def _dropped(self, tokens: Any) -> Any:
-        """A mask over ``Slices``."""
-        raise NotImplementedError
-
-    def _kept(self, tokens: Any, by_definition: bool) -> list[tuple[int, Any]]:
-        if not isinstance(tokens, list | tuple):
-            raise InputTypeError(
-                f"{name_of(self)} takes a list of tokens, not {show(tokens)}. Tokenize first."
-            )
-        texts = (None if token is None else as_text(token, self) for token in tokens)
-        return [
-            (n, t) for n, t in enumerate(texts) if t is None or not self._drops(t, by_definition)
-        ]
-
-    def apply(self, tokens: list[str]) -> list[str]:
-        return [token for _, token in self._kept(tokens, by_definition=True)]
-
-    def _row(self, tokens: Any) -> list[str]:
-        return [token for _, token in self._kept(tokens, by_definition=False)]
-
-    def _trace(self, row: Traced) -> Traced:
-        kept = self._kept(row.value, by_definition=False)
-        return Traced([token for _, token in kept], [row.source[n] for n, _ in kept])
-
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (TOKENS,)
-
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Lists, Slices
-
-        lists = Lists.of(piece)
-        if not isinstance(lists.items, Slices):
-            raise RowByRow
-        return lists.keep(~self._dropped(lists.items))
+def _filter_plan(
+    request: Request,
+    row: RowFunction,
+    drops: Callable[[str], bool],
+    dropped: Callable[[Strings], Mask],
+    name: str,
+) -> Plan:
+    kind = request.expect("string", 1)
+    return list_plan(
+        kind,
+        kind._replace(item="string"),
+        row,
+        lambda items: [item for item in items if not drops(item.value)],
+        lambda lists: lists.keep(~dropped(lists.items.strings)),
+        name,
+    )
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class StopWords(_Filter):
+class StopWords(Transform):
     """Drop these words. A ``str`` or a path is a file with a word on each line.
 
-    >>> StopWords({"the"})(["the", "tide", "The"])
-    ['tide', 'The']
+    Args:
+        words_or_path: The words, a file of them, or a list of words and ``Path``s. Tokens must
+            match exactly, so lower their case first if it should not count.
+
+    Returns:
+        A transform of a list of tokens, or of each innermost list.
+
+    Example:
+        >>> StopWords({"the"})(["the", "tide", "The"])
+        ['tide', 'The']
     """
 
     words_or_path: tuple[str, ...]
 
-    _kernel_name = "hash table"
-
     def __init__(self, words_or_path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]):
-        self._set(words_or_path=read_words("the stop words", words_or_path))
+        set_options(self, words_or_path=read_words("the stop words", words_or_path))
 
     def __repr__(self) -> str:
         return f"StopWords({show(self.words_or_path)})"
 
     @cached_property
-    def _words(self) -> frozenset[str]:
+    def __words(self) -> frozenset[str]:
         return frozenset(self.words_or_path)
 
     @cached_property
-    def _table(self) -> "native.Words":
+    def __table(self) -> native.Words:
         return native.Words(self.words_or_path)
 
-    def _drops(self, token: str, by_definition: bool) -> bool:
-        return token in self._words
+    def apply(self, tokens: list[str]) -> list[str]:
+        kept: list[str] = on_lists(partial(_kept, self, self.__words.__contains__))(tokens)
+        return kept
 
-    def _dropped(self, tokens: Any) -> Any:
-        return tokens.positions_in(self._table) >= 0
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        drops = self.__words.__contains__
+
+        def row(tokens: Cell) -> Cell:
+            if type(tokens) is list and set(map(type, tokens)) == {str}:
+                return list(filterfalse(drops, tokens))
+            return _kept(self, drops, tokens)
+
+        def dropped(tokens: Strings) -> Mask:
+            return tokens.positions_in(self.__table) >= 0
+
+        return _filter_plan(request, row, drops, dropped, "hash table")
 
 
 @dataclass(frozen=True, init=False)
-class DropTokens(_Filter):
+class DropTokens(Transform):
     """Drop tokens that are made wholly of these classes, are too short, or match ``pattern`` whole.
 
-    The classes are ``"space"``, ``"punctuation"``, ``"symbols"`` and ``"digits"``.
+    Args:
+        *names: Classes: ``"space"``, ``"punctuation"``, ``"symbols"`` or ``"digits"``.
+        min_length: The fewest characters that a token may have.
+        pattern: A regular expression.
+        classes: More classes, as a list.
 
-    >>> DropTokens("space", "punctuation", min_length=2)(["to", ", ", "a", "b.c"])
-    ['to', 'b.c']
+    Returns:
+        A transform of a list of tokens, or of each innermost list.
+
+    Example:
+        >>> DropTokens("space", "punctuation", min_length=2)(["to", ", ", "a", "b.c"])
+        ['to', 'b.c']
     """
 
     classes: tuple[str, ...]
     min_length: int
     pattern: str | None
 
-    _kernel_name = "scan"
-
     def __init__(
         self,
-        *names: str,
+        *names: TokenClass,
         min_length: int = 0,
         pattern: str | None = None,
-        classes: Iterable[str] = (),
+        classes: Iterable[TokenClass] = (),
     ) -> None:
-        names = (*names, *([classes] if isinstance(classes, str) else classes))
-        for name in names:
+        wanted: list[str] = [*names, *([classes] if isinstance(classes, str) else classes)]
+        for name in wanted:
             check_choice("a class of tokens", name, _CLASSES)
-        self._set(
-            classes=tuple(sorted(set(names))),
+        set_options(
+            self,
+            classes=tuple(sorted(set(wanted))),
             min_length=check_count("min_length", min_length, 0),
             pattern=None if pattern is None else checked_pattern("pattern", pattern),
         )
-        if not names and not min_length and pattern is None:
+        if not wanted and not min_length and pattern is None:
             raise OptionError("DropTokens would drop nothing; pass a class, min_length or pattern.")
 
     @cached_property
-    def _matchers(self) -> list[Matcher]:
-        members = "".join(_CLASSES[name] for name in self.classes)
-        patterns = [f"[{members}]+" if members else None, self.pattern]
-        return [matcher_for(p, "whole", _PATTERN_SECONDS) for p in patterns if p is not None]
+    def __class_pattern(self) -> str | None:
+        return f"[{''.join(_CLASSES[name] for name in self.classes)}]+" if self.classes else None
 
     @cached_property
-    def _drops_empty(self) -> bool:
-        import regex
+    def __class_scanner(self) -> native.RunScanner:
+        scanner = load_kernel(self.__class_pattern or "", "matches").scanner
+        assert isinstance(scanner, native.RunScanner)
+        return scanner
 
-        return self.pattern is not None and bool(regex.fullmatch(self.pattern, ""))
+    @cached_property
+    def __drops_empty(self) -> bool:
+        return bool(
+            self.min_length or (self.pattern is not None and regex.fullmatch(self.pattern, ""))
+        )
 
-    def _drops(self, token: str, by_definition: bool) -> bool:
-        if len(token) < self.min_length or not token:
-            return len(token) < self.min_length or self._drops_empty
-        return any((m.spans if by_definition else m.tokens)(token) for m in self._matchers)
+    def __drops(self, matches: Sequence[Callable[[str], object]], token: str) -> bool:
+        if not token:
+            return self.__drops_empty
+        return len(token) < self.min_length or any(match(token) for match in matches)
 
-    def _dropped(self, tokens: Any) -> Any:
-        import numpy as np
+    @cached_property
+    def __drops_by_definition(self) -> Callable[[str], bool]:
+        patterns = [p for p in (self.__class_pattern, self.pattern) if p is not None]
+        return partial(self.__drops, [_whole(pattern).spans for pattern in patterns])
 
-        texts = tokens.gather()
-        dropped = (np.diff(texts.offsets) == 0) & self._drops_empty
-        if self.min_length:
-            dropped |= texts.scan(native.CharacterScanner()).lengths() < self.min_length
-        for matcher in self._matchers:
-            dropped |= texts.scan(matcher).lengths() > 0
-        return dropped
+    def apply(self, tokens: list[str]) -> list[str]:
+        kept: list[str] = on_lists(partial(_kept, self, self.__drops_by_definition))(tokens)
+        return kept
 
-    def _path(self) -> str:
-        return self._matchers[-1].path() if self._matchers else super()._path()
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        own = None if self.pattern is None else _whole(self.pattern)
+        drops = partial(self.__drops, [own.tokens] if own else [])
+
+        def row(tokens: Cell) -> Cell:
+            try:
+                kept = self.__class_scanner.uncovered(tokens) if self.classes else tokens
+            except TypeError:  # it is not a list of plain strings
+                return _kept(self, self.__drops_by_definition, tokens)
+            return _kept(self, drops, kept) if own or self.min_length else kept
+
+        def dropped(tokens: Strings) -> Mask:
+            mask: Mask = (tokens.starts == tokens.ends) & self.__drops_empty
+            if self.classes:
+                mask |= tokens.are_runs_of(self.__class_scanner)
+            if self.min_length:
+                mask |= tokens.character_counts() < self.min_length
+            return mask | (tokens.packed().scan(own).counts() > 0) if own else mask
+
+        if not request.kernels:
+            defined = self.__drops_by_definition
+            return _filter_plan(request, partial(_kept, self, defined), defined, dropped, "scan")
+        plan = _filter_plan(request, row, lambda token: not row([token]), dropped, "scan")
+        assert isinstance(plan.column, ColumnPath)
+        return replace(plan, column=own.column_path(plan.column.run)) if own else plan
+
+
+def _whole(pattern: str) -> Matcher:
+    return matcher_for(pattern, "whole", _PATTERN_SECONDS)

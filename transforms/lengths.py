@@ -1,27 +1,35 @@
 """Making rows shorter or longer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from dataclasses import dataclass
 
-from wordspan.core.containers import is_instance
+from wordspan.core.backend import backend
+from wordspan.core.columns import Column, Columns, Lists
 from wordspan.core.errors import (
     InputTypeError,
     OptionError,
-    WordspanError,
     check_count,
     check_flag,
+    option,
     show,
 )
-from wordspan.core.kinds import Kind, Kinds
-from wordspan.core.rows import is_array, kind_of_array, name_of, to_plain
-from wordspan.core.tracing import Traced
-from wordspan.core.transform import RowByRow
+from wordspan.core.items import Item
+from wordspan.core.kinds import UNKNOWN, Kind
+from wordspan.core.lazy import np
+from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request, kernel
+from wordspan.core.rows import Cell, name_of, to_plain
+from wordspan.core.strings import (
+    Array,
+)
+from wordspan.core.transform import Transform
+from wordspan.core.values import set_options
+from wordspan.transforms import filling
 from wordspan.transforms.numeric import integer_range
-from wordspan.transforms.sequences import NOWHERE, SequenceTransform, as_list, is_nested
+from wordspan.transforms.sequences import ARRAYS, as_list, is_nested, list_plan, on_lists
 
 
-def _first_item(row: Any) -> Any:
+def _first_item(row: Cell) -> Cell:
     """The first token or number at any depth, or None."""
     row = to_plain(row)
     if not isinstance(row, list | tuple):
@@ -29,16 +37,7 @@ def _first_item(row: Any) -> Any:
     return next((item for item in map(_first_item, row) if item is not None), None)
 
 
-def _holds_numbers(column: Any) -> bool:
-    """Whether the first item in a column of Python rows is a number. Iterators are left unread."""
-    is_series = is_instance(column, "pandas", "Series")
-    if not (isinstance(column, list | tuple) or is_series or (is_array(column) and column.ndim)):
-        return False
-    items = (_first_item(row) for row in map(to_plain, column) if isinstance(row, list | tuple))
-    return type(next((item for item in items if item is not None), None)) in (int, float)
-
-
-def _fitted(filler: Any, items: list[Any], option: str, transform: object) -> Any:
+def _fitted(filler: Cell, items: list[Cell], name: str, transform: object) -> Cell:
     """``filler`` in the type of the row's items."""
     sample = _first_item(items)
     if sample is None or type(sample) is type(filler):
@@ -49,72 +48,101 @@ def _fitted(filler: Any, items: list[Any], option: str, transform: object) -> An
         return filler
     wanted = {str: "a str", int: "an int", float: "a number"}[type(sample)]
     raise InputTypeError(
-        f"{name_of(transform)} has {option}={show(filler)}, but the row holds "
+        f"{name_of(transform)} has {name}={show(filler)}, but the row holds "
         f"{show(items)}. Pass {wanted}, or move the step to the other side of Lookup."
     )
 
 
-def _kind_with(filler: Any, kind: Kind | None, option: str) -> Kind | None:
-    """The type of rows that ``filler`` was added to."""
-    if kind is None or filler is None:
-        return kind
-    if isinstance(filler, str):
-        return Kind("string", kind.depth)
-    if "int" in kind.item and isinstance(filler, int):
+def _kind_with(filler: Cell, kind: Kind, name: str) -> Kind:
+    """The kind of rows that ``filler`` was added to."""
+    own = {str: "string", int: "int64", float: "float64"}[type(filler)]
+    if kind.item is None:
+        return kind._replace(item="string") if own == "string" else kind
+    if "int" in kind.item and own == "int64":
         if filler not in integer_range(kind.item):
             raise OptionError(
-                f"{option} is {filler}, which the rows' type {kind.item} cannot hold. "
+                option(name) + f" is {filler}, which the rows' type {kind.item} cannot hold. "
                 "Choose another value, or a wider type."
             )
-    elif "float" not in kind.item:  # only empty rows get here, so the filler's own type is right
-        return Kind("int64" if isinstance(filler, int) else "float64", kind.depth)
+    elif own != kind.item and (own == "string" or "float" not in kind.item):
+        if not kind.is_open:
+            raise Mismatch(
+                f"has {name}={show(filler)}. Give it the items' type, or move the step to the "
+                "other side of Lookup."
+            )
+        return kind._replace(item=None)
     return kind
 
 
+def _in_type_of(kind: Kind, filler: Cell) -> Cell:
+    is_float = not kind.is_open and "float" in (kind.item or "")
+    return float(filler) if is_float else filler
+
+
 @dataclass(frozen=True)
-class Truncate(SequenceTransform):
-    """The first ``max_seq_len`` items; in a row of lists, of each list."""
+class Truncate(Transform):
+    """The first ``max_seq_len`` items; in a row of lists, of each list.
+
+    Args:
+        max_seq_len: The most items that a list keeps.
+
+    Returns:
+        A transform of a list of tokens or numbers.
+
+    Example:
+        >>> Truncate(2)(["to", "be", "or"])
+        ['to', 'be']
+    """
 
     max_seq_len: int
 
-    _tracks: ClassVar[bool] = True
-
     def __post_init__(self) -> None:
-        self._set(max_seq_len=check_count("max_seq_len", self.max_seq_len))
+        set_options(self, max_seq_len=check_count("max_seq_len", self.max_seq_len))
 
-    def apply(self, items: list[Any]) -> list[Any]:
-        items = as_list(items, self)
-        return list(map(self.apply, items)) if is_nested(items) else items[: self.max_seq_len]
+    def apply(self, items: list[Cell]) -> list[Cell]:
+        truncated: list[Cell] = on_lists(self.__head)(items)
+        return truncated
 
-    def _trace(self, row: Traced) -> Traced:
-        items = self.apply(row.value)
-        return Traced(items, row.source[: len(items)])
+    def __head(self, items: Cell) -> list[Cell]:
+        return as_list(items, self)[: self.max_seq_len]
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (inputs[0],)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        kind, most = request.expect("any", 1), min(self.max_seq_len, MAX_ROW_BYTES)
+        return list_plan(
+            kind,
+            kind,
+            self.__head,
+            lambda items: items[:most],
+            lambda lists: _heads(lists, lists.lengths().clip(max=most)),
+        )
 
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Lists
-        from wordspan.transforms import layout
 
-        lists = Lists.of(piece)
-        return layout.heads(lists, lists.lengths().clip(max=layout.wide(self.max_seq_len)))
+def _heads(lists: Lists, counts: Array) -> Lists:
+    """The first ``counts[n]`` items of each list, which has at least that many."""
+    return lists if counts.sum() == len(lists.items) else lists.runs(lists.rows[:-1], counts)
 
 
 @dataclass(frozen=True)
-class TruncateSequencePair(SequenceTransform):
+class TruncateSequencePair(Transform):
     """Shorten the longer of two lists until both fit in ``max_length``. The second loses ties.
 
-    >>> TruncateSequencePair(3)([1, 2, 3], [4, 5, 6])
-    ([1, 2], [4])
+    Args:
+        max_length: The most items that the two lists keep together.
+
+    Returns:
+        A transform with two inputs and two outputs. It has no offsets.
+
+    Example:
+        >>> TruncateSequencePair(3)([1, 2, 3], [4, 5, 6])
+        ([1, 2], [4])
     """
 
     max_length: int
 
     def __post_init__(self) -> None:
-        self._set(max_length=check_count("max_length", self.max_length, 0))
+        set_options(self, max_length=check_count("max_length", self.max_length, 0))
 
-    def apply(self, *pair: list[Any]) -> tuple[list[Any], list[Any]]:
+    def apply(self, *pair: list[Cell]) -> tuple[list[Cell], list[Cell]]:
         if len(pair) != 2:
             raise InputTypeError(
                 f"TruncateSequencePair got {len(pair)} input(s); pass two lists, or two columns."
@@ -123,177 +151,161 @@ class TruncateSequencePair(SequenceTransform):
         first = first[: max(self.max_length - len(second), (self.max_length + 1) // 2)]
         return first, second[: self.max_length - len(first)]
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return inputs if len(inputs) == 2 else (None, None)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        def run(columns: Columns) -> Columns:
+            first, second = (column.lists for column in columns)
+            room = np.int64(min(self.max_length, 2 * MAX_ROW_BYTES))
+            kept = np.minimum(first.lengths(), np.maximum(room - second.lengths(), (room + 1) // 2))
+            rest = second.lengths().clip(0, room - kept)
+            return [Column(_heads(first, kept)), Column(_heads(second, rest))]
 
-    def _column(self, *pieces: Any) -> Any:
-        import numpy as np
-
-        from wordspan.core.columns import Lists
-        from wordspan.transforms import layout
-
-        if len(pieces) != 2:
-            raise RowByRow
-        first, second = map(Lists.of, pieces)
-        masks = [lists.valid for lists in (first, second) if lists.valid is not None]
-        valid = np.logical_and.reduce(masks) if masks else None
-        first, second = replace(first, valid=valid), replace(second, valid=valid)
-        room = layout.wide(self.max_length)
-        kept = np.minimum(first.lengths(), np.maximum(room - second.lengths(), (room + 1) // 2))
-        return (
-            layout.heads(first, layout.unless_null(first, kept)),
-            layout.heads(second, layout.unless_null(second, second.lengths().clip(0, room - kept))),
-        )
+        inputs = request.inputs
+        if len(inputs) == 2:
+            kinds = tuple(Request((kind,), request.kernels).expect("any", 1) for kind in inputs)
+        elif len(inputs) == 1 and not (inputs[0].is_open or inputs[0].tagged):
+            raise Mismatch("takes two lists. Pass two, or use Truncate for one.")
+        else:  # a function before it may yet give two
+            kinds = UNKNOWN, UNKNOWN
+        return Plan(kinds, self.apply, ColumnPath(run, lambda: f"{ARRAYS} kernel ({backend()})"))
 
 
 @dataclass(frozen=True)
-class AddToken(SequenceTransform):
-    """Put a token or an id at the start or the end; in a row of lists, of each list."""
+class AddToken(Transform):
+    """Put a token or an id at the start or the end; in a row of lists, of each list.
+
+    Args:
+        token: A ``str`` for lists of tokens, or an ``int`` for lists of ids.
+        begin: Whether it goes first, and not last.
+
+    Returns:
+        A transform of a list. What it adds has the span (-1, -1) and the tag ``""``.
+
+    Example:
+        >>> AddToken("</s>", begin=False)(["to", "be"])
+        ['to', 'be', '</s>']
+    """
 
     token: str | int
     begin: bool = True
 
-    _tracks: ClassVar[bool] = True
-
     def __post_init__(self) -> None:
-        self._set(token=to_plain(self.token))
+        set_options(self, token=to_plain(self.token))
         if type(self.token) not in (str, int):
             raise InputTypeError(f"token is {show(self.token)}; pass a str, or an int for ids.")
         check_flag("begin", self.begin)
 
-    def _added(self, items: list[Any], item: Any) -> list[Any]:
+    def apply(self, items: list[Cell]) -> list[Cell]:
+        longer: list[Cell] = on_lists(self.__with_token)(items)
+        return longer
+
+    def __with_token(self, row: Cell) -> list[Cell]:
+        items = as_list(row, self)
+        return self.__added(items, _fitted(self.token, items, "token", self))
+
+    def __added(self, items: list[Cell], item: Cell) -> list[Cell]:
         return [item, *items] if self.begin else [*items, item]
 
-    def apply(self, items: list[Any]) -> list[Any]:
-        items = as_list(items, self)
-        if is_nested(items):
-            return list(map(self.apply, items))
-        return self._added(items, _fitted(self.token, items, "token", self))
-
-    def _trace(self, row: Traced) -> Traced:
-        items = self.apply(row.value)
-        return Traced(items, row.source if is_nested(items) else self._added(row.source, NOWHERE))
-
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (_kind_with(self.token, inputs[0], "token"),)
-
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Lists
-        from wordspan.transforms import layout
-
-        lists = Lists.of(piece)
-        return layout.filled(lists, lists.lengths() + 1, self.token, shift=int(self.begin))
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        kind = request.expect("any", 1)
+        output = _kind_with(self.token, kind, "token")
+        return list_plan(
+            kind,
+            output,
+            self.__with_token,
+            lambda items: self.__added(items, Item(_in_type_of(kind, self.token))),
+            lambda lists: filling.with_added(lists, self.token, self.begin),
+        )
 
 
 @dataclass(frozen=True)
-class PadEnd(SequenceTransform):
+class PadEnd(Transform):
     """Pad or cut a row to ``pad_shape``: a length, or one per axis with None for "as it is".
 
-    ``pad_value`` defaults to ``""`` for tokens and 0 for numbers.
+    Args:
+        pad_shape: A length, or for rows of lists one for each level.
+        pad_value: What fills a short list. The default is ``""`` for tokens and 0 for numbers.
 
-    >>> PadEnd(3, -1)([7])
-    [7, -1, -1]
+    Returns:
+        A transform of a list. What it adds has the span (-1, -1) and the tag ``""``.
+
+    Example:
+        >>> PadEnd(3, -1)([7])
+        [7, -1, -1]
     """
 
     pad_shape: int | Sequence[int | None]
     pad_value: str | int | float | None = None
 
-    _tracks: ClassVar[bool] = True
-
     def __post_init__(self) -> None:
         given = to_plain(self.pad_shape)
         sizes = given if isinstance(given, list | tuple) else [check_count("pad_shape", given)]
         shape = tuple(None if size is None else check_count("pad_shape", size) for size in sizes)
-        self._set(pad_shape=shape, pad_value=to_plain(self.pad_value))
+        set_options(self, pad_shape=shape, pad_value=to_plain(self.pad_value))
         if not shape:
             raise OptionError("pad_shape is empty; pass a length, such as 128.")
         if self.pad_value is not None and type(self.pad_value) not in (str, int, float):
             raise InputTypeError(f"pad_value is {show(self.pad_value)}; pass a str or a number.")
 
     @property
-    def _shape(self) -> tuple[int | None, ...]:
+    def __shape(self) -> tuple[int | None, ...]:
         assert isinstance(self.pad_shape, tuple)
         return self.pad_shape
 
-    def apply(self, items: list[Any]) -> list[Any]:
+    def apply(self, items: list[Cell]) -> list[Cell]:
         items = as_list(items, self)
         if self.pad_value is not None:
-            return self._padded(items, 0, _fitted(self.pad_value, items, "pad_value", self))
+            return self.__padded(items, 0, _fitted(self.pad_value, items, "pad_value", self))
         sample = _first_item(items)
-        return self._padded(items, 0, "" if sample is None else type(sample)())
+        return self.__padded(items, 0, "" if sample is None else type(sample)())
 
-    def _padded(self, items: list[Any], axis: int, filler: Any) -> list[Any]:
-        is_last = axis == len(self._shape) - 1
+    def __padded(self, items: list[Cell], axis: int, filler: Cell) -> list[Cell]:
+        is_last = axis == len(self.__shape) - 1
         if items and is_nested(items) == is_last:
             raise InputTypeError(
-                f"pad_shape is {list(self._shape)}, but axis {axis} of the row holds "
+                f"pad_shape is {list(self.__shape)}, but axis {axis} of the row holds "
                 f"{show(items)}. Give one size per axis, with None for an axis to leave alone."
             )
-        size = self._shape[axis] or len(items)
+        size = self.__shape[axis] or len(items)
         items = items[:size]
         if is_last:
             return items + [filler] * (size - len(items))
-        lists = [self._padded(inner, axis + 1, filler) for inner in items]
-        model = lists[0] if lists else self._padded([], axis + 1, filler)
+        lists = [self.__padded(inner, axis + 1, filler) for inner in items]
+        model = lists[0] if lists else self.__padded([], axis + 1, filler)
         return lists + [_blank(model, filler) for _ in range(size - len(lists))]
 
-    def _trace(self, row: Traced) -> Traced:
-        items = self.apply(row.value)
-        return Traced(items, (row.source + [NOWHERE] * len(items))[: len(items)])
+    def __padded_item(self, row: Item, axis: int, filler: Cell) -> Item:
+        """As ``__padded``. Its checks are not needed, since the row's kind is known."""
+        size = self.__shape[axis] or len(row.value)
+        items, added = row.value[:size], Item(filler)
+        if axis + 1 < len(self.__shape):
+            items = [self.__padded_item(inner, axis + 1, filler) for inner in items]
+            model = items[0] if items else self.__padded_item(Item([]), axis + 1, filler)
+            added = Item.of(_blank(model.plain(), filler))
+        return row.holding(items + [added] * (size - len(items)))
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        kind = _kind_with(self.pad_value, inputs[0], "pad_value")
-        return (kind and Kind(kind.item, len(self._shape)),)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        kind, axes = request.inputs[0], len(self.__shape)
+        if kind.depth > axes or (0 < kind.depth < axes and not kind.is_open):
+            raise Mismatch(
+                "needs one size per axis in pad_shape, with None to leave an axis alone."
+            )
+        kind = request.expect("any", axes)._replace(is_open=False)
+        filler, row = self.pad_value, self.apply
+        # An empty list does not show whether "" or 0 pads it, but its kind does.
+        if filler is None and kind.item not in (None, "string"):
+            filler = _in_type_of(request.inputs[0], 0)
+            row = PadEnd(self.pad_shape, filler).apply
+        elif filler is not None:
+            kind = kind._replace(item=_kind_with(filler, request.inputs[0], "pad_value").item)
+        filler = "" if filler is None else _in_type_of(request.inputs[0], filler)
 
-    # An empty list does not show whether "" or 0 pads it, so the type is taken from around it.
+        def column(rows: Column) -> Column:
+            return rows.holding(filling.padded(rows.lists, self.__shape, filler))
 
-    def _for_inputs(self, *inputs: Kind | None) -> "PadEnd":
-        """The same step, with the default ``pad_value`` settled by the input's type."""
-        kind = inputs[0] if inputs else None
-        if self.pad_value is not None or kind is None or kind.item == "string":
-            return self
-        return replace(self, pad_value=0.0 if "float" in kind.item else 0)
-
-    def __call__(self, *values: Any) -> Any:
-        return SequenceTransform.__call__(self._for_inputs(*map(kind_of_array, values)), *values)
-
-    def reference(self, *values: Any) -> Any:
-        return SequenceTransform.reference(self._for_inputs(*map(kind_of_array, values)), *values)
-
-    def batch(self, *columns: Any, threads: int | None = None) -> Any:
-        holds_numbers = self.pad_value is None and columns and _holds_numbers(columns[0])
-        step = replace(self, pad_value=0) if holds_numbers else self
-        return SequenceTransform.batch(step, *columns, threads=threads)
-
-    def _column(self, piece: Any) -> Any:
-        import numpy as np
-
-        from wordspan.core.columns import Lists, kind_of
-        from wordspan.transforms import layout
-
-        step = self._for_inputs(kind_of(piece))
-        try:
-            lists = Lists.of(piece)
-        except RowByRow:
-            if step is self:
-                raise
-            return step._by_rows(piece)
-        if len(self._shape) > 1:
-            return step._by_rows(piece)
-        size = self._shape[0]
-        counts = np.full(len(lists), layout.wide(size)) if size else lists.lengths()
-        return layout.filled(lists, counts, "" if step.pad_value is None else step.pad_value)
-
-    def _by_rows(self, piece: Any) -> Any:
-        """Row by row, where the engine's own loop would not know the column's type."""
-        from wordspan.core import arrow, columns, engine, loops
-
-        try:
-            [rows] = loops.run_rows(self, [engine.to_values(piece, 0)], 0)
-            return arrow.from_values(rows, self._outputs(columns.kind_of(piece))[0], 0)
-        except WordspanError:
-            raise RowByRow from None  # the engine knows the row's number
+        return Plan(
+            (kind,), row, kernel(ARRAYS, column), lambda item: self.__padded_item(item, 0, filler)
+        )
 
 
-def _blank(model: Any, filler: Any) -> Any:
+def _blank(model: Cell, filler: Cell) -> Cell:
     return [_blank(item, filler) for item in model] if isinstance(model, list) else filler

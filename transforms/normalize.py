@@ -1,26 +1,45 @@
 """Case, normal forms and accents."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache, partial
+from typing import get_args
 
 import regex
 
+from wordspan.core.alignment import COPIED, Part
+from wordspan.core.columns import Column
 from wordspan.core.errors import check_choice
-from wordspan.core.tracing import Traced
-from wordspan.transforms.edits import Edit, narrowed, traced
-from wordspan.transforms.text import TextTransform
-from wordspan.transforms.unicode_forms import casefold, normalize, strip_marks
-
-if TYPE_CHECKING:
-    from wordspan.core.columns import Texts
+from wordspan.core.items import Item
+from wordspan.core.plan import (
+    ItemFunction,
+    Plan,
+    Request,
+    kernel,
+)
+from wordspan.core.rows import Cell
+from wordspan.core.transform import Transform
+from wordspan.transforms import splicing
+from wordspan.transforms.text import (
+    Edit,
+    TextFunction,
+    as_source,
+    each_text,
+    parts_by_character,
+    parts_of,
+    stretch_kernel,
+    text_plan,
+    traced,
+)
+from wordspan.transforms.unicode_forms import Form, casefold, normalize, strip_marks
 
 # The classes below only find where to look, so they may be too wide. They hold the code points
 # that regex takes for unassigned, in case the data that does the work is newer.
 _NONSTARTER = r"\P{ccc=0}\p{Cn}"
 _ATTACHING = rf"[\p{{NFC_QC=M}}{_NONSTARTER}]"
+
+_REMEMBERED_STRETCHES, _LONG_STRETCH = 2**15, 50
 
 _ATTACHES = regex.compile(rf"{_ATTACHING}|\Z")
 _MARK_RUNS = regex.compile(rf"[{_NONSTARTER}]{{2,}}")
@@ -36,129 +55,214 @@ def _beyond_ascii(characters: str) -> str:
     return rf"(?:(?![\x00-\x7f])[{characters}])"
 
 
-def _rewrite_runs(texts: "Texts", unstable: str, function: Callable[[str], str]) -> "Texts":
-    """Run ``function`` on runs of unstable characters, with the base that they may attach to."""
-    from wordspan.transforms.splicing import rewrite, runs_of, with_character_before
+class _Stretchwise:
+    """A normalizer that changes only runs of unstable characters, and the base before a run.
 
-    def may_attach(run: str) -> bool:
-        return bool(_ATTACHES.match(function(run[0]), concurrent=False))
+    A column is rewritten stretch by stretch. So that a row gets the same offsets, it is traced so.
+    """
 
-    runs = texts.scan(runs_of(unstable))
-    return rewrite(texts, with_character_before(texts, runs, may_attach), function)
+    def __init__(self, text: TextFunction, unstable: str, trace: ItemFunction) -> None:
+        self.text, self._unstable, self._trace = text, unstable, trace
+        self._parts = lru_cache(_REMEMBERED_STRETCHES)(self._parts_of)
+
+    @cached_property
+    def _runs(self) -> regex.Pattern[str]:
+        return regex.compile(self._unstable + "+")
+
+    def _may_attach(self, run: str) -> bool:
+        return bool(_ATTACHES.match(self.text(run[0]), concurrent=False))
+
+    def _parts_of(self, stretch: str) -> list[Part]:
+        new = self._trace(as_source(stretch))
+        assert new.alignment
+        return new.alignment.parts(len(new.value))
+
+    def parts(self, stretch: str) -> list[Part]:
+        return (self._parts if len(stretch) < _LONG_STRETCH else self._parts_of)(stretch)
+
+    def item(self, old: Item) -> Item:
+        parts: list[Part] = []
+        done = 0
+        for run in self._runs.finditer(old.value, concurrent=False):
+            start = run.start() - (run.start() > 0 and self._may_attach(run[0]))
+            parts.append((done, start, COPIED))
+            own = self.parts(old.value[start : (done := run.end())])
+            parts += [(start + first, start + last, size) for first, last, size in own]
+        return old.edited(self.text(old.value), [*parts, (done, len(old.value), COPIED)])
+
+    def column(self, column: Column) -> Column:
+        column = splicing.packed(column)
+        runs = column.strings.scan(splicing.runs_of(self._unstable))
+        runs = splicing.with_character_before(column.strings, runs, self._may_attach)
+        return splicing.rewrite(column, runs, self.text, self.parts)
+
+    def plan(self, step: Transform, request: Request) -> Plan:
+        return text_plan(step, request, self.text, self.item, stretch_kernel(self.column))
 
 
-def _trace_characters(row: Traced, function: Callable[[str], str]) -> Traced:
+def _narrowed(start: int, old: str, new: str) -> Edit:
+    """The edit from ``old``, at ``start``, to ``new``, less what they share at either end."""
+    most = min(len(old), len(new))
+    head = next((n for n in range(most) if old[n] != new[n]), most)
+    tail = next((n for n in range(most - head) if old[~n] != new[~n]), most - head)
+    return start + head, start + len(old) - tail, new[head : len(new) - tail]
+
+
+def _trace_characters(old: Item, function: TextFunction) -> Item:
     """Follow ``function`` as it runs on each character by itself."""
-    changes = {old: new for old in set(row.value) if (new := function(old)) != old}
-    if not changes:
-        return row
-    return traced(row, ((n, n + 1, changes[c]) for n, c in enumerate(row.value) if c in changes))
+    results = list(map(function, old.value))
+    return old.edited("".join(results), parts_by_character(results))
 
 
 def _normalizing_edits(form: str, stretches: regex.Pattern[str], text: str) -> Iterator[Edit]:
     for found in stretches.finditer(text, concurrent=False):
         if (new := normalize(form, found[0])) != found[0]:
-            yield narrowed(found.start(), found[0], new)
+            yield _narrowed(found.start(), found[0], new)
 
 
-def _trace_form(form: str, row: Traced) -> Traced:
+def _trace_form(form: str, item: Item) -> Item:
     """Decompose, reorder and compose in turn, so that no character covers more than it must."""
-    if normalize(form, row.value) == row.value:
-        return row
-    row = _trace_characters(row, partial(normalize, form.replace("C", "D")))
-    row = traced(row, _normalizing_edits("NFD", _MARK_RUNS, row.value))
-    return traced(row, _normalizing_edits("NFC", _CLUSTERS, row.value)) if "C" in form else row
+    if normalize(form, item.value) == item.value:
+        return item
+    item = _trace_characters(item, partial(normalize, form.replace("C", "D")))
+    item = traced(item, _normalizing_edits("NFD", _MARK_RUNS, item.value))
+    return traced(item, _normalizing_edits("NFC", _CLUSTERS, item.value)) if "C" in form else item
+
+
+def _lowered_parts(text: str) -> list[Part]:
+    # Only this letter changes its length.
+    return parts_of(((*found.span(), "İ".lower()) for found in re.finditer("İ", text)), len(text))
+
+
+def lowered_item(item: Item) -> Item:
+    return item.edited(item.value.lower(), _lowered_parts(item.value))
+
+
+def lowered_column(column: Column) -> Column:
+    column = splicing.packed(column)
+    # Whether a sigma is final can depend on characters any distance away.
+    has_sigma = column.strings.scan(splicing.runs_of("Σ")).counts() > 0
+    greek = splicing.whole_strings(column.strings, has_sigma)
+    column = splicing.rewrite(column, greek, str.lower, _lowered_parts)
+    capitals = column.strings.scan(splicing.runs_of(_CAPITALS))
+    return splicing.lower_ascii(splicing.rewrite(column, capitals, str.lower, _lowered_parts))
+
+
+def _without_accents(text: str) -> str:
+    return strip_marks(normalize("NFD", text))
+
+
+_CAPITALS = _beyond_ascii(r"\p{Changes_When_Lowercased}\p{Cn}")
+_FOLDED = r"\p{Changes_When_Casefolded}\p{Default_Ignorable_Code_Point}"
+_FOLDING = _Stretchwise(
+    casefold,
+    _beyond_ascii(_FOLDED + _unstable_in("NFKC")),
+    lambda item: _trace_form("NFC", _trace_characters(item, casefold)),
+)
+_FORMS = {
+    form: _Stretchwise(
+        partial(normalize, form), f"[{_unstable_in(form)}]", partial(_trace_form, form)
+    )
+    for form in get_args(Form)
+}
+_STRIPPING = _Stretchwise(
+    lambda text: normalize("NFC", _without_accents(text)),
+    # Hangul syllables come back as they were, so they need no visit.
+    rf"(?:(?![가-힣])[\p{{Mn}}{_unstable_in('NFD')}{_unstable_in('NFC')}])",
+    # Marks go before any reordering, so that their neighbours do not come to cover them.
+    lambda item: _trace_form("NFC", _trace_characters(item, _without_accents)),
+)
 
 
 @dataclass(frozen=True)
-class Lowercase(TextTransform):
+class Lowercase(Transform):
     """``str.lower``.
 
-    >>> Lowercase()(["Straße", "ΟΔΟΣ"])
-    ['straße', 'οδος']
+    Returns:
+        A transform of a text, or of each token in any depth of lists.
+
+    Example:
+        >>> Lowercase()(["Straße", "ΟΔΟΣ"])
+        ['straße', 'οδος']
     """
 
-    def _text(self, text: str) -> str:
-        return text.lower()
+    def apply(self, text: Cell) -> Cell:
+        return each_text(str.lower, text, self)
 
-    def _texts(self, texts: "Texts") -> "Texts":
-        from wordspan.transforms.splicing import lower_ascii, rewrite, runs_of, whole_rows
-
-        # Whether a sigma is final can depend on characters any distance away.
-        texts = rewrite(texts, whole_rows(texts, texts.scan(runs_of("Σ"))), str.lower)
-        capitals = runs_of(_beyond_ascii(r"\p{Changes_When_Lowercased}\p{Cn}"))
-        return lower_ascii(rewrite(texts, texts.scan(capitals), str.lower))
-
-    def _trace_text(self, row: Traced) -> Traced:
-        # Only this letter changes its length.
-        edits = ((*found.span(), "İ".lower()) for found in re.finditer("İ", row.value))
-        return Traced(row.value.lower(), traced(row, edits).source)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return text_plan(self, request, str.lower, lowered_item, stretch_kernel(lowered_column))
 
 
 @dataclass(frozen=True)
-class CaseFold(TextTransform):
+class CaseFold(Transform):
     """Unicode's NFKC_Casefold, which also folds widths and drops invisible characters.
 
-    >>> CaseFold()("Straße ①Ａ")
-    'strasse 1a'
+    Returns:
+        A transform of a text, or of each token in any depth of lists.
+
+    Example:
+        >>> CaseFold()("Straße ①Ａ")
+        'strasse 1a'
     """
 
-    def _text(self, text: str) -> str:
-        return casefold(text)
+    def apply(self, text: Cell) -> Cell:
+        return each_text(casefold, text, self)
 
-    def _texts(self, texts: "Texts") -> "Texts":
-        from wordspan.transforms.splicing import lower_ascii
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        def column(texts: Column) -> Column:
+            return _FOLDING.column(splicing.lower_ascii(splicing.packed(texts)))
 
-        folded = r"\p{Changes_When_Casefolded}\p{Default_Ignorable_Code_Point}"
-        unstable = _beyond_ascii(folded + _unstable_in("NFKC"))
-        return _rewrite_runs(lower_ascii(texts), unstable, casefold)
-
-    def _trace_text(self, row: Traced) -> Traced:
-        return _trace_form("NFC", _trace_characters(row, casefold))
+        return text_plan(self, request, casefold, _FOLDING.item, stretch_kernel(column))
 
 
 @dataclass(frozen=True)
-class NormalizeUTF8(TextTransform):
+class NormalizeUTF8(Transform):
     """The normal form ``"NFC"``, ``"NFD"``, ``"NFKC"`` or ``"NFKD"``. ``None`` changes nothing.
 
-    >>> NormalizeUTF8()("ﬁve Ｋｇ")
-    'five Kg'
+    Args:
+        normalize_form: The forms with C compose accents with their letters, and those with D
+            take them apart. Those with K also replace ligatures, full-width letters and the like.
+
+    Returns:
+        A transform of a text, or of each token in any depth of lists.
+
+    Example:
+        >>> NormalizeUTF8()("ﬁve Ｋｇ")
+        'five Kg'
     """
 
-    normalize_form: str | None = "NFKC"
+    normalize_form: Form | None = "NFKC"
 
     def __post_init__(self) -> None:
-        check_choice("normalize_form", self.normalize_form, ("NFC", "NFD", "NFKC", "NFKD", None))
+        check_choice("normalize_form", self.normalize_form, (*_FORMS, None))
 
-    def _text(self, text: str) -> str:
-        return normalize(self.normalize_form, text) if self.normalize_form else text
+    def apply(self, text: Cell) -> Cell:
+        return each_text(
+            _FORMS[self.normalize_form].text if self.normalize_form else str, text, self
+        )
 
-    def _texts(self, texts: "Texts") -> "Texts":
-        if self.normalize_form is None:
-            return texts
-        return _rewrite_runs(texts, f"[{_unstable_in(self.normalize_form)}]", self._text)
-
-    def _trace_text(self, row: Traced) -> Traced:
-        return _trace_form(self.normalize_form, row) if self.normalize_form else row
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        if self.normalize_form:
+            return _FORMS[self.normalize_form].plan(self, request)
+        return text_plan(
+            self, request, str, lambda item: item, kernel("identity", lambda texts: texts)
+        )
 
 
 @dataclass(frozen=True)
-class StripAccents(TextTransform):
+class StripAccents(Transform):
     """Decompose, drop the nonspacing marks, and compose what is left.
 
-    >>> StripAccents()("Crème brûlée 한글")
-    'Creme brulee 한글'
+    Returns:
+        A transform of a text, or of each token in any depth of lists.
+
+    Example:
+        >>> StripAccents()("Crème brûlée 한글")
+        'Creme brulee 한글'
     """
 
-    def _text(self, text: str) -> str:
-        return normalize("NFC", strip_marks(normalize("NFD", text)))
+    def apply(self, text: Cell) -> Cell:
+        return each_text(_STRIPPING.text, text, self)
 
-    def _texts(self, texts: "Texts") -> "Texts":
-        # Hangul syllables come back as they were, so they need no visit.
-        unstable = rf"(?:(?![가-힣])[\p{{Mn}}{_unstable_in('NFD')}{_unstable_in('NFC')}])"
-        return _rewrite_runs(texts, unstable, self._text)
-
-    def _trace_text(self, row: Traced) -> Traced:
-        # Marks go before any reordering, so that their neighbours do not come to cover them.
-        bare = _trace_characters(row, lambda character: strip_marks(normalize("NFD", character)))
-        return _trace_form("NFC", bare)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return _STRIPPING.plan(self, request)

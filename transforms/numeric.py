@@ -1,13 +1,16 @@
 """Numbers from texts, and class vectors from labels."""
 
+from __future__ import annotations
+
 import math
 import re
 import struct
 from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Literal, get_args
 
+from wordspan.core.columns import Column, Lists
 from wordspan.core.errors import (
     DataError,
     InputTypeError,
@@ -16,13 +19,20 @@ from wordspan.core.errors import (
     check_count,
     show,
 )
-from wordspan.core.kinds import Kind, Kinds
-from wordspan.core.rows import as_text
-from wordspan.core.tracing import Traced
-from wordspan.core.transform import RowByRow
-from wordspan.transforms.sequences import SequenceTransform, as_list
+from wordspan.core.items import Item
+from wordspan.core.lazy import np
+from wordspan.core.plan import Plan, Request, innermost, kernel
+from wordspan.core.rows import Cell, as_text
+from wordspan.core.transform import Transform
+from wordspan.core.values import set_options
+from wordspan.transforms import filling
+from wordspan.transforms.sequences import ARRAYS, as_list
+from wordspan.transforms.splicing import runs_of
 
-_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+IntegerType = Literal["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
+NumberType = IntegerType | Literal["float16", "float32", "float64"]
+
+_INTEGERS = get_args(IntegerType)
 _FLOAT_FORMATS = {"float16": "<e", "float32": "<f", "float64": "<d"}
 _PYTHON_NAMES = {"int": "int64", "float": "float64"}
 
@@ -40,29 +50,35 @@ def integer_range(name: str) -> range:
 
 
 @dataclass(frozen=True)
-class ToNumber(SequenceTransform):
+class ToNumber(Transform):
     """Read a text, or each token, as a number of ``data_type``: a name or a NumPy type.
 
-    >>> ToNumber("int8")(["-5", " 007"])
-    [-5, 7]
+    Args:
+        data_type: ``int8`` to ``uint64``, or ``float16`` to ``float64``. A text that is not such
+            a number, or does not fit, is an error.
+
+    Returns:
+        A transform of a text, or of each token in any depth of lists.
+
+    Example:
+        >>> ToNumber("int8")(["-5", " 007"])
+        [-5, 7]
     """
 
-    data_type: Any
-
-    _tracks: ClassVar[bool] = True
+    data_type: NumberType
 
     def __post_init__(self) -> None:
         name = str(getattr(self.data_type, "__name__", self.data_type)).lower()
-        self._set(data_type=_PYTHON_NAMES.get(name, name))
+        set_options(self, data_type=_PYTHON_NAMES.get(name, name))
         check_choice("data_type", self.data_type, [*_INTEGERS, *_FLOAT_FORMATS])
 
-    def apply(self, value: Any) -> Any:
+    def apply(self, value: Cell) -> Cell:
         if isinstance(value, list | tuple):
             return list(map(self.apply, as_list(value, self)))
         text = as_text(value, self)
-        return self._float(text) if self.data_type in _FLOAT_FORMATS else self._integer(text)
+        return self.__float(text) if self.data_type in _FLOAT_FORMATS else self.__integer(text)
 
-    def _integer(self, text: str) -> int:
+    def __integer(self, text: str) -> int:
         match = _INTEGER.fullmatch(text.strip())
         if not match:
             is_decimal = _DECIMAL.fullmatch(text.strip())
@@ -77,7 +93,7 @@ class ToNumber(SequenceTransform):
             )
         return number
 
-    def _float(self, text: str) -> float:
+    def __float(self, text: str) -> float:
         bare = text.strip()
         if _NOT_FINITE.fullmatch(bare):
             return float(bare)
@@ -92,81 +108,70 @@ class ToNumber(SequenceTransform):
             raise DataError(f"{show(text)} is outside {self.data_type}. Choose a wider data_type.")
         return number
 
-    def _trace(self, row: Traced) -> Traced:
-        return Traced(self.apply(row.value), row.source)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        kind = request.expect("string")
+        path = kernel(ARRAYS, self.__of_column)
+        return innermost(
+            kind,
+            0,
+            kind._replace(item=self.data_type),
+            self.apply,
+            lambda token: token.holding(self.apply(token.value)),
+            replace(path, redoes="whose numbers are very long, or not in plain digits"),
+        )
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (Kind(self.data_type, inputs[0].depth if inputs[0] else 1),)
+    def __of_column(self, column: Column) -> Column:
+        from wordspan.core import arrow, packing  # these import pyarrow at once
 
-    def _column(self, piece: Any) -> Any:
-        import numpy as np
-
-        from wordspan.core import arrow
-        from wordspan.core.columns import Texts, kind_of
-        from wordspan.transforms.layout import token_lists
-
-        if kind_of(piece) == Kind("string", 0):
-            texts = Texts.of(piece)
-            present = np.ones(len(texts), np.bool_) if texts.valid is None else texts.valid
-            numbers = np.zeros(len(texts), self.data_type)
-            numbers[present] = self._parse(texts.slices()[present].gather())
-            return arrow.from_numbers(numbers, texts.valid)
-        lists = token_lists(piece)
-        return replace(lists, items=self._parse(lists.items.gather()))
-
-    def _parse(self, texts: Any) -> Any:
-        import numpy as np
-        import pyarrow as pa
-
-        from wordspan.core import arrow
-
-        is_float = self.data_type in _FLOAT_FORMATS
-        # Arrow reads more than the definition does, such as 0x10, so it sees only these bytes.
-        plain = b"0123456789-" + (b"+.eE" if is_float else b"")
-        if texts.data[: texts.offsets[-1]].tobytes().translate(None, plain):
-            raise RowByRow
-        # Up to 18 digits always fit int64; longer numbers are left to the definition.
+        texts, is_float = column.strings, self.data_type in _FLOAT_FORMATS
+        # Arrow reads more than the definition does, such as 0x10, so it sees only these characters.
+        is_plain = texts.are_runs_of(runs_of("[0-9+.eE-]" if is_float else "[0-9-]"))
+        if not is_float:  # up to 18 digits always fit int64
+            is_plain = is_plain & (texts.ends - texts.starts < _MAX_DIGITS - 1)
+        plain = texts if is_plain.all() else texts.take(np.flatnonzero(is_plain))
         widest = "float64" if is_float else "int64"
-        if not is_float and np.diff(texts.offsets).max(initial=0) >= _MAX_DIGITS - 1:
-            raise RowByRow
-        try:
-            parsed = arrow.numbers_in(texts.to_arrow().cast(widest), widest)
-        except pa.ArrowInvalid:
-            raise RowByRow from None
+        parsed = np.zeros(len(texts), widest)
+        parsed[is_plain] = arrow.numbers_in(packing.to_arrow(Column(plain)).cast(widest), widest)
         with np.errstate(over="ignore", under="ignore"):
             numbers = parsed.astype(self.data_type)
         if not (np.isfinite(numbers) if is_float else numbers == parsed).all():
-            raise RowByRow
-        return numbers
+            raise DataError(f"a number is outside {self.data_type}")
+        return replace(column.holding(numbers), redo=None if plain is texts else ~is_plain)
 
 
 @dataclass(frozen=True)
-class OneHot(SequenceTransform):
+class OneHot(Transform):
     """A vector of ``num_classes`` for a label, or for each label of a list.
 
-    >>> OneHot(4, smoothing_rate=0.5)(1)
-    [0.125, 0.625, 0.125, 0.125]
+    Args:
+        num_classes: The length of a vector. Labels run from 0 to one below it.
+        smoothing_rate: The share, from 0 to 1, that is spread evenly over all classes.
+
+    Returns:
+        A transform that gives the labels' integer type, or ``float64`` with smoothing.
+
+    Example:
+        >>> OneHot(4, smoothing_rate=0.5)(1)
+        [0.125, 0.625, 0.125, 0.125]
     """
 
     num_classes: int
     smoothing_rate: float = 0.0
 
-    _tracks: ClassVar[bool] = True
-
     def __post_init__(self) -> None:
-        rate: Any = self.smoothing_rate
+        rate: Cell = self.smoothing_rate
         if isinstance(rate, bool) or not isinstance(rate, Real):
             raise InputTypeError(f"smoothing_rate is {show(rate)}; pass a number from 0 to 1.")
         if not 0 <= float(rate) <= 1:
             raise OptionError(f"smoothing_rate is {rate}; it must be from 0 to 1.")
         classes = check_count("num_classes", self.num_classes)
-        self._set(num_classes=classes, smoothing_rate=float(rate))
+        set_options(self, num_classes=classes, smoothing_rate=float(rate))
 
-    def _off_and_on(self) -> tuple[float, float]:
+    def __off_and_on(self) -> tuple[float, float]:
         off = self.smoothing_rate / self.num_classes
         return (off, 1 - self.smoothing_rate + off) if self.smoothing_rate else (0, 1)
 
-    def apply(self, label: Any) -> list[Any]:
+    def apply(self, label: Cell) -> list[Cell]:
         if isinstance(label, list | tuple):
             return list(map(self.apply, as_list(label, self)))
         if type(label) is not int:
@@ -179,48 +184,28 @@ class OneHot(SequenceTransform):
                 f"label {label} is outside 0 to {self.num_classes - 1}. Number the classes from 0, "
                 "and make num_classes larger than every label."
             )
-        off, on = self._off_and_on()
+        off, on = self.__off_and_on()
         vector = [off] * self.num_classes
         vector[label] = on
         return vector
 
-    def _trace(self, row: Traced) -> Traced:
-        return Traced(self.apply(row.value), row.source)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        kind = request.expect("int")
+        item = "float64" if self.smoothing_rate else kind.item
+        return innermost(
+            kind,
+            0,
+            kind._replace(item=item, levels=(*kind.levels, "vector")),
+            self.apply,
+            lambda label: label.holding(Item.of(self.apply(label.value)).value),
+            kernel(ARRAYS, self.__of_column),
+        )
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        kind = inputs[0]
-        if kind is None:
-            return (None,)
-        whole = kind.item if kind.item in _INTEGERS else "int32"
-        return (Kind("float64" if self.smoothing_rate else whole, kind.depth + 1),)
-
-    def _column(self, piece: Any) -> Any:
-        import numpy as np
-
-        from wordspan.core import arrow
-        from wordspan.core.columns import Lists, kind_of, offsets_from
-        from wordspan.transforms import layout
-
-        kind = kind_of(piece)
-        if kind is None or kind.item not in _INTEGERS or not self._is_columnar():
-            raise RowByRow
-        if kind.depth:
-            lists = Lists.of(piece)
-            rows = layout.even_rows(len(lists.items), self.num_classes)
-            return replace(lists, items=Lists(rows, self._vectors(lists.items)))
-        array = arrow.decoded(piece)
-        valid = arrow.valid_of(array)
-        present = np.ones(len(array), np.bool_) if valid is None else valid
-        rows = offsets_from(present * layout.wide(self.num_classes))
-        return Lists(rows, self._vectors(arrow.numbers_in(array, kind.item)[present]), valid)
-
-    def _vectors(self, labels: Any) -> Any:
-        import numpy as np
-
+    def __of_column(self, column: Column) -> Column:
+        labels = column.numbers
         if len(labels) and not 0 <= int(labels.min()) <= int(labels.max()) < self.num_classes:
-            raise RowByRow
-        off, on = self._off_and_on()
-        dtype = np.float64 if self.smoothing_rate else labels.dtype
-        vectors = np.full((len(labels), self.num_classes), off, dtype)
-        vectors[np.arange(len(labels)), labels] = on
-        return vectors.ravel()
+            raise DataError("a label is outside the classes")
+        rows, (off, on) = filling.even_rows(len(labels), self.num_classes), self.__off_and_on()
+        vectors = np.full(rows[-1], off, np.float64 if self.smoothing_rate else labels.dtype)
+        vectors[rows[:-1] + labels.astype(np.int64)] = on
+        return column.holding(Lists(rows, Column(vectors)))

@@ -1,24 +1,53 @@
-"""What the transforms of token lists and id lists share: their base and their checks of a row."""
+"""What the transforms of token lists and id lists share: their plan, and their checks of a row."""
 
-from typing import Any
+from collections.abc import Callable
 
-from wordspan.core.backend import has_kernels
-from wordspan.core.errors import InputTypeError, show
-from wordspan.core.rows import as_text, name_of, to_plain
-from wordspan.core.tracing import Source
-from wordspan.core.transform import ColumnTransform
+from wordspan.core.columns import Column, Lists
+from wordspan.core.errors import InputTypeError, option, show
+from wordspan.core.items import Item
+from wordspan.core.kinds import Kind
+from wordspan.core.plan import Plan, innermost, kernel
+from wordspan.core.rows import Cell, RowFunction, as_text, name_of, to_plain
 
-NOWHERE = Source(-1, -1)  # of a token that was added
-
-
-class SequenceTransform(ColumnTransform):
-    """Its column path is array arithmetic on the rows' edges."""
-
-    def _path(self) -> str:
-        return "NumPy, a column at a time" if has_kernels() else super()._path()
+ARRAYS = "array"  # the name of the kernels that do arithmetic on the edges of lists
 
 
-def as_list(row: Any, transform: object) -> list[Any]:
+def list_plan(
+    kind: Kind,
+    output: Kind,
+    row: RowFunction,
+    items: Callable[[list[Item]], list[Item]],
+    lists: Callable[[Lists], Lists],
+    name: str = ARRAYS,
+) -> Plan:
+    """The plan of a step from a list to a list. The three functions see only innermost lists."""
+
+    def column(column: Column) -> Column:
+        return column.holding(lists(column.lists))
+
+    def item(item: Item) -> Item:
+        return item.holding(items(item.value))
+
+    return innermost(kind, 1, output, on_lists(row, kind.depth), item, kernel(name, column))
+
+
+def on_lists(function: RowFunction, depth: int = 1) -> RowFunction:
+    """``function`` on each innermost list. An empty list does not show how deep it is."""
+
+    def run(row: Cell, depth: int = depth) -> Cell:
+        if isinstance(row, list | tuple) and (_holds_lists(row) if row else depth > 1):
+            return [None if inner is None else run(to_plain(inner), depth - 1) for inner in row]
+        return function(row)
+
+    return run
+
+
+def _holds_lists(row: list[Cell] | tuple[Cell, ...]) -> bool:
+    first = row[0] if row[0] is not None else next((i for i in row if i is not None), None)
+    return type(first) is not str and isinstance(to_plain(first), list | tuple)
+
+
+def as_list(row: Cell, transform: object) -> list[Cell]:
     """A new list of plain values that are all texts, all numbers or all such lists."""
     if not isinstance(row, list | tuple):
         fix = "Tokenize it first." if isinstance(row, str | bytes) else "Put the items in a list."
@@ -38,7 +67,7 @@ def as_list(row: Any, transform: object) -> list[Any]:
     return items
 
 
-def _as_item(item: Any, transform: object) -> Any:
+def _as_item(item: Cell, transform: object) -> Cell:
     if isinstance(item, str | bytes):
         return as_text(item, transform)
     if isinstance(item, list | tuple):
@@ -55,11 +84,11 @@ def sort_of(item: object) -> str:
     return "tokens" if isinstance(item, str) else "lists" if isinstance(item, list) else "numbers"
 
 
-def is_nested(items: list[Any]) -> bool:
+def is_nested(items: list[Cell]) -> bool:
     return bool(items) and isinstance(items[0], list)
 
 
-def as_tokens(row: Any, transform: object) -> list[str]:
+def as_tokens(row: Cell, transform: object) -> list[str]:
     tokens = as_list(row, transform)
     if tokens and not isinstance(tokens[0], str):
         raise InputTypeError(
@@ -69,7 +98,7 @@ def as_tokens(row: Any, transform: object) -> list[str]:
     return tokens
 
 
-def check_text(option: str, value: object) -> str:
+def check_text(name: str, value: object) -> str:
     if not isinstance(value, str):
-        raise InputTypeError(f"{option} is {show(value)}; pass a str.")
+        raise InputTypeError(option(name) + f" is {show(value)}; pass a str.")
     return str(value)

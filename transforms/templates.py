@@ -3,7 +3,7 @@
 import regex
 
 from wordspan.core.errors import InputTypeError, OptionError, show
-from wordspan.transforms.edits import Edit
+from wordspan.transforms.text import Edit
 
 # Literal characters, and the numbers of groups to copy.
 Template = tuple[str | int, ...]

@@ -1,101 +1,103 @@
-"""The base of transforms that turn a text into a text, or each token into a token."""
+"""What the transforms from a text to a text share. They also take each token of any list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from itertools import groupby
 
-from wordspan.core.backend import has_kernels
+from wordspan.core.alignment import COPIED, UNCHANGED, Part
 from wordspan.core.errors import InputTypeError, show
-from wordspan.core.kinds import Kind, Kinds
-from wordspan.core.rows import as_text, is_null, name_of, to_plain
-from wordspan.core.tracing import Traced
-from wordspan.core.transform import ColumnTransform, RowByRow
+from wordspan.core.items import Item
+from wordspan.core.plan import (
+    ColumnFunction,
+    ColumnPath,
+    ItemFunction,
+    Plan,
+    Request,
+    innermost,
+    kernel,
+)
+from wordspan.core.rows import Cell, as_text, is_null, name_of, to_plain
 
-if TYPE_CHECKING:
-    from wordspan.core.columns import Texts
+TextFunction = Callable[[str], str]
+
+# The characters from a start to an end, and what takes their place.
+Edit = tuple[int, int, str]
 
 
-class TextTransform(ColumnTransform):
-    """Write the hooks for plain texts; this class takes them through lists and nulls."""
-
-    _tracks: ClassVar[bool] = True
-    _kernel_name = "vector"
-
-    def _text(self, text: str) -> str:
-        """The definition."""
-        raise NotImplementedError
-
-    def _text_quickly(self, text: str) -> str:
-        return self._text(text)
-
-    def _texts(self, texts: "Texts") -> "Texts":
-        raise NotImplementedError
-
-    def _trace_text(self, row: Traced) -> Traced:
-        raise NotImplementedError
-
-    def apply(self, text: Any) -> Any:
-        return self._each(self._text, text)
-
-    def _row(self, text: Any) -> Any:
-        return self._each(self._text_quickly, text)
-
-    def _each(self, function: Callable[[str], str], value: Any) -> Any:
-        if type(value) is str:
-            return function(value)
-        value = to_plain(value)
-        if isinstance(value, list | tuple):
-            return [self._each(function, item) for item in value]
-        return None if is_null(value) else function(self._checked(value))
-
-    def _checked(self, value: Any) -> str:
-        if not isinstance(value, str | bytes | bytearray):
-            raise InputTypeError(
-                f"{name_of(self)} takes a text or a list of tokens, not the "
-                f"{type(value).__name__} {show(value)}. Convert it to text first."
-            )
-        return as_text(value, self)
-
-    def _trace(self, row: Traced) -> Traced:
-        if isinstance(row.value, list):
-            tokens = [self._trace(Traced(*token)) for token in zip(*row, strict=True)]
-            return Traced([token.value for token in tokens], [token.source for token in tokens])
-        if is_null(row.value):
-            return row
-        return self._trace_text(Traced(self._checked(row.value), row.source))
-
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        kind = inputs[0] if inputs else None
-        return (kind and Kind("string", kind.depth),)
-
-    def _path(self) -> str:
-        return (
-            super()._path() + ", and Python on each distinct stretch that changes" * has_kernels()
+def each_text(function: TextFunction, value: Cell, step: object) -> Cell:
+    """``function`` on a text, or on each text inside lists. A null stays null."""
+    if type(value) is str:
+        return function(value)
+    value = to_plain(value)
+    if isinstance(value, list | tuple):
+        return [each_text(function, item, step) for item in value]
+    if is_null(value):
+        return None
+    if not isinstance(value, str | bytes | bytearray):
+        raise InputTypeError(
+            f"{name_of(step)} takes a text or a list of tokens, not the "
+            f"{type(value).__name__} {show(value)}. Convert it to text first."
         )
-
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Lists, Slices, Texts, kind_of
-
-        kind = kind_of(piece)
-        if kind is None:
-            return _without_text(piece)
-        if kind.item != "string" or not self._is_columnar():
-            raise RowByRow
-        if isinstance(piece, Slices):
-            return self._texts(piece.gather()).slices()
-        if kind.depth == 0:
-            return self._texts(Texts.of(piece))
-        lists = piece if isinstance(piece, Lists) else Lists.of(piece)
-        return replace(lists, items=self._column(lists.items))
+    return function(as_text(value, step))
 
 
-def _without_text(piece: Any) -> Any:
-    """Arrow gives nulls and empty lists the item type ``null``; the result is still text."""
-    import pyarrow as pa
+def text_plan(
+    step: object, request: Request, text: TextFunction, trace: ItemFunction, path: ColumnPath
+) -> Plan:
+    """``trace`` is ``text`` on an ``Item``, and keeps its alignment."""
+    kind = request.expect("string")
 
-    if isinstance(piece, pa.Array):
-        if pa.types.is_null(piece.type):
-            return pa.nulls(len(piece), pa.string())
-        if piece.type in (pa.list_(pa.null()), pa.large_list(pa.null())):
-            return piece.cast(pa.list_(pa.string()))
-    raise RowByRow
+    def row(value: Cell) -> Cell:
+        return text(value) if type(value) is str else each_text(text, value, step)
+
+    def item(old: Item) -> Item:
+        return trace(old) if old.alignment else old.holding(text(old.value))
+
+    return replace(innermost(kind, 0, kind._replace(item="string"), row, item, path), aligns=True)
+
+
+def stretch_kernel(function: ColumnFunction) -> ColumnPath:
+    return kernel("vector", function, ", and Python on each distinct stretch that changes")
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """``edits`` are in order, and do not overlap."""
+    stretches: list[str] = []
+    done = 0
+    for start, end, new in edits:
+        stretches += text[done:start], new
+        done = end
+    return "".join([*stretches, text[done:]])
+
+
+def parts_of(edits: Iterable[Edit], size: int) -> list[Part]:
+    """Each new character comes from all the characters that its edit replaces."""
+    parts: list[Part] = []
+    done = 0
+    for start, end, new in edits:
+        parts += (done, start, COPIED), (start, end, len(new))
+        done = end
+    return [*parts, (done, size, COPIED)]
+
+
+def traced(item: Item, edits: Iterable[Edit]) -> Item:
+    """As ``edited``, keeping the alignment."""
+    if not (edits := list(edits)):
+        return item
+    return item.edited(edited(item.value, edits), parts_of(edits, len(item.value)))
+
+
+def parts_by_character(results: Iterable[str], start: int = 0) -> Iterator[Part]:
+    """The parts of a text whose characters, from ``start`` on, each become one of ``results``."""
+    for size, run in groupby(map(len, results)):
+        end = start + len(list(run))
+        if size == 1:
+            yield start, end, COPIED
+        else:
+            yield from ((at, at + 1, size) for at in range(start, end))
+        start = end
+
+
+def as_source(text: str) -> Item:
+    """A text as the start of its own alignment."""
+    return Item(text, (0, len(text)), "", UNCHANGED)

@@ -2,9 +2,12 @@
 
 from importlib import import_module
 from itertools import groupby
+from typing import Literal
 
 import regex
 import unicodedata2
+
+Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
 
 _MARKS = regex.compile(r"\p{Mn}+")
 _LONG = 2000

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordspan.core.columns import Column, Lists
 from wordspan.core.errors import (
     InputTypeError,
     OptionError,
@@ -17,17 +18,20 @@ from wordspan.core.errors import (
     check_flag,
     show,
 )
-from wordspan.core.kinds import Kind, Kinds
-from wordspan.core.tracing import Traced
-from wordspan.core.values import Value
+from wordspan.core.items import Item
+from wordspan.core.plan import Plan, Request, innermost, kernel
+from wordspan.core.rows import Cell
+from wordspan.core.transform import Transform
+from wordspan.core.values import Value, set_options
 from wordspan.files.paths import StrPath
-from wordspan.transforms.sequences import SequenceTransform, as_tokens, check_text
+from wordspan.transforms import filling
+from wordspan.transforms.sequences import as_tokens, check_text, on_lists
 from wordspan.transforms.vector_files import read_vectors
 
 Floats = NDArray[np.float32]
 
 
-def _as_floats(option: str, values: Any) -> Floats:
+def _as_floats(option: str, values: Cell) -> Floats:
     try:
         if isinstance(values, bytes):
             floats = np.frombuffer(values, "<f4")
@@ -44,11 +48,20 @@ def _as_floats(option: str, values: Any) -> Floats:
 class Vectors(Value):
     """A float32 vector per token. ``values`` has a row per token, or is their bytes.
 
-    >>> Vectors(["a", "b"], [[1, 2], [3, 4]])["b"].tolist()
-    [3.0, 4.0]
+    Args:
+        tokens: Distinct strings.
+        values: A matrix with a row for each token, or its bytes as little-endian float32.
+        dimension: The length of a vector, where ``values`` does not show it.
+
+    Returns:
+        A table with ``len``, ``in`` and ``vectors[token]``, for ``ToVectors``.
+
+    Example:
+        >>> Vectors(["a", "b"], [[1, 2], [3, 4]])["b"].tolist()
+        [3.0, 4.0]
     """
 
-    def __init__(self, tokens: Iterable[str], values: Any, dimension: int | None = None) -> None:
+    def __init__(self, tokens: Iterable[str], values: Cell, dimension: int | None = None) -> None:
         if isinstance(tokens, str) or not isinstance(tokens, Iterable):
             raise InputTypeError(f"tokens is {show(tokens)}; pass a list, or use from_file.")
         self._tokens = tuple(check_text("a token", token) for token in tokens)
@@ -69,7 +82,22 @@ class Vectors(Value):
     def from_file(
         cls, file_path: StrPath, max_vectors: int | None = None, *, encoding: str | None = None
     ) -> Self:
-        """Read a GloVe, word2vec or fastText text file, or its first ``max_vectors`` tokens."""
+        """Read a GloVe, word2vec or fastText text file, or its first ``max_vectors`` tokens.
+
+        Args:
+            file_path: The file, which may be compressed. Binary ``.bin`` files are not read.
+            max_vectors: Stop after this many tokens.
+            encoding: The file's encoding, if it is not UTF-8.
+
+        Returns:
+            The vectors, in the file's order. A repeated token keeps its first one.
+
+        Example:
+            >>> with open("tiny.vec", "w") as file:
+            ...     print("to 1 0.5", file=file)
+            >>> Vectors.from_file("tiny.vec")
+            Vectors(1 tokens, dimension 2)
+        """
         limit = None if max_vectors is None else check_count("max_vectors", max_vectors)
         return cls(*read_vectors(file_path, limit, encoding))
 
@@ -91,7 +119,7 @@ class Vectors(Value):
     def __len__(self) -> int:
         return len(self._tokens)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Cell:
         return iter(self._tokens)
 
     def __contains__(self, token: object) -> bool:
@@ -106,22 +134,30 @@ class Vectors(Value):
     def __repr__(self) -> str:
         return f"Vectors({len(self):,} tokens, dimension {self._dimension})"
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, Cell]:
         return {"tokens": self._tokens, "values": self._values, "dimension": self._dimension}
 
 
 @dataclass(frozen=True)
-class ToVectors(SequenceTransform):
+class ToVectors(Transform):
     """Each token's vector. An unknown token gets ``unk_init``, by default zeros.
 
-    With ``lower_case_backup``, an unknown token is first tried again in lower case.
+    Args:
+        vectors: The tokens and their vectors.
+        unk_init: The vector of a token that has none.
+        lower_case_backup: Try an unknown token again in lower case first.
+
+    Returns:
+        A transform from a list of tokens to a list of ``float32`` vectors.
+
+    Example:
+        >>> ToVectors(Vectors(["a"], [[1, 2]]))(["a", "b"])
+        [[1.0, 2.0], [0.0, 0.0]]
     """
 
     vectors: Vectors
     unk_init: Sequence[float] | None = None
     lower_case_backup: bool = False
-
-    _tracks: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.vectors, Vectors):
@@ -134,38 +170,44 @@ class ToVectors(SequenceTransform):
                     f"unk_init is {show(self.unk_init)}; pass {self.vectors.dimension} numbers, "
                     "as many as each vector has."
                 )
-            self._set(unk_init=tuple(unknown.tolist()))
+            set_options(self, unk_init=tuple(unknown.tolist()))
 
     @cached_property
-    def _unknown(self) -> Floats:
+    def __unknown(self) -> Floats:
         return np.array(self.unk_init or [0] * self.vectors.dimension, np.float32)
 
-    def _embed(self, tokens: list[str]) -> Floats:
+    def __embed(self, tokens: list[str]) -> Floats:
         find = self.vectors._positions.get
         positions = np.fromiter((find(token, -1) for token in tokens), np.intp, len(tokens))
         if self.lower_case_backup:
             for place in np.flatnonzero(positions < 0).tolist():
                 positions[place] = find(tokens[place].lower(), -1)
         if not self.vectors:
-            return np.tile(self._unknown, (len(tokens), 1))
+            return np.tile(self.__unknown, (len(tokens), 1))
         found: Floats = self.vectors.matrix[positions]
-        found[positions < 0] = self._unknown
+        found[positions < 0] = self.__unknown
         return found
 
     def apply(self, tokens: list[str]) -> list[list[float]]:
-        vectors: list[list[float]] = self._embed(as_tokens(tokens, self)).tolist()
+        vectors: list[list[float]] = on_lists(self.__vectors)(tokens)
         return vectors
 
-    def _trace(self, row: Traced) -> Traced:
-        return Traced(self.apply(row.value), row.source)
+    def __vectors(self, tokens: Cell) -> Cell:
+        return self.__embed(as_tokens(tokens, self)).tolist()
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (Kind("float32", 2),)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        def column(tokens: Column) -> Column:
+            distinct, codes = tokens.strings.distinct()
+            rows = filling.even_rows(len(tokens), self.vectors.dimension)
+            numbers = self.__embed(distinct.tolist()).take(codes, axis=0).ravel()
+            return tokens.holding(Lists(rows, Column(numbers)))
 
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Lists
-        from wordspan.transforms import layout
-
-        lists = layout.token_lists(piece)
-        rows = layout.even_rows(len(lists.items), self.vectors.dimension)
-        return replace(lists, items=Lists(rows, self._embed(lists.items.tolist()).ravel()))
+        kind = request.expect("string", 1)
+        return innermost(
+            kind,
+            0,
+            kind._replace(item="float32", levels=(*kind.levels, "vector")),
+            on_lists(self.__vectors, kind.depth),
+            lambda token: token.holding(Item.of(self.__vectors([token.value])[0]).value),
+            kernel("hash table", column),
+        )

@@ -12,6 +12,8 @@ from wordspan.core.errors import (
     OptionError,
     UnknownTokenError,
     check_count,
+    keyword,
+    phrase,
     show,
 )
 from wordspan.core.rows import to_plain
@@ -35,7 +37,9 @@ class Vocab(Value):
         """``ids`` rise, and default to the tokens' positions."""
         self._tokens = _checked_tokens("the vocabulary", tokens)
         numbers = range(len(self._tokens)) if ids is None else [_checked_id(n) for n in ids]
-        if len(numbers) != len(self._tokens) or (ids and numbers != sorted(set(numbers))):
+        if len(numbers) != len(self._tokens) or (
+            ids is not None and numbers != sorted(set(numbers))
+        ):
             raise OptionError(
                 f"each token needs an id of its own, but the ids are {show(numbers)}."
             )
@@ -118,7 +122,7 @@ class Vocab(Value):
 
     def save(self, path: StrPath) -> None:
         """Write a versioned JSON file, atomically. ``from_file`` reads it."""
-        from wordspan.files.documents import write_document
+        from wordspan.core.saving import write_document
 
         write_document(path, _FORMAT, self._options())
 
@@ -150,8 +154,10 @@ class Vocab(Value):
             return self._id_of[token]
         except KeyError:
             raise UnknownTokenError(
-                f"the token {show(token)} is not in the vocabulary. Add it, or give Lookup an "
-                "unknown_token= to stand in for such tokens."
+                f"the token {show(token)} is not in the vocabulary. Add it, or "
+                + phrase(python="give Lookup an ", command_line="pass ")
+                + keyword("unknown_token")
+                + " to stand in for such tokens."
             ) from None
 
     def __contains__(self, token: object) -> bool:

@@ -1,18 +1,22 @@
 """Reducing the lines of a Wikipedia XML dump to plain words."""
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import TypeVar
 
-from wordspan.core.tracing import Traced
-from wordspan.transforms.edits import traced
-from wordspan.transforms.normalize import Lowercase
-from wordspan.transforms.replace import RegexReplace
-from wordspan.transforms.text import TextTransform
+from wordspan.core.alignment import Part
+from wordspan.core.columns import Column
+from wordspan.core.items import Item
+from wordspan.core.plan import Plan, Request, kernel
+from wordspan.core.rows import Cell
+from wordspan.core.transform import Transform
+from wordspan.transforms import splicing
+from wordspan.transforms.normalize import lowered_column, lowered_item
+from wordspan.transforms.replace import Replacer
+from wordspan.transforms.text import each_text, parts_by_character, text_plan
 
-if TYPE_CHECKING:
-    from wordspan.core.columns import Texts
+Form = TypeVar("Form", str, Item, Column)
 
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _SPELLED = {ord(str(digit)): f" {name} " for digit, name in enumerate(_DIGIT_NAMES)}
@@ -36,53 +40,73 @@ _MARKUP = (
 )
 
 
-class _SpellDigits(TextTransform):
-    def _text(self, text: str) -> str:
-        return text.translate(_SPELLED)
-
-    def _texts(self, texts: "Texts") -> "Texts":
-        from wordspan.transforms.splicing import rewrite, runs_of
-
-        return rewrite(texts, texts.scan(runs_of("[0-9]")), self._text)
-
-    def _trace_text(self, row: Traced) -> Traced:
-        digits = re.finditer("[0-9]", row.value)
-        return traced(row, ((*digit.span(), self._text(digit[0])) for digit in digits))
+_SPACING = ((r"[^A-Za-z]+", " "), (r"\A | \Z", ""))
 
 
 @cache
-def _stages() -> tuple[TextTransform, ...]:
-    return (
-        *(RegexReplace(pattern, new, timeout=None) for pattern, new in _MARKUP),
-        _SpellDigits(),
-        RegexReplace(r"[^A-Za-z]+", " ", timeout=None),
-        RegexReplace(r"\A | \Z", "", timeout=None),
-        Lowercase(),
+def _replacers(rules: tuple[tuple[str, str], ...]) -> list[Replacer]:
+    return [Replacer(pattern, new, True, None) for pattern, new in rules]
+
+
+def _spelled(text: str) -> str:
+    return text.translate(_SPELLED)
+
+
+def _spelled_parts(text: str) -> list[Part]:
+    return list(parts_by_character(map(_spelled, text)))
+
+
+def _filtered(
+    value: Form,
+    substitute: Callable[[Replacer, Form], Form],
+    spell: Callable[[Form], Form],
+    lower: Callable[[Form], Form],
+) -> Form:
+    """The steps in their order, for a text in any of its forms."""
+    for replacer in _replacers(_MARKUP):
+        value = substitute(replacer, value)
+    value = spell(value)
+    for replacer in _replacers(_SPACING):
+        value = substitute(replacer, value)
+    return lower(value)
+
+
+def _of_text(text: str) -> str:
+    return _filtered(text, Replacer.define, _spelled, str.lower)
+
+
+def _of_item(kernels: bool, item: Item) -> Item:
+    return _filtered(
+        item,
+        lambda replacer, item: replacer.item(kernels, item),
+        lambda item: item.edited(_spelled(item.value), _spelled_parts(item.value)),
+        lowered_item,
     )
 
 
+def _of_column(column: Column) -> Column:
+    def spell(texts: Column) -> Column:
+        digits = texts.strings.scan(splicing.runs_of("[0-9]"))
+        return splicing.rewrite(texts, digits, _spelled, _spelled_parts)
+
+    return _filtered(column, Replacer.column, spell, lowered_column)
+
+
 @dataclass(frozen=True)
-class FilterWikipediaXML(TextTransform):
+class FilterWikipediaXML(Transform):
     """Remove wiki markup, spell out digits, and leave only ``a`` to ``z`` and single spaces.
 
-    >>> FilterWikipediaXML()("The [[Moon|moon]] of 42{{citation needed}}!")
-    'the moon of four two'
+    Returns:
+        A transform of a text, or of each token in any depth of lists.
+
+    Example:
+        >>> FilterWikipediaXML()("The [[Moon|moon]] of 42{{citation needed}}!")
+        'the moon of four two'
     """
 
-    def _text(self, text: str) -> str:
-        for stage in _stages():
-            text = stage._text(text)
-        return text
+    def apply(self, text: Cell) -> Cell:
+        return each_text(_of_text, text, self)
 
-    def _texts(self, texts: "Texts") -> "Texts":
-        for stage in _stages():
-            texts = stage._texts(texts)
-        return texts
-
-    def _trace_text(self, row: Traced) -> Traced:
-        for stage in _stages():
-            row = stage._trace_text(row)
-        return row
-
-    def _path(self) -> str:
-        return _stages()[0]._path()
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        trace = partial(_of_item, request.kernels)
+        return text_plan(self, request, _of_text, trace, kernel("scan", _of_column))

@@ -58,6 +58,10 @@ if TYPE_CHECKING:
     from wordspan.transforms.lengths import Truncate as Truncate
     from wordspan.transforms.lengths import TruncateSequencePair as TruncateSequencePair
     from wordspan.transforms.lookup import Lookup as Lookup
+    from wordspan.transforms.mapping import MapTokens as MapTokens
+    from wordspan.transforms.nesting import Each as Each
+    from wordspan.transforms.nesting import Flatten as Flatten
+    from wordspan.transforms.nesting import Length as Length
     from wordspan.transforms.ngrams import Join as Join
     from wordspan.transforms.ngrams import Ngram as Ngram
     from wordspan.transforms.ngrams import SlidingWindow as SlidingWindow
@@ -101,6 +105,8 @@ _PUBLIC = {
     "transforms.counting": "count_tokens",
     "transforms.filters": "DropTokens StopWords",
     "transforms.lookup": "Lookup",
+    "transforms.mapping": "MapTokens",
+    "transforms.nesting": "Each Flatten Length",
     "transforms.vocabulary": "Vocab",
     "transforms.normalize": "CaseFold Lowercase NormalizeUTF8 StripAccents",
     "transforms.replace": "RegexReplace",
@@ -113,12 +119,11 @@ _PUBLIC = {
 
 # Private classes that pickles name. A name here must keep its meaning for ever.
 _STORED = {
-    "core.offsets": "WithOffsets",
-    "core.transform": "Function",
+    "core.transform": "Function WithOffsets",
     "tokenizers.bert.pretrained": "PretrainedBert",
     "tokenizers.chinese.entries": "MainDictionary UserWords",
     "tokenizers.chinese.ranking": "IdfTable",
-    "tokenizers.chinese.tagging": "WithTags",
+    "tokenizers.chinese.tokenizer": "WithTags",
     "tokenizers.space": "SplitLines",
 }
 
@@ -139,9 +144,10 @@ def _stored_class(name: str) -> Any:
 
 def _restore(version: int, cls: str | type, options: dict[str, Any], release: str = "") -> Any:
     """Pickles name this function, so it stays here. ``release`` only makes their bytes differ."""
-    from wordspan.core.pickling import restore
+    from wordspan.core.values import check_pickle_version
 
-    return restore(version, cls, options)
+    check_pickle_version(version)
+    return (_stored_class(cls) if isinstance(cls, str) else cls)(**options)
 
 
 def __dir__() -> list[str]:

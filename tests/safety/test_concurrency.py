@@ -52,20 +52,19 @@ def test_processes_that_build_the_cache_at_once(tmp_path):
 LONG_BATCH = """
 import signal, pyarrow as pa, wordspan as ws
 signal.signal(signal.SIGINT, signal.default_int_handler)
-class Announcing(ws.JiebaTokenizer):
-    def _column(self, piece):
-        print(flush=True)
-        return super()._column(piece)
+from wordspan.core import packing
+check = packing.with_checked_text
+packing.with_checked_text = lambda chunk: print(flush=True) or check(chunk)
 column = pa.chunked_array([pa.array(["我爱北京天安门" * 50] * 400)] * 5000)
 try:
-    Announcing().batch(column, threads=%d)
+    ws.JiebaTokenizer().batch(column, threads=%d)
 except KeyboardInterrupt:
     print("stopped")
 """
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_ctrl_c_stops_a_long_batch_after_a_few_pieces(threads):
+def test_ctrl_c_stops_a_long_batch_after_a_few_chunks(threads):
     with subprocess.Popen(
         [sys.executable, "-c", LONG_BATCH % threads], stdout=subprocess.PIPE
     ) as run:

@@ -19,6 +19,10 @@ from support import ROOT, SAMPLES, texts
 from wordspan.automata.matcher import Matcher
 from wordspan.core.cache import cached
 from wordspan.kernels import native
+from wordspan.tokenizers.bert.basic import BasicModel
+from wordspan.tokenizers.bert.wordpiece import WordpieceModel
+from wordspan.tokenizers.boundaries import word_pattern
+from wordspan.tokenizers.chinese.tokenizer import cutters_of
 
 
 @st.composite
@@ -35,16 +39,16 @@ def scanners():
     chinese = ws.JiebaTokenizer(user_dict=["AB", "ABC", "a 我"], keep_runs=True)
     modes = ("precise", "search", "full", "tagged")
     return [
-        ws.SimpleSpaceSplit()._scanner,
-        ws.UnicodeCharTokenizer()._scanner,
+        Matcher(r"\S+", "matches", None).kernel(),
+        native.CharacterScanner(),
         Matcher(r"\p{L}+", "matches", None).kernel(),
         Matcher(r"\b|\s+$", "gaps", None).kernel(),
-        ws.UnicodeWordTokenizer()._scanner.kernel(),
-        *(chinese._make_cutter(mode, True)._cutter._scanner for mode in modes),
-        chinese._finders[0]._kernel,
-        BERT._scanner,
-        ws.WordpieceTokenizer(VOCAB)._scanner,
-        native.BertScanner(native.Words(), **ws.BasicTokenizer(True, True)._settings()),
+        Matcher(word_pattern(False), "matches", None).kernel(),
+        *(cutters_of(chinese, mode).compiled._cutter._scanner for mode in modes),
+        cutters_of(chinese, "precise").finders[0]._kernel,
+        BERT._BertTokenizer__model.scanner,
+        WordpieceModel(ws.WordpieceTokenizer(VOCAB)).scanner,
+        native.BertScanner(native.Words(), **BasicModel(ws.BasicTokenizer(True, True)).settings()),
     ]
 
 

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from support import check_mindspore_case, corpus, mindspore_cases, python, rows_of, shared, texts
-from wordspan.core.tracing import Source, Traced
 from wordspan.tokenizers.presets import basic_english
 from wordspan.transforms.unicode_forms import casefold, normalize, strip_marks
 
@@ -45,8 +44,7 @@ def each(transforms):
 
 
 def by_column(transform, rows):
-    """The column path itself, which may not hand over to the rows."""
-    return transform._column(pa.array(rows)).to_values()
+    return rows_of(transform.batch(pa.array(rows)))
 
 
 def sources(steps, text):
@@ -121,13 +119,12 @@ def test_real_text(name):
 @each(ALL)
 @given(text=TEXTS)
 def test_traces_give_the_text_and_never_go_back(transform, text):
-    value, source = transform._trace(Traced(text, Source.of(text, "char")))
-    assert value == transform(text) == transform.reference(text)
-    if text:
-        assert len(source.starts) == len(source.ends) == len(value)
-        assert list(source.starts) == sorted(source.starts)
-        assert list(source.ends) == sorted(source.ends)
-        assert all(0 <= a <= b <= len(text) for a, b in zip(*source[2:], strict=True))
+    characters = ws.Compose([transform, ws.UnicodeCharTokenizer()]).with_offsets()
+    tokens, starts, ends = row = characters(text)
+    assert [row] == [characters.reference(text)] == rows_of(characters.batch(pa.array([text])))
+    assert "".join(tokens) == transform(text) == transform.reference(text)
+    assert (starts, ends) == (sorted(starts), sorted(ends))
+    assert all(0 <= start <= end <= len(text) for start, end in zip(starts, ends, strict=True))
 
 
 @each(NORMALIZERS)

@@ -130,6 +130,6 @@ def test_real_stop_lists():
 
 def test_a_fused_pipeline_builds_no_token_strings(monkeypatch):
     pipe = ws.Compose([SPLIT, ws.StopWords(["a"]), ws.Lookup(ws.Vocab.from_list(["b"]))])
-    for name in ("gather", "tolist"):
-        monkeypatch.delattr(f"wordspan.core.columns.Slices.{name}")
+    for name in ("packed", "tolist"):
+        monkeypatch.delattr(f"wordspan.core.strings.Strings.{name}")
     assert rows_of(pipe.batch(pa.array(["a b b"]))) == [[0, 0]]

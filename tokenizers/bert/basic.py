@@ -2,78 +2,104 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 from wordspan.core.errors import check_choice, check_flag
+from wordspan.core.hints import GivesTokens
+from wordspan.core.items import Item
+from wordspan.core.plan import Plan, Request
+from wordspan.core.rows import as_text
+from wordspan.core.strings import (
+    Found,
+    Strings,
+    Texts,
+)
+from wordspan.core.transform import Transform
+from wordspan.core.values import set_options
 from wordspan.kernels import native
-from wordspan.tokenizers.bert.cleaning import MindSporeCleaning, Placed
-from wordspan.tokenizers.bert.pieces import AS_WORD, Located, PieceTokenizer, pack_specials
+from wordspan.tokenizers.bert.cleaning import MindSporeCleaning
+from wordspan.tokenizers.bert.pieces import AS_WORD, BertModel, pack_specials
 from wordspan.tokenizers.bert.rules import rules_for
+from wordspan.transforms.unicode_forms import Form
 
 _SPECIALS = ("[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]")
 _SPECIAL = re.compile("|".join([*map(re.escape, _SPECIALS), r"\[unused[0-9]+\]"]))
 
 
 @dataclass(frozen=True)
-class BasicTokenizer(PieceTokenizer):
+class BasicTokenizer(GivesTokens, Transform):
     """Split at spaces, and set punctuation and Chinese characters apart, as MindSpore does.
 
-    ``lower_case`` folds case and removes accents, in place of ``normalization_form``.
+    Args:
+        lower_case: Fold case and remove accents, in place of ``normalization_form``.
+        keep_whitespace: Whether each run of spaces is a token too.
+        normalization_form: A Unicode normal form to apply first.
+        preserve_unused_token: Keep ``[CLS]``, ``[unused1]`` and the like whole and unchanged.
 
-    >>> BasicTokenizer(lower_case=True)("[CLS] Café's 海")
-    ['[CLS]', 'cafe', "'", 's', '海']
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> BasicTokenizer(lower_case=True)("[CLS] Café's 海")
+        ['[CLS]', 'cafe', "'", 's', '海']
     """
 
     lower_case: bool = False
     keep_whitespace: bool = False
-    normalization_form: str | None = None
+    normalization_form: Form | None = None
     preserve_unused_token: bool = True
 
     def __post_init__(self) -> None:
         for option in ("lower_case", "keep_whitespace", "preserve_unused_token"):
             check_flag(option, getattr(self, option))
-        form = self.normalization_form
-        form = form.upper() if isinstance(form, str) else form
-        self._set(normalization_form=None if form == "NONE" else form)
+        given = self.normalization_form
+        form = given.upper() if isinstance(given, str) else given
+        set_options(self, normalization_form=None if form == "NONE" else form)
         check_choice(
             "normalization_form", self.normalization_form, (None, "NFC", "NFKC", "NFD", "NFKD")
         )
 
-    @property
-    def _cleaning(self) -> MindSporeCleaning:
-        return MindSporeCleaning(
-            self.lower_case, None if self.lower_case else self.normalization_form
+    @cached_property
+    def __model(self) -> "BasicModel":
+        return BasicModel(self)
+
+    def apply(self, text: str) -> list[str]:
+        return self.__model.tokens(as_text(text, self))
+
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return self.__model.plan(self, request)
+
+
+class BasicModel(BertModel):
+    def __init__(self, options: BasicTokenizer) -> None:
+        form = None if options.lower_case else options.normalization_form
+        self._cleaning = MindSporeCleaning(options.lower_case, form)
+        self._keep_spaces, self._keep_specials = (
+            options.keep_whitespace,
+            options.preserve_unused_token,
         )
 
-    def _words(self, text: str) -> Iterator[Placed]:
+    def define(self, text: Item) -> Iterator[Item]:
         cleaning, at = self._cleaning, 0
-        for special in _SPECIAL.finditer(text) if self.preserve_unused_token else ():
-            yield from cleaning.words(
-                cleaning.place(text[at : special.start()], at), self.keep_whitespace
-            )
-            yield Placed.verbatim(special[0], special.start())
+        for special in _SPECIAL.finditer(text.value) if self._keep_specials else ():
+            before = cleaning.normalized(text.slice(at, special.start()))
+            yield from cleaning.words(before, self._keep_spaces)
+            yield text.slice(*special.span())
             at = special.end()
-        yield from cleaning.words(cleaning.place(text[at:], at), self.keep_whitespace)
+        rest = cleaning.normalized(text.slice(at, len(text.value)))
+        yield from cleaning.words(rest, self._keep_spaces)
 
-    def _define(self, text: str) -> Iterator[Located]:
-        return ((word.text, word.starts[0], word.ends[-1]) for word in self._words(text))
-
-    def _settings(self) -> dict[str, Any]:
-        specials = dict.fromkeys(_SPECIALS if self.preserve_unused_token else (), AS_WORD)
+    def settings(self) -> dict[str, object]:
+        specials = dict.fromkeys(_SPECIALS if self._keep_specials else (), AS_WORD)
         return {
             "rules": rules_for(self._cleaning),
             "specials": pack_specials(specials),
-            "keep_spaces": self.keep_whitespace,
-            "keep_unused": self.preserve_unused_token,
+            "keep_spaces": self._keep_spaces,
+            "keep_unused": self._keep_specials,
         }
 
-    def _make_scanner(self) -> None:
-        """Its scanner collects words, so each piece of a column gets its own."""
-
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Coded, Slices, Texts
-
-        texts, words = Texts.of(piece), native.Words()
-        spans, labels = self._scan(texts, native.BertScanner(words, **self._settings()))
-        return replace(spans, items=Coded(Slices.of_table(words), labels, None))
+    def scan(self, texts: Strings) -> tuple[Found, Strings]:
+        """This scanner collects the words that it meets, so each chunk gets one of its own."""
+        words = native.Words()
+        return texts.scan(native.BertScanner(words, **self.settings())), Texts.of_table(words)

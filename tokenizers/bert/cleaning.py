@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import regex
 import unicodedata2
 
+from wordspan.core.alignment import Part
+from wordspan.core.items import Item
 from wordspan.transforms import unicode_forms
+from wordspan.transforms.text import parts_by_character
 
 PART, SPACE, ALONE, MAY_COMPOSE = range(4)  # a character's role, as in kernels/bert.h
 
@@ -21,22 +24,6 @@ _CHINESE = (
 )
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cf}]")
 COMPOSING = r"\p{NFC_QC=Maybe}"
-
-
-class Placed(NamedTuple):
-    """A normalized text, and for each character the span of the original that it came from."""
-
-    text: str
-    starts: list[int]
-    ends: list[int]
-
-    def cut(self, start: int, end: int) -> "Placed":
-        return Placed(self.text[start:end], self.starts[start:end], self.ends[start:end])
-
-    @classmethod
-    def verbatim(cls, text: str, start: int) -> "Placed":
-        end = start + len(text)
-        return cls(text, list(range(start, end)), list(range(start + 1, end + 1)))
 
 
 class Cleaning:
@@ -59,29 +46,29 @@ class Cleaning:
         spaces, alone = self.classes()
         return regex.compile(f"([{spaces}]+)|[{alone}]|[^{spaces}{alone}]+")
 
-    def words(self, placed: Placed, keep_spaces: bool) -> Iterator[Placed]:
-        for match in self._words.finditer(placed.text):
+    def words(self, text: Item, keep_spaces: bool) -> Iterator[Item]:
+        for match in self._words.finditer(text.value):
             if keep_spaces or not match[1]:
-                yield placed.cut(*match.span())
+                yield text.slice(*match.span())
 
-    def place(self, text: str, start: int) -> Placed:
-        """Character by character, except where neighbours are reordered or composed."""
-        normalized = self.normalize(text)
-        spans = self._spans_by_character(text, start, normalized)
-        if spans is None:
-            spans = []
-            for cluster in self._clusters(text):
-                result = self.normalize(cluster)
-                whole = [(start, start + len(cluster))] * len(result)
-                spans += self._spans_by_character(cluster, start, result) or whole
-                start += len(cluster)
-        return Placed(normalized, [span[0] for span in spans], [span[1] for span in spans])
+    def normalized(self, text: Item) -> Item:
+        """Aligned character by character, except where neighbours are reordered or composed."""
+        result = self.normalize(text.value)
+        return text.edited(result, self._parts(text.value, result))
 
-    def _spans_by_character(self, text: str, start: int, result: str) -> list[Any] | None:
-        parts = [_normalize_one(self, character) for character in text]
-        if "".join(parts) != result:
-            return None
-        return [(at, at + 1) for at, part in enumerate(parts, start) for _ in part]
+    def _parts(self, text: str, result: str) -> Iterator[Part]:
+        characters = [_normalize_one(self, character) for character in text]
+        if "".join(characters) == result:
+            yield from parts_by_character(characters)
+            return
+        start = 0
+        for cluster in self._clusters(text):
+            end, result = start + len(cluster), self.normalize(cluster)
+            if "".join(characters[start:end]) == result:
+                yield from parts_by_character(characters[start:end], start)
+            else:
+                yield start, end, len(result)
+            start = end
 
     def _clusters(self, text: str) -> list[str]:
         number = 0

@@ -1,38 +1,41 @@
 """What the three BERT tokenizers share: running a kernel that labels spans with tokens."""
 
+from __future__ import annotations
+
 from array import array
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
 
-from wordspan.core.backend import has_kernels
-from wordspan.core.kinds import TOKENS, Kind, Kinds
-from wordspan.core.rows import as_text
-from wordspan.core.tracing import Traced
-from wordspan.core.transform import ColumnTransform, RowByRow
+from wordspan.core.columns import Column
+from wordspan.core.items import Item
+from wordspan.core.lazy import np
+from wordspan.core.plan import Cut, Plan, Request, kernel
+from wordspan.core.strings import Coded, Found, Mask, Strings, Texts, having
+from wordspan.core.tokenizer import cut_column, cutting_plan, python_path
+from wordspan.core.transform import Transform
 from wordspan.kernels import native
+from wordspan.transforms.text import as_source
 
 GIVE_UP, AS_WORD = -1, -2  # labels, as in kernels/bert.h
 PREFIX_ROOM = 64
 
-Located = tuple[str, int, int]
 
-
-def cut_word(word: str, known: Container[str], prefix: str) -> list[Located] | None:
+def cut_word(word: Item, known: Container[str], prefix: str) -> list[Item] | None:
     """The longest known piece, again and again; None if some part of the word has none."""
-    pieces, start = [], 0
-    while start < len(word):
+    text, pieces, start = word.value, [], 0
+    while start < len(text):
         lead = prefix if start else ""
-        end = next((e for e in range(len(word), start, -1) if lead + word[start:e] in known), 0)
+        end = next((e for e in range(len(text), start, -1) if lead + text[start:e] in known), 0)
         if not end:
             return None
-        pieces.append((lead + word[start:end], start, end))
+        pieces.append(Item(lead + text[start:end], word.place(start, end)))
         start = end
     return pieces
 
 
-def pack_specials(labels: Mapping[str, int]) -> tuple[bytes, Any, Any] | None:
+def pack_specials(labels: Mapping[str, int]) -> tuple[bytes, array[int], array[int]] | None:
     texts = sorted(labels, key=lambda text: -len(text.encode()))
     offsets = array("i", accumulate((len(text.encode()) for text in texts), initial=0))
     return (
@@ -42,78 +45,68 @@ def pack_specials(labels: Mapping[str, int]) -> tuple[bytes, Any, Any] | None:
     )
 
 
-class PieceTokenizer(ColumnTransform):
-    """A tokenizer whose tokens need not be slices of the text."""
+class BertModel:
+    """One of the tokenizers at work. Its tokens need not be slices of the text."""
 
-    _tracks = True
-    _finds_spans = True
-    _kernel_name = "BERT"
+    redoes = "whose marks must be reordered or composed, or that has a word the kernel cannot hold"
 
-    def _define(self, text: str) -> Iterator[Located]:
+    def define(self, text: Item) -> Iterator[Item]:
+        """The definition: the tokens, with their spans."""
         raise NotImplementedError
 
-    def _make_scanner(self) -> "native.BertScanner | None":
-        raise NotImplementedError
+    def obstacle(self) -> str | None:
+        """What keeps all text off the kernel, if anything does."""
 
-    def _token_list(self) -> Iterable[str]:
-        """What the scanner's labels stand for."""
-        raise NotImplementedError
+    @cached_property
+    def scanner(self) -> native.BertScanner | None:
+        """The kernel for rows and columns alike, if its labels index ``names``."""
 
-    def _code_table(self) -> Any:
+    @cached_property
+    def names(self) -> Sequence[str]:
+        return ()
+
+    def code_table(self) -> native.Words | None:
         """A table whose positions the labels are, if there is one."""
 
-    @cached_property
-    def _scanner(self) -> "native.BertScanner | None":
-        return self._make_scanner() if has_kernels() else None
+    def tokens(self, text: str) -> list[str]:
+        return [token.value for token in self.define(Item(text))]
 
-    @cached_property
-    def _names(self) -> tuple[str, ...]:
-        return tuple(self._token_list())
-
-    @cached_property
-    def _packed_names(self) -> Any:
-        from wordspan.core.columns import Texts
-
-        return Texts.pack(self._names).slices()
-
-    def _locate(self, text: str) -> list[Located]:
-        if self._scanner is not None:
-            starts, ends, labels = self._scanner.row(text)
-            if GIVE_UP not in labels:
-                return list(zip(map(self._names.__getitem__, labels), starts, ends, strict=True))
-        return list(self._define(text))
-
-    def apply(self, text: str) -> list[str]:
-        return [token for token, _, _ in self._define(as_text(text, self))]
-
-    def _row(self, text: Any) -> list[str]:
-        return [token for token, _, _ in self._locate(as_text(text, self))]
-
-    def _trace(self, row: Traced) -> Traced:
-        located = self._locate(as_text(row.value, self))
-        return Traced(
-            [t for t, _, _ in located], [row.source.slice(s, e).whole() for _, s, e in located]
+    def _defined_cut(self, text: str) -> Cut:
+        tokens = list(self.define(as_source(text)))
+        return Cut(
+            [t.value for t in tokens], [t.span[0] for t in tokens], [t.span[1] for t in tokens]
         )
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (TOKENS,)
+    def _cut(self, text: str) -> Cut:
+        if self.scanner:
+            starts, ends, labels = self.scanner.row(text)
+            if GIVE_UP not in labels:
+                return Cut(list(map(self.names.__getitem__, labels)), starts, ends)
+        return self._defined_cut(text)
 
-    def _scan(self, texts: Any, scanner: Any) -> tuple[Any, Any]:
-        """The spans, as lists, and their labels."""
-        from wordspan.core.columns import Lists, Slices, as_ints
+    @cached_property
+    def _packed_names(self) -> Texts:
+        return Texts.pack(self.names)
 
-        if scanner is None:
-            raise RowByRow
-        rows, starts, ends, labels = map(as_ints, scanner.column(texts.data, texts.offsets))
-        if labels.min(initial=0) == GIVE_UP:
-            raise RowByRow
-        spans = Slices(texts.data, starts, ends)
-        return Lists(rows, spans, texts.valid, origin=spans), labels
+    def scan(self, texts: Strings) -> tuple[Found, Strings]:
+        """The spans, and the strings that their labels index."""
+        assert self.scanner
+        return texts.scan(self.scanner), self._packed_names
 
-    def _column(self, piece: Any) -> Any:
-        from dataclasses import replace
+    def _column(self, texts: Column) -> Column:
+        found, names = self.scan(texts.strings)
+        redo: Mask | None = None
+        if found.labels.min(initial=0) == GIVE_UP:
+            redo = having(found.rows, found.labels == GIVE_UP)
+            found = found.keep(np.repeat(~redo, found.counts()))
+        return cut_column(texts, found, Coded(names, found.labels, self.code_table()), redo=redo)
 
-        from wordspan.core.columns import Coded, Texts
-
-        spans, labels = self._scan(Texts.of(piece), self._scanner)
-        return replace(spans, items=Coded(self._packed_names, labels, self._code_table()))
+    def plan(self, tokenizer: Transform, request: Request) -> Plan:
+        path = replace(kernel("BERT", self._column), redoes=self.redoes)
+        if obstacle := self.obstacle():
+            path = python_path(self.tokens, self._defined_cut, f"Python, row by row ({obstacle})")
+        if not request.kernels or not self.scanner:
+            tokens, cut = self.tokens, self._defined_cut
+        else:
+            tokens, cut = (lambda text: self._cut(text).tokens), self._cut
+        return cutting_plan(tokenizer, request, tokens, cut, path, are_slices=False)

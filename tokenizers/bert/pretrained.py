@@ -1,7 +1,7 @@
 """BERT's tokenizer as Hugging Face's library runs it from a ``tokenizer.json``."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,13 +9,17 @@ from typing import Any
 import regex
 
 from wordspan.core.errors import OptionError, show
+from wordspan.core.items import Item
+from wordspan.core.plan import Plan, Request
+from wordspan.core.rows import as_text
 from wordspan.files import documents
 from wordspan.kernels import native
-from wordspan.tokenizers.bert.cleaning import HubCleaning, Placed
-from wordspan.tokenizers.bert.pieces import GIVE_UP, Located, cut_word, pack_specials
+from wordspan.tokenizers.bert.cleaning import HubCleaning
+from wordspan.tokenizers.bert.pieces import GIVE_UP, BertModel, cut_word, pack_specials
 from wordspan.tokenizers.bert.rules import rules_for
 from wordspan.tokenizers.bert.tokenizer import BertTokenizer
 from wordspan.tokenizers.hub import read_tokenizer_json
+from wordspan.transforms.unicode_forms import Form
 from wordspan.transforms.vocabulary import Vocab
 
 _TRAITS = ("normalized", "single_word", "lstrip", "rstrip")
@@ -29,7 +33,7 @@ class PretrainedBert(BertTokenizer):
     # These are MindSpore's; a tokenizer.json says such things otherwise.
     max_bytes_per_token: int = field(default=100, init=False, repr=False)
     keep_whitespace: bool = field(default=False, init=False, repr=False)
-    normalization_form: str | None = field(default=None, init=False, repr=False)
+    normalization_form: Form | None = field(default=None, init=False, repr=False)
     preserve_unused_token: bool = field(default=False, init=False, repr=False)
 
     max_characters: int = 100
@@ -39,18 +43,38 @@ class PretrainedBert(BertTokenizer):
     # Each added token, whether it is a piece too, and which of _TRAITS it has.
     added: tuple[tuple[str, bool, tuple[str, ...]], ...] = field(default=(), repr=False)
 
-    _name = "BertTokenizer"
+    __wordspan_name__ = "BertTokenizer"
 
     @cached_property
-    def _cleaning(self) -> HubCleaning:
-        return HubCleaning(
-            self.clean_text, self.handle_chinese_chars, self.strip_accents, self.lower_case
+    def __model(self) -> BertModel:
+        return _HubModel(self)
+
+    def apply(self, text: str) -> list[str]:
+        return self.__model.tokens(as_text(text, self))
+
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return self.__model.plan(self, request)
+
+
+class _HubModel(BertModel):
+    redoes = (
+        "whose marks must be reordered, or that has a word the kernel cannot hold or an added "
+        "token that looks at its neighbours"
+    )
+
+    def __init__(self, options: PretrainedBert) -> None:
+        self._options, self._vocab, self._added = options, options.vocab, options.added
+        self._cleaning = HubCleaning(
+            options.clean_text,
+            options.handle_chinese_chars,
+            options.strip_accents,
+            options.lower_case,
         )
 
     @cached_property
     def _pieces(self) -> dict[str, None]:
-        apart = {token for token, is_piece, _ in self.added if not is_piece}
-        return {token: None for token in self.vocab if token not in apart}
+        apart = {token for token, is_piece, _ in self._added if not is_piece}
+        return {token: None for token in self._vocab if token not in apart}
 
     @cached_property
     def _added_finders(self) -> dict[bool, tuple[Any, dict[str, tuple[str, tuple[str, ...]]]]]:
@@ -59,16 +83,16 @@ class PretrainedBert(BertTokenizer):
         for normalized in (False, True):
             found = {
                 self._cleaning.normalize(token) if normalized else token: (token, traits)
-                for token, _, traits in self.added
+                for token, _, traits in self._added
                 if ("normalized" in traits) == normalized
             }
             texts = sorted(filter(None, found), key=len, reverse=True)
             finders[normalized] = regex.compile("|".join(map(regex.escape, texts)) or "(?!)"), found
         return finders
 
-    def _split(self, placed: Placed, normalized: bool) -> Iterator[Placed | Located]:
-        """Added tokens, and the stretches between them."""
-        (pattern, found), text, at = self._added_finders[normalized], placed.text, 0
+    def _split(self, whole: Item, normalized: bool) -> Iterator[tuple[Item, bool]]:
+        """Added tokens and the stretches between them, each with whether it is such a token."""
+        (pattern, found), text, at = self._added_finders[normalized], whole.value, 0
         for match in pattern.finditer(text):
             (token, traits), (start, end) = found[match[0]], match.span()
             neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
@@ -78,55 +102,53 @@ class PretrainedBert(BertTokenizer):
                 start -= 1
             while "rstrip" in traits and regex.match(r"\s", text[end : end + 1]):
                 end += 1
-            yield placed.cut(at, start)
-            yield token, placed.starts[start], placed.ends[end - 1]
+            yield whole.slice(min(at, start), start), False
+            yield Item(token, whole.place(start, end)), True
             at = end
-        yield placed.cut(at, len(text))
+        yield whole.slice(at, len(text)), False
 
-    def _define(self, text: str) -> Iterator[Located]:
-        for raw in self._split(Placed.verbatim(text, 0), normalized=False):
-            if not isinstance(raw, Placed):
+    def define(self, text: Item) -> Iterator[Item]:
+        for raw, is_raw_token in self._split(text, normalized=False):
+            if is_raw_token:
                 yield raw
-            elif raw.text:
-                for part in self._split(self._cleaning.place(raw.text, raw.starts[0]), True):
-                    yield from self._cut(part) if isinstance(part, Placed) else [part]
+            elif raw.value:
+                for part, is_token in self._split(self._cleaning.normalized(raw), normalized=True):
+                    yield from [part] if is_token else self._pieces_of(part)
 
-    def _cut(self, placed: Placed) -> Iterator[Located]:
-        for word in self._cleaning.words(placed, keep_spaces=False):
-            fits = len(word.text) <= self.max_characters
-            pieces = cut_word(word.text, self._pieces, self.suffix_indicator) if fits else None
-            for token, start, end in pieces or [(self.unknown_token, 0, len(word.text))]:
-                yield token, word.starts[start], word.ends[end - 1]
+    def _pieces_of(self, text: Item) -> Iterator[Item]:
+        options = self._options
+        for word in self._cleaning.words(text, keep_spaces=False):
+            fits = len(word.value) <= options.max_characters
+            pieces = cut_word(word, self._pieces, options.suffix_indicator) if fits else None
+            yield from pieces or [word.holding(options.unknown_token)]
 
-    def _token_list(self) -> list[str]:
-        return [*self._pieces, *(token for token in self.vocab if token not in self._pieces)]
+    @cached_property
+    def names(self) -> Sequence[str]:
+        return (*self._pieces, *(token for token in self._vocab if token not in self._pieces))
 
-    def _code_table(self) -> Any:
-        return self.vocab._table if self._names == self.vocab._tokens else None
+    def code_table(self) -> "native.Words | None":
+        return self._vocab._table if self.names == self._vocab._tokens else None
 
-    def _obstacle(self) -> str | None:
-        token = next((token for token, _, traits in self.added if "normalized" in traits), None)
+    def obstacle(self) -> str | None:
+        token = next((token for token, _, traits in self._added if "normalized" in traits), None)
         return token and f"the added token {show(token)} is matched after normalization"
 
-    def _make_scanner(self) -> "native.BertScanner | None":
-        if self._obstacle():
+    @cached_property
+    def scanner(self) -> "native.BertScanner | None":
+        if self.obstacle():
             return None
-        numbers = {token: number for number, token in enumerate(self._names)}
-        labels = {token: GIVE_UP if traits else numbers[token] for token, _, traits in self.added}
-        all_are_pieces = len(self._pieces) == len(self.vocab)
+        numbers = {token: number for number, token in enumerate(self.names)}
+        labels = {token: GIVE_UP if traits else numbers[token] for token, _, traits in self._added}
+        all_are_pieces = len(self._pieces) == len(self._vocab)
         return native.BertScanner(
-            self.vocab._table if all_are_pieces else native.Words(self._pieces),
+            self._vocab._table if all_are_pieces else native.Words(self._pieces),
             rules=rules_for(self._cleaning),
             specials=pack_specials(labels),
-            prefix=self.suffix_indicator.encode(),
-            limit=min(self.max_characters, 2**31),
+            prefix=self._options.suffix_indicator.encode(),
+            limit=min(self._options.max_characters, 2**31),
             limit_in_characters=True,
-            unknown=numbers[self.unknown_token],
+            unknown=numbers[self._options.unknown_token],
         )
-
-    def _path(self) -> str:
-        obstacle = self._obstacle()
-        return f"Python, row by row ({obstacle})" if obstacle else super()._path()
 
 
 def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:

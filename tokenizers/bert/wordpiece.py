@@ -1,28 +1,45 @@
 """Cutting words into the pieces of a vocabulary."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, OptionError, check_count, show
+from wordspan.core.hints import GivesTokens
+from wordspan.core.items import Item
 from wordspan.core.kinds import TEXT
-from wordspan.core.rows import as_text
-from wordspan.core.tracing import Traced
-from wordspan.core.transform import RowByRow
+from wordspan.core.plan import ColumnPath, Plan, Request, innermost, on_one
+from wordspan.core.rows import Cell, RowFunction, as_text
+from wordspan.core.transform import Transform
+from wordspan.core.values import set_options
 from wordspan.kernels import native
-from wordspan.tokenizers.bert.pieces import GIVE_UP, PREFIX_ROOM, Located, PieceTokenizer, cut_word
+from wordspan.tokenizers.bert.pieces import GIVE_UP, PREFIX_ROOM, BertModel, cut_word
+from wordspan.transforms.nesting import flattened
+from wordspan.transforms.sequences import on_lists
 from wordspan.transforms.vocabulary import Vocab, checked_vocab
 
 
 @dataclass(frozen=True)
-class WordpieceTokenizer(PieceTokenizer):
+class WordpieceTokenizer(GivesTokens, Transform):
     """Cut a word, or each word of a list, into the longest pieces that the vocabulary has.
 
-    A word that is too long or cannot be covered becomes ``unknown_token``, or stays if that is
-    empty. Offsets count within each word, unless a tokenizer comes before in a ``Compose``.
+    Offsets count within each word, unless a tokenizer comes before in a ``Compose``.
 
-    >>> WordpieceTokenizer(ws.Vocab.from_list(["tide", "##s"]))(["tides", "ebb"])
-    ['tide', '##s', '[UNK]']
+    Args:
+        vocab: The pieces.
+        suffix_indicator: What marks a piece that goes on from the one before.
+        max_bytes_per_token: A longer word is unknown.
+        unknown_token: Stands for a word that cannot be cut. If it is empty, the word stays.
+
+    Returns:
+        A transform from a word, or a list of words, to one list of pieces.
+
+    Example:
+        >>> WordpieceTokenizer(ws.Vocab.from_list(["tide", "##s"]))(["tides", "ebb"])
+        ['tide', '##s', '[UNK]']
     """
 
     vocab: Vocab
@@ -32,8 +49,9 @@ class WordpieceTokenizer(PieceTokenizer):
 
     def __post_init__(self) -> None:
         checked_vocab(self.vocab)
-        self._set(
-            max_bytes_per_token=check_count("max_bytes_per_token", self.max_bytes_per_token, 0)
+        set_options(
+            self,
+            max_bytes_per_token=check_count("max_bytes_per_token", self.max_bytes_per_token, 0),
         )
         for option in ("suffix_indicator", "unknown_token"):
             if not isinstance(getattr(self, option), str):
@@ -41,48 +59,77 @@ class WordpieceTokenizer(PieceTokenizer):
         if len(self.suffix_indicator.encode()) > PREFIX_ROOM:
             raise OptionError(f"suffix_indicator has more than {PREFIX_ROOM} bytes; shorten it.")
 
-    def _define(self, text: str) -> Iterator[Located]:
-        fits = len(text.encode(errors="surrogatepass")) <= self.max_bytes_per_token
-        pieces = cut_word(text, self.vocab, self.suffix_indicator) if fits else None
-        return iter([(self.unknown_token or text, 0, len(text))] if pieces is None else pieces)
-
-    def _token_list(self) -> list[str]:
-        return [*self.vocab, self.unknown_token]
-
-    def _code_table(self) -> Any:
-        return self.vocab._table if self.unknown_token in self.vocab else None
-
-    def _make_scanner(self, **settings: Any) -> "native.BertScanner":
-        return native.BertScanner(
-            self.vocab._table,
-            prefix=self.suffix_indicator.encode(),
-            limit=min(self.max_bytes_per_token, 2**31),
-            unknown=self._names.index(self.unknown_token) if self.unknown_token else GIVE_UP,
-            **settings,
-        )
-
-    def _each(self, words: Any) -> list[str]:
-        return [as_text(w, self) for w in (words if isinstance(words, list | tuple) else [words])]
+    @cached_property
+    def __model(self) -> WordpieceModel:
+        return WordpieceModel(self)
 
     def apply(self, words: str | list[str]) -> list[str]:
-        return [token for word in self._each(words) for token, _, _ in self._define(word)]
+        pieces: list[str] = on_lists(partial(self.__each, self.__model.tokens))(words)
+        return pieces
 
-    def _row(self, words: Any) -> list[str]:
-        return [token for word in self._each(words) for token, _, _ in self._locate(word)]
+    def __each(self, cut: RowFunction, words: Cell) -> list[str]:
+        words = words if isinstance(words, list | tuple) else [words]
+        return [piece for word in words for piece in cut(as_text(word, self))]
 
-    def _trace(self, row: Traced) -> Traced:
-        if not isinstance(row.value, list):
-            return super()._trace(row)
-        words = [PieceTokenizer._trace(self, Traced(*pair)) for pair in zip(*row, strict=True)]
-        return Traced([t for w in words for t in w.value], [s for w in words for s in w.source])
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        kind = request.expect("string")
+        word = self.__model.plan(
+            self, request._replace(inputs=(TEXT._replace(tagged=kind.tagged),))
+        )
+        if not kind.depth and not kind.is_open:
+            return word
+        path, cut = word.column, word.item
+        assert isinstance(path, ColumnPath)
+        assert cut
 
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Lists, Slices, kind_of
+        def column(words: Column) -> Column:
+            if not words.kind.depth:  # a function before this step gave single words
+                return path([words])[0]
+            return flattened(words.with_items(path([words.lists.items])[0]))
 
-        if kind_of(piece) == TEXT:
-            return super()._column(piece)
-        words = Lists.of(piece)
-        if not isinstance(words.items, Slices):
-            raise RowByRow
-        pieces = super()._column(words.items.gather())
-        return Lists(pieces.rows[words.rows], pieces.items, words.valid)
+        plan = innermost(
+            kind,
+            1,
+            kind._replace(item="string", levels=kind.levels or ("list",)),
+            on_lists(partial(self.__each, word.row), kind.depth),
+            lambda words: words.holding([piece for w in words.value for piece in cut(w).value]),
+            replace(path, run=on_one(column)),
+        )
+        return replace(plan, finds_spans=True)
+
+
+class WordpieceModel(BertModel):
+    redoes = "that has a word the kernel cannot hold"
+
+    def __init__(self, options: WordpieceTokenizer) -> None:
+        self._vocab, self._unknown = options.vocab, options.unknown_token
+        self._prefix, self._limit = options.suffix_indicator, options.max_bytes_per_token
+        if not self._unknown:
+            self.redoes = "that has an unknown word, which stays as it is"
+
+    def define(self, text: Item) -> Iterator[Item]:
+        word = text.value
+        fits = len(word.encode(errors="surrogatepass")) <= self._limit
+        pieces = cut_word(text, self._vocab, self._prefix) if fits else None
+        yield from [text.holding(self._unknown or word)] if pieces is None else pieces
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        return (*self._vocab, self._unknown)
+
+    def code_table(self) -> native.Words | None:
+        return self._vocab._table if self._unknown in self._vocab else None
+
+    def settings(self) -> dict[str, object]:
+        """Those of the scanner that say how a text is split into words."""
+        return {}
+
+    @cached_property
+    def scanner(self) -> native.BertScanner:
+        return native.BertScanner(
+            self._vocab._table,
+            prefix=self._prefix.encode(),
+            limit=min(self._limit, 2**31),
+            unknown=self.names.index(self._unknown) if self._unknown else GIVE_UP,
+            **self.settings(),
+        )

@@ -1,9 +1,15 @@
 """A dictionary and its cutters, on the kernels."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 
-from wordspan.core.transform import RowByRow
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+)
 from wordspan.kernels import native
 from wordspan.tokenizers.chinese import tables
 from wordspan.tokenizers.chinese.cutting import Style, Token
@@ -61,7 +67,7 @@ class KernelDictionary:
             return max(int(chance * total) + 1, get(segment, 1))
         return min(int(chance * total), get("".join(segment), 0))
 
-    def cutter(self, style: Style) -> "KernelCutter":
+    def cutter(self, style: Style) -> KernelCutter:
         model = None
         if style.hmm and style.mode != "full":
             model = tables.tagger_table() if style.mode == "tagged" else tables.hmm_table()
@@ -72,7 +78,7 @@ class KernelDictionary:
 
 
 class KernelCutter:
-    def __init__(self, scanner: "native.Segmenter", mode: str, tags: list[str]) -> None:
+    def __init__(self, scanner: native.Segmenter, mode: str, tags: list[str]) -> None:
         self._scanner, self._mode, self._tags = scanner, mode, tags
         self.tokens = scanner.tokens
 
@@ -90,10 +96,5 @@ class KernelCutter:
             glued.append((word, start, end, ""))
         return glued
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
-        import numpy as np
-
-        result = self._scanner.column(data, offsets)
-        if self._mode == "full" and np.frombuffer(result[3], np.int32).any():
-            raise RowByRow  # a token that is not one slice of the text; see full.c
-        return result
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
+        return self._scanner.column(data, offsets)

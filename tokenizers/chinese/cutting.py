@@ -1,9 +1,16 @@
 """What the kernels and the reference both offer: a changeable dictionary, and ways to cut by it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol
 
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+)
 from wordspan.tokenizers.chinese.dictionary_lines import Entry
 
 # jieba looks for words only in runs of these characters.
@@ -24,7 +31,7 @@ class Cutter(Protocol):
 
     def locate(self, text: str) -> list[Token]: ...
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
         """As ``Scanner.column``; the labels index the dictionary's ``tags``."""
 
 

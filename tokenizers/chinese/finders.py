@@ -1,12 +1,18 @@
 """Finding the stretches of a text that must stay whole."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from wordspan.core.charsets import bitmap
-from wordspan.core.scanning import Row
-from wordspan.core.tokenizer import Span
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+    RowScan,
+    Span,
+)
 from wordspan.kernels import native
 
 # In the order in which they take their turn: a date is no longer there for "number" to cut.
@@ -62,11 +68,11 @@ class WordFinder:
         return found
 
     @cached_property
-    def _kernel(self) -> "native.WordFinder":
+    def _kernel(self) -> native.WordFinder:
         return native.WordFinder(self._words, self._joining)
 
-    def row(self, text: str) -> Row:
+    def row(self, text: str) -> RowScan:
         return self._kernel.row(text)
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
         return self._kernel.column(data, offsets)

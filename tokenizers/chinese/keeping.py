@@ -1,19 +1,29 @@
 """Cutting around the stretches that must stay whole."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from __future__ import annotations
 
-from wordspan.core.scanning import Row
-from wordspan.core.tokenizer import Span
+from collections.abc import Sequence
+from typing import Protocol
+
+from wordspan.core.lazy import np
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+    RowScan,
+    Span,
+    Strings,
+    Texts,
+)
 from wordspan.tokenizers.chinese.cutting import Cutter, Dictionary, Token
 
 
 class Finder(Protocol):
     def spans(self, text: str) -> list[Span]: ...
 
-    def row(self, text: str) -> Row: ...
+    def row(self, text: str) -> RowScan: ...
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]: ...
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan: ...
 
 
 class KeepingCutter:
@@ -24,19 +34,17 @@ class KeepingCutter:
         cutter: Cutter,
         finders: Sequence[Finder],
         tagged_by: Dictionary | None,
-        is_reference: bool,
+        on_kernels: bool,
     ) -> None:
         self._cutter, self._finders = cutter, finders
-        self._tagged_by, self._is_reference = tagged_by, is_reference
+        self._tagged_by, self._on_kernels = tagged_by, on_kernels
 
     def _split(self, text: str, finders: Sequence[Finder]) -> list[tuple[str, bool]]:
         """The text in parts, each with whether it is kept whole."""
         if not finders or not text:
             return [(text, False)]
         finder, parts, at = finders[0], [], 0
-        spans = (
-            finder.spans(text) if self._is_reference else zip(*finder.row(text)[:2], strict=True)
-        )
+        spans = zip(*finder.row(text)[:2], strict=True) if self._on_kernels else finder.spans(text)
         for start, end in spans:
             parts += [*self._split(text[at:start], finders[1:]), (text[start:end], True)]
             at = end
@@ -59,36 +67,38 @@ class KeepingCutter:
             at += len(part)
         return tokens
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
-        """The same on arrays: the parts are scanned as if they were rows."""
-        import numpy as np
-
-        from wordspan.core.columns import Slices, as_ints, offsets_from
-
-        first_parts, is_kept = np.arange(len(offsets)), np.zeros(len(offsets) - 1, np.bool_)
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
+        """The same on arrays: each finder, and then the cutter, cuts again what is left."""
+        rest: Strings = Texts(data, offsets)
+        kept = Strings(data, offsets[:0], offsets[:0])
         for finder in self._finders:
-            rows, starts, ends, _ = map(as_ints, finder.column(data, offsets))
-            if not len(starts):
-                continue
-            owners = np.repeat(np.arange(len(is_kept)), np.diff(rows))
-            new = ~is_kept[owners]
-            places = np.repeat(owners[new] + 1, 2)
-            offsets = np.insert(offsets, places, np.stack([starts[new], ends[new]], 1).ravel())
-            is_kept = np.insert(is_kept, places, np.arange(len(places)) % 2 == 0)
-            first_parts += np.searchsorted(places, first_parts, "right")
-
-        rows, starts, ends, labels = map(as_ints, self._cutter.column(data, offsets))
-        kept = np.flatnonzero(is_kept)
+            if len((found := rest.scan(finder)).starts):
+                # Nothing overlaps, so starts and ends sort alike.
+                rest = Strings(
+                    data, _merged(rest.starts, found.ends), _merged(rest.ends, found.starts)
+                )
+                kept = Strings(
+                    data, _merged(kept.starts, found.starts), _merged(kept.ends, found.ends)
+                )
         if not len(kept):
-            return rows, starts, ends, labels
-        # A kept part was cut too. Its first token becomes the whole, and its others go.
-        firsts, wholes = rows[kept], Slices(data, offsets[kept], offsets[kept + 1])
-        starts[firsts], ends[firsts] = wholes.starts, wholes.ends
-        stays = np.repeat(~is_kept, np.diff(rows))
-        stays[firsts] = True
+            return self._cutter.column(data, offsets)
+        rest = rest.take(np.flatnonzero(rest.starts < rest.ends))
+        tokens = rest.scan(self._cutter)
+
+        def tokens_before(places: Ints) -> Ints:
+            return tokens.rows.take(np.searchsorted(rest.starts, places))
+
+        places, labels = tokens_before(kept.starts), tokens.labels
         if self._tagged_by:
             numbers = {tag: number for number, tag in enumerate(self._tagged_by.tags)}
-            labels[firsts] = [numbers[self._tagged_by.tag(word)] for word in wholes.tolist()]
-            labels = labels[stays]
-        counts = offsets_from(np.where(is_kept, 1, np.diff(rows)))
-        return counts[first_parts], starts[stays], ends[stays], labels
+            tags = [numbers[self._tagged_by.tag(word)] for word in kept.tolist()]
+            labels = np.insert(labels, places, tags)
+        elif len(labels):
+            labels = np.insert(labels, places, 0)
+        rows = tokens_before(offsets) + np.searchsorted(kept.starts, offsets).astype(np.int32)
+        starts = np.insert(tokens.starts, places, kept.starts)
+        return rows, starts, np.insert(tokens.ends, places, kept.ends), labels
+
+
+def _merged(first: Ints, second: Ints) -> Ints:
+    return np.sort(np.concatenate([first, second]), kind="stable")

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 from wordspan.core.errors import InputTypeError, check_count, check_flag, show
-from wordspan.core.kinds import TOKENS, Kind, Kinds
-from wordspan.core.transform import Transform
+from wordspan.core.kinds import TEXT, TOKENS, Kind
+from wordspan.core.plan import Plan, Request
+from wordspan.core.rows import Cell, RowFunction
+from wordspan.core.transform import Transform, planner
+from wordspan.core.values import set_options
 from wordspan.files.decoding import read_text
 from wordspan.files.wordlists import read_words
 from wordspan.tokenizers.chinese import ranking
@@ -28,53 +30,62 @@ class _Keywords(Transform):
         check_flag("with_weights", self.with_weights)
         if not isinstance(self.tokenizer, JiebaTokenizer):
             raise InputTypeError(f"tokenizer is {show(self.tokenizer)}; pass a JiebaTokenizer.")
-        self._set(
+        set_options(
+            self,
             top_k=None if self.top_k is None else check_count("top_k", self.top_k),
             allow_pos=checked_words("allow_pos", self.allow_pos),
             stop_words=read_words("stop_words", self.stop_words),
         )
 
+    def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
+        raise NotImplementedError
+
     @cached_property
-    def _stop_words(self) -> frozenset[str]:
+    def __stop_words(self) -> frozenset[str]:
         return ranking.default_stop_words().union(read_words("stop_words", self.stop_words))
 
     @cached_property
-    def _tagger(self) -> Transform:
-        return self.tokenizer.with_tags()
+    def __cutter(self) -> Transform:
+        return self.tokenizer.with_tags() if self.allow_pos else self.tokenizer
 
-    def _weigh(self, candidates: list[str | None]) -> dict[str, float]:
-        raise NotImplementedError
-
-    def _rank(self, text: Any, method: str) -> Any:
+    def __rank(self, cut: RowFunction, text: Cell) -> Cell:
+        words = cut(text)
         if self.allow_pos:
-            words, tags = getattr(self._tagger, method)(text)
-            words = [w if tag in self.allow_pos else "" for w, tag in zip(words, tags, strict=True)]
-        else:
-            words = getattr(self.tokenizer, method)(text)
-        candidates = [w if ranking.is_candidate(w, self._stop_words) else None for w in words]
-        ranked = ranking.best(self._weigh(candidates), self.top_k)
+            words = [w if tag in self.allow_pos else "" for w, tag in zip(*words, strict=True)]
+        candidates = [w if ranking.is_candidate(w, self.__stop_words) else None for w in words]
+        ranked = ranking.best(self.__wordspan_weigh__(candidates), self.top_k)
         keywords = [word for word, _ in ranked]
         return (keywords, [weight for _, weight in ranked]) if self.with_weights else keywords
 
-    def apply(self, text: str) -> Any:
-        return self._rank(text, "apply")
+    def apply(self, text: str) -> Cell:
+        return self.__rank(planner(self.__cutter, kernels=False)((TEXT,)).row, text)
 
-    def _row(self, text: Any) -> Any:
-        return self._rank(text, "_row")
-
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (TOKENS, Kind("float64", 1)) if self.with_weights else (TOKENS,)
-
-    def _path(self) -> str:
-        return f"ranked in Python, row by row, after {self.tokenizer.explain()}"
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        request.expect("string", deeper=False)
+        cutting = planner(self.__cutter, kernels=request.kernels)((TEXT,))
+        outputs = (TOKENS, Kind("float64").listed()) if self.with_weights else (TOKENS,)
+        how = f"ranked in Python, row by row, after {cutting.flat()[0].explain()}"
+        return Plan(outputs, partial(self.__rank, cutting.row), how)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TfidfKeywords(_Keywords):
     """A text's keywords by TF-IDF, best first, as ``jieba.analyse.extract_tags`` gives them.
 
-    >>> TfidfKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
-    ['油条', '小店']
+    Args:
+        top_k: The most keywords that a text gives; ``None`` for all.
+        with_weights: Give the keywords' weights as a second output.
+        allow_pos: Only words with one of these tags count. If it is empty, all do.
+        stop_words: Words to leave out besides jieba's own, or a file of them.
+        tokenizer: Cuts the text, with your own words if it has any.
+        idf: A file with a word and its inverse document frequency on each line.
+
+    Returns:
+        A transform from a text to its keywords, or to (keywords, weights).
+
+    Example:
+        >>> TfidfKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
+        ['油条', '小店']
     """
 
     idf: StrPath | ranking.IdfTable | None = None
@@ -82,18 +93,33 @@ class TfidfKeywords(_Keywords):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.idf is not None and not isinstance(self.idf, ranking.IdfTable):
-            self._set(idf=ranking.IdfTable(read_text(self.idf), os.fspath(self.idf)))
+            set_options(self, idf=ranking.IdfTable(read_text(self.idf), os.fspath(self.idf)))
 
-    def _weigh(self, candidates: list[str | None]) -> dict[str, float]:
+    def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
         idf = self.idf if isinstance(self.idf, ranking.IdfTable) else ranking.default_idf()
         return ranking.tfidf([word for word in candidates if word], idf)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TextRankKeywords(_Keywords):
-    """A text's keywords by TextRank, best first, as ``jieba.analyse.textrank`` gives them."""
+    """A text's keywords by TextRank, best first, as ``jieba.analyse.textrank`` gives them.
+
+    Args:
+        top_k: The most keywords that a text gives; ``None`` for all.
+        with_weights: Give the keywords' weights as a second output.
+        allow_pos: Only words with one of these tags count. If it is empty, all do.
+        stop_words: Words to leave out besides jieba's own, or a file of them.
+        tokenizer: Cuts the text, with your own words if it has any.
+
+    Returns:
+        A transform from a text to its keywords, or to (keywords, weights).
+
+    Example:
+        >>> TextRankKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
+        ['豆浆', '小店']
+    """
 
     allow_pos: Iterable[str] = ranking.TEXTRANK_TAGS
 
-    def _weigh(self, candidates: list[str | None]) -> dict[str, float]:
+    def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
         return ranking.textrank(candidates)

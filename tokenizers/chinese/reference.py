@@ -3,6 +3,8 @@
 It is kept from logging, from its shared cache file, and from its module-wide set of deleted words.
 """
 
+from __future__ import annotations
+
 import io
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
@@ -10,7 +12,11 @@ from functools import cached_property, lru_cache
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
-from wordspan.core.transform import RowByRow
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+)
 from wordspan.tokenizers.chinese.cutting import Style, Token
 from wordspan.tokenizers.chinese.dictionary_lines import Entry
 from wordspan.tokenizers.chinese.entries import MainDictionary
@@ -73,7 +79,7 @@ class ReferenceDictionary:
     def suggest(self, segment: str | tuple[str, ...]) -> int:
         return int(self._jieba.suggest_freq(segment))
 
-    def cutter(self, style: Style) -> "ReferenceCutter":
+    def cutter(self, style: Style) -> ReferenceCutter:
         return ReferenceCutter(self, style)
 
     def tokenizer(self, keep_runs: bool) -> Any:
@@ -115,7 +121,7 @@ class _Placed(str):
     end: int
 
     @classmethod
-    def of(cls, text: str, start: int, end: int) -> "_Placed":
+    def of(cls, text: str, start: int, end: int) -> _Placed:
         placed = cls(text)
         placed.start, placed.end = start, end
         return placed
@@ -138,16 +144,17 @@ class ReferenceCutter:
 
     def locate(self, text: str) -> list[Token]:
         mode, hmm, keep_runs, keep_empty = self._style
-        if mode == "tagged":  # nothing asks for the places of tagged words
-            return [(w, 0, 0, tag) for w, tag in self._dictionary.tagger(keep_runs).cut(text, hmm)]
+        if mode == "tagged":  # the tagger leaves nothing out, so each word starts where one ends
+            pairs, at = self._dictionary.tagger(keep_runs).cut(text, hmm), 0
+            return [(word, at, (at := at + len(word)), tag) for word, tag in pairs]
         tokenizer = self._dictionary.tokenizer(keep_runs)
         if mode == "full":
             return [token for token in _locate_full(tokenizer, text) if token[0] or keep_empty]
         found = tokenizer.tokenize(text, "search" if mode == "search" else "default", hmm)
         return [(word, start, end, "") for word, start, end in found]
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
-        raise RowByRow
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
+        raise NotImplementedError("the definition runs row by row")
 
 
 def _locate_full(tokenizer: Any, text: str) -> Iterator[Token]:

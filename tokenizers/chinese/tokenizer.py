@@ -3,55 +3,68 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal, get_args
 
 from wordspan.core.backend import has_kernels
-from wordspan.core.errors import InputTypeError, check_choice, check_flag, show, warn
+from wordspan.core.errors import (
+    InputTypeError,
+    OptionError,
+    check_choice,
+    check_flag,
+    option,
+    show,
+    warn,
+)
+from wordspan.core.hints import SeveralOutputs
+from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import as_text
-from wordspan.core.tokenizer import KernelTokenizer, Span
-from wordspan.core.transform import Transform
+from wordspan.core.strings import (
+    Span,
+)
+from wordspan.core.tokenizer import (
+    Tokenizer,
+)
+from wordspan.core.transform import Transform, defining_class
+from wordspan.core.values import set_options
 from wordspan.tokenizers.chinese import entries, tables
-from wordspan.tokenizers.chinese.compiled import KernelDictionary
-from wordspan.tokenizers.chinese.cutting import OUTSIDE_BLOCKS, Cutter, Dictionary, Style, can_match
-from wordspan.tokenizers.chinese.entries import MainDictionary, UserWords
-from wordspan.tokenizers.chinese.finders import PRESETS, RUNS, WordFinder
-from wordspan.tokenizers.chinese.keeping import Finder, KeepingCutter
+from wordspan.tokenizers.chinese.cutters import Cutters, new_dictionary, shared_dictionary
+from wordspan.tokenizers.chinese.cutting import Style
+from wordspan.tokenizers.chinese.entries import MainDictionary, UserWords, user_entries
 
 StrPath = str | os.PathLike[str]
 Words = StrPath | Iterable[StrPath] | Mapping[str, Any] | UserWords
 
-_KEEP_PATTERN_SECONDS = 10.0
-
-
-def new_dictionary(main: MainDictionary | None, on_kernels: bool) -> Dictionary:
-    if on_kernels:
-        return KernelDictionary(main)
-    from wordspan.tokenizers.chinese.reference import ReferenceDictionary
-
-    return ReferenceDictionary(main)
-
-
-@lru_cache(maxsize=4)
-def _dictionary(
-    main: MainDictionary | None, user: UserWords | None, on_kernels: bool
-) -> tuple[Dictionary, list[str]]:
-    """Shared by equal tokenizers, and never changed again. Also gives the lowered words."""
-    dictionary = new_dictionary(main, on_kernels)
-    return dictionary, dictionary.add(user.entries if user else ())
+Mode = Literal["precise", "full", "search"]
 
 
 @dataclasses.dataclass(frozen=True, init=False)
-class JiebaTokenizer(KernelTokenizer):
-    """Segment Chinese, token for token as jieba 0.42.1 does. See ``docs/chinese.md``.
+class JiebaTokenizer(Tokenizer):
+    """Segment Chinese, token for token as jieba 0.42.1 does.
 
-    >>> JiebaTokenizer()("我爱北京")
-    ['我', '爱', '北京']
-    >>> JiebaTokenizer(user_dict=["Deep Ocean"])("我在学Deep Ocean课程")
-    ['我', '在', '学', 'Deep Ocean', '课程']
+    Args:
+        mode: ``"precise"`` cuts a text into words. ``"search"`` also gives the shorter words inside
+            long ones, and ``"full"`` every word of the dictionary that occurs.
+        hmm: Whether a statistical model joins characters into words that the dictionary lacks.
+        dictionary: A file to use in the place of jieba's main dictionary.
+        user_dict: More words: a file, a list of lines or ``Path``s, or a mapping from each word to
+            its frequency or to (frequency, tag). A line is a word, then if wanted those two.
+        keep_words: Words that come out whole wherever they occur, whatever stands around them.
+        keep_patterns: Regular expressions whose matches come out whole, or the names ``"url"``,
+            ``"email"``, ``"date"`` and ``"number"``.
+        keep_runs: Keep emoji sequences and the words of other scripts whole.
+
+    Returns:
+        A tokenizer, from a text to a list of tokens.
+
+    Example:
+        >>> JiebaTokenizer()("我爱北京")
+        ['我', '爱', '北京']
+        >>> JiebaTokenizer(user_dict=["Deep Ocean"])("我在学Deep Ocean课程")
+        ['我', '在', '学', 'Deep Ocean', '课程']
     """
 
-    mode: str
+    mode: Mode
     hmm: bool
     dictionary: MainDictionary | None
     user_dict: UserWords | None
@@ -59,12 +72,10 @@ class JiebaTokenizer(KernelTokenizer):
     keep_patterns: tuple[str, ...]
     keep_runs: bool
 
-    _kernel_name = "dictionary"
-
     def __init__(
         self,
         *,
-        mode: str = "precise",
+        mode: Mode = "precise",
         hmm: bool = True,
         dictionary: StrPath | MainDictionary | None = None,
         user_dict: Words | None = None,
@@ -72,11 +83,12 @@ class JiebaTokenizer(KernelTokenizer):
         keep_patterns: Iterable[str] = (),
         keep_runs: bool = False,
     ) -> None:
-        check_choice("mode", mode, ("precise", "full", "search"))
+        check_choice("mode", mode, get_args(Mode))
         check_flag("hmm", hmm)
         check_flag("keep_runs", keep_runs)
         added = [] if user_dict is None else entries.user_entries(user_dict)
-        self._set(
+        set_options(
+            self,
             mode=mode,
             hmm=hmm,
             dictionary=entries.main_dictionary(dictionary),
@@ -95,36 +107,63 @@ class JiebaTokenizer(KernelTokenizer):
             ):
                 warn(notice)
         if not isinstance(user_dict, UserWords):
-            self._warn_of_broken_words(added)
+            self.__warn_of_broken_words(added)
 
     def with_words(self, entries: Words) -> "JiebaTokenizer":
-        """A new tokenizer with more words, given in any form that ``user_dict`` takes."""
-        from wordspan.tokenizers.chinese.entries import user_entries
+        """A new tokenizer with more words, given in any form that ``user_dict`` takes.
 
+        Args:
+            entries: The words. They come after those that this tokenizer has.
+
+        Returns:
+            The new tokenizer. This one does not change.
+
+        Example:
+            >>> JiebaTokenizer().with_words(["蓝莓星球"])("去蓝莓星球")
+            ['去', '蓝莓星球']
+        """
         added = user_entries(entries)
         earlier = self.user_dict.entries if self.user_dict else ()
         tokenizer = dataclasses.replace(
             self, user_dict=UserWords([*earlier, *added], are_checked=True)
         )
-        tokenizer._warn_of_broken_words(added)
+        tokenizer.__warn_of_broken_words(added)
         return tokenizer
 
     def without_words(self, words: Iterable[str]) -> "JiebaTokenizer":
-        """A new tokenizer that does not know these words, as after jieba's ``del_word``."""
+        """A new tokenizer that does not know these words, as after jieba's ``del_word``.
+
+        Args:
+            words: The words to forget.
+
+        Returns:
+            The new tokenizer. This one does not change.
+
+        Example:
+            >>> JiebaTokenizer().without_words(["北京"])("北京")
+            ['北', '京']
+        """
         gone = entries.checked_words("words", words)
         kept = tuple(set(self.keep_words).difference(gone))
         return dataclasses.replace(self, keep_words=kept).with_words(dict.fromkeys(gone, 0))
 
-    def with_tags(self) -> Transform:
-        """A transform that gives ``(tokens, tags)``, as ``jieba.posseg`` does."""
-        from wordspan.tokenizers.chinese.tagging import WithTags
+    def with_tags(self) -> "WithTags":
+        """A transform that gives ``(tokens, tags)``, as ``jieba.posseg`` does.
 
+        Returns:
+            A transform with two outputs. In a ``Compose``, built-in steps after it keep each tag
+            with its token.
+
+        Example:
+            >>> ws.Compose([JiebaTokenizer().with_tags(), ws.StopWords(["的"])])("我的北京")
+            (['我', '北京'], ['r', 'ns'])
+        """
         return WithTags(self)
 
-    def _warn_of_broken_words(self, added: list[Any]) -> None:
+    def __warn_of_broken_words(self, added: list[Any]) -> None:
         if not any(frequency for _, frequency, _ in added):
             return
-        words, lowered = _dictionary(self.dictionary, self.user_dict, has_kernels())
+        words, lowered = shared_dictionary(self.dictionary, self.user_dict, has_kernels())
         if not lowered:
             return
         plain = Style("precise", hmm=False)
@@ -139,70 +178,59 @@ class JiebaTokenizer(KernelTokenizer):
                 "so low that the word is now cut apart. Leave the frequency out to keep it whole."
             )
 
-    def _words(self, on_kernels: bool) -> Dictionary:
-        return _dictionary(self.dictionary, self.user_dict, on_kernels)[0]
-
-    def _make_cutter(self, mode: str, on_kernels: bool) -> Cutter:
-        words = self._words(on_kernels)
-        cutter = words.cutter(Style(mode, self.hmm, self.keep_runs))
-        if finders := self._finders:
-            return KeepingCutter(
-                cutter, finders, words if mode == "tagged" else None, not on_kernels
-            )
-        return cutter
-
     @cached_property
-    def _finders(self) -> list[Finder]:
-        finders: list[Finder] = [WordFinder(self.keep_words, False)] if self.keep_words else []
-        own = [pattern for pattern in self.keep_patterns if pattern not in PRESETS]
-        presets = [pattern for name, pattern in PRESETS.items() if name in self.keep_patterns]
-        finders += map(_matcher, own + presets)
-        if unmatched := _beyond_jieba(self.user_dict):
-            finders.append(WordFinder(unmatched, self.keep_runs))
-        return [*finders, _matcher(RUNS)] if self.keep_runs else finders
-
-    @cached_property
-    def _reference(self) -> Cutter:
-        return self._make_cutter(self.mode, on_kernels=False)
+    def __cutters(self) -> Cutters:
+        return cutters_of(self, self.mode)
 
     def spans(self, text: str) -> list[Span]:
-        return [(start, end) for _, start, end, _ in self._reference.locate(text)]
+        return [(start, end) for _, start, end, _ in self.__cutters.reference.locate(text)]
 
     def apply(self, text: str) -> list[str]:
-        return self._reference.tokens(as_text(text, self))
+        if defining_class(self, "spans") is not JiebaTokenizer:
+            return super().apply(text)
+        return self.__cutters.reference.tokens(as_text(text, self))  # not all are slices
 
-    def _make_scanner(self) -> Any:
-        return self._make_cutter(self.mode, on_kernels=True)
-
-    def _locate(self, text: str) -> tuple[list[str], list[int], list[int]]:
-        cutter: Any = self._scanner or self._reference
-        found = cutter.locate(text)
-        return [t[0] for t in found], [t[1] for t in found], [t[2] for t in found]
-
-    def _path(self) -> str:
-        paths = (f.path() for f in self._finders if hasattr(f, "path") and has_kernels())
-        return "".join(
-            [super()._path(), *(f"; a kept pattern on {p}" for p in paths if "regex" in p)]
-        )
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return self.__cutters.plan(self, request)
 
 
-def _matcher(pattern: str) -> Finder:
-    from wordspan.automata.matcher import matcher_for
+def cutters_of(tokenizer: JiebaTokenizer, mode: str) -> Cutters:
+    style = Style(mode, tokenizer.hmm, tokenizer.keep_runs)
+    words = tokenizer.dictionary, tokenizer.user_dict
+    return Cutters(style, *words, tokenizer.keep_words, tokenizer.keep_patterns)
 
-    return matcher_for(pattern, "matches", _KEEP_PATTERN_SECONDS)
 
+@dataclasses.dataclass(frozen=True)
+class WithTags(SeveralOutputs, Transform):
+    """What ``tokenizer.with_tags()`` gives."""
 
-def _beyond_jieba(user: UserWords | None) -> list[str]:
-    """The user's words that jieba would load and never match."""
-    if user is None or not OUTSIDE_BLOCKS.search("".join([entry[0] for entry in user.entries])):
-        return []
-    latest = {word: frequency for word, frequency, _ in user.entries if not can_match(word)}
-    return [word for word, frequency in latest.items() if frequency != 0]
+    tokenizer: JiebaTokenizer
+
+    __wordspan_name__ = "JiebaTokenizer"
+
+    def __post_init__(self) -> None:
+        if self.tokenizer.mode != "precise":
+            raise OptionError(
+                option("mode") + f" {self.tokenizer.mode!r} has no tags; use the precise mode."
+            )
+
+    @cached_property
+    def __cutters(self) -> Cutters:
+        return cutters_of(self.tokenizer, "tagged")
+
+    def apply(self, text: str) -> tuple[list[str], list[str]]:
+        found = self.__cutters.reference.locate(as_text(text, self))
+        return [token[0] for token in found], [token[3] for token in found]
+
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return self.__cutters.plan(self, request)
 
 
 def _checked_patterns(patterns: Any) -> tuple[str, ...]:
     if isinstance(patterns, str) or not isinstance(patterns, Iterable):
-        raise InputTypeError(f"keep_patterns is {show(patterns)}; pass a list of patterns.")
+        raise InputTypeError(
+            option("keep_patterns") + f" is {show(patterns)}; pass a list of patterns."
+        )
     if not (patterns := sorted(patterns, key=str) if isinstance(patterns, set) else list(patterns)):
         return ()
     from wordspan.automata.patterns import checked_pattern

@@ -1,9 +1,11 @@
 """One pattern at work: on ``regex`` at first, and on tables once there is text enough."""
 
+from __future__ import annotations
+
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
-from typing import Any
 
 import regex
 
@@ -13,9 +15,19 @@ from wordspan.automata.syntax import Unsupported
 from wordspan.automata.tables import Kernel, Mode, load_kernel
 from wordspan.core import limits
 from wordspan.core.backend import backend, has_kernels, why_no_kernels
-from wordspan.core.scanning import Row, row_of
-from wordspan.core.tokenizer import Span
-from wordspan.core.transform import RowByRow
+from wordspan.core.columns import Columns
+from wordspan.core.plan import ColumnPath
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+    PythonScanner,
+    RowScan,
+    Span,
+    Strings,
+    Texts,
+    row_scan,
+)
 from wordspan.kernels import native
 
 _GLANCE_SECONDS = 0.02  # a short row that takes longer is backtracking, and needs the tables
@@ -54,7 +66,7 @@ class Matcher:
     def may_compile(self) -> bool:
         return self._refusal is None and has_kernels()
 
-    def kernel(self) -> "native.PackingScanner | None":
+    def kernel(self) -> native.PackingScanner | None:
         if self._kernel is None and self.may_compile():
             with self._lock:
                 try:
@@ -73,15 +85,15 @@ class Matcher:
     def _is_little(self, characters: int) -> bool:
         return self._kernel is None and self._seen + characters < limits.CHARACTERS_BEFORE_TABLES
 
-    def row(self, text: str) -> Row:
+    def row(self, text: str) -> RowScan:
         if self._is_little(len(text)) and self.may_compile():
             self._seen += len(text) + _ROW_COST
             try:
-                return row_of(self._spans(text, _GLANCE_SECONDS))
+                return row_scan(self._spans(text, _GLANCE_SECONDS))
             except TimeoutError:
                 pass
         kernel = self.kernel()
-        return kernel.row(text) if kernel else row_of(self.spans(text))
+        return kernel.row(text) if kernel else row_scan(self.spans(text))
 
     def tokens(self, text: str) -> list[str]:
         if self._kernel:
@@ -89,13 +101,22 @@ class Matcher:
         starts, ends, _ = self.row(text)
         return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
-    def column(self, data: Any, offsets: Any) -> tuple[Any, ...]:
-        return self.kernel_for(data, offsets).column(data, offsets)
+    def kernel_for(self, texts: Strings) -> native.PackingScanner | None:
+        """The kernel, unless the pattern has none or this is too little text to build it for."""
+        return None if self._is_little(len(texts.data) + _ROW_COST * len(texts)) else self.kernel()
 
-    def kernel_for(self, data: Any, offsets: Any) -> "native.PackingScanner":
-        if self._is_little(len(data) + _ROW_COST * len(offsets)) or not (kernel := self.kernel()):
-            raise RowByRow
-        return kernel
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
+        scanner = self.kernel_for(Texts(data, offsets)) or PythonScanner(self._row_spans)
+        return scanner.column(data, offsets)
+
+    def _row_spans(self, text: str) -> list[Span]:
+        if not self.may_compile():
+            return self.spans(text)
+        return list(zip(*self.row(text)[:2], strict=True))
+
+    def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath:
+        """The path of a step whose speed is this pattern's."""
+        return ColumnPath(run, self.path, is_compiled=self.may_compile())
 
 
 @lru_cache(maxsize=256)

@@ -60,7 +60,7 @@ def write_lines(path: str | None, lines: Iterable[str]) -> None:
     if path is None:
         standard_output().write(data)
         return
-    from wordspan.files.atomic import atomic_write
+    from wordspan.core.atomic import atomic_write
     from wordspan.files.options import compression_of
     from wordspan.files.streams import compressing
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
@@ -18,10 +18,12 @@ from wordspan.cli.tokenizer_flags import (
 )
 from wordspan.core.errors import OptionError, check_choice, show
 from wordspan.core.kinds import TEXT, TOKENS
+from wordspan.core.transform import outputs_of
 from wordspan.tokenizers.names import TOKENIZERS
 
 if TYPE_CHECKING:
     from wordspan import Transform
+    from wordspan.transforms.filters import TokenClass
 
 _STEP_FLAGS = ("tokenizer", "normalize", "lower", "stop_words", "drop", "ngrams", "ngram_separator")
 _SIZES = re.compile(r"([1-9]\d{0,2})(?:-([1-9]\d{0,2}))?")
@@ -72,7 +74,8 @@ def build_pipeline(flags: Flags) -> "Transform":
             steps.append(wordspan.Lowercase())
     steps += [tokenizer, *(wordspan.StopWords(path) for path in flags["stop_words"])]
     if flags["drop"]:
-        steps.append(wordspan.DropTokens(*split_commas(flags["drop"])))
+        classes = cast("list[TokenClass]", split_commas(flags["drop"]))  # DropTokens checks them
+        steps.append(wordspan.DropTokens(*classes))
     if flags["ngrams"]:
         separator = " " if flags["ngram_separator"] is None else flags["ngram_separator"]
         steps.append(wordspan.Ngram(_sizes(flags["ngrams"]), separator=separator))
@@ -84,7 +87,7 @@ def build_pipeline(flags: Flags) -> "Transform":
 def build_token_pipeline(flags: Flags) -> "Transform":
     """As ``build_pipeline``, for commands that count what it gives."""
     pipeline = build_pipeline(flags)
-    if flags["pipeline"] is not None and pipeline._outputs(TEXT) not in (None, (TOKENS,)):
+    if flags["pipeline"] is not None and outputs_of(pipeline, TEXT) not in (None, (TOKENS,)):
         raise OptionError(
             f"the pipeline {flags['pipeline']!r} gives something other than tokens, such as ids; "
             "save one without --vocab."

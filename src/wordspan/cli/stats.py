@@ -20,6 +20,7 @@ from wordspan.cli.pipeline import (
 )
 from wordspan.cli.summary import Summary, summarize
 from wordspan.cli.terminal import progress, say, visible
+from wordspan.core.compose import steps_of
 from wordspan.files.paths import display_name
 
 _BINS, _TOP_TOKENS, _TOKEN_LENGTH, _LONGEST_BAR = 12, 10, 20, 40
@@ -53,7 +54,7 @@ def stats(**flags: Any) -> None:
 
         more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
         title = os.path.basename(display_name(paths[0])) + more
-        steps = " → ".join(type(step).__name__ for step in pipeline._steps())
+        steps = " → ".join(type(step).__name__ for step in steps_of(pipeline))
         write_lines(flags["report"], [report_page(summary, title, f"Column “{column}” · {steps}")])
         say(f"saved the report to {flags['report']}.")
     write_lines(None, _lines(summary))

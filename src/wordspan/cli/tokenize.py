@@ -13,12 +13,14 @@ from wordspan.cli.outputs import output_flags, output_format, output_path, write
 from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_flags, save_if_asked
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
+from wordspan.core.transform import outputs_of
 
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
 
 _USUAL_UNKNOWN_TOKENS = ("<unk>", "[UNK]")
-_ADDED_COLUMNS = {1: [], 2: ["tags"], 3: ["starts", "ends"]}  # by the number of outputs
+# By the number of outputs.
+_ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "ends"]}
 
 
 @click.command()
@@ -96,13 +98,13 @@ def _with_annotations(pipeline: "Transform", flags: Flags) -> "Transform":
 
 
 def _gives_ids(pipeline: "Transform") -> bool:
-    kind = (pipeline._outputs(TEXT) or (None,))[0]
-    return kind is not None and "int" in kind[0]
+    kinds = outputs_of(pipeline, TEXT)
+    return kinds is not None and "int" in (kinds[0].item or "")
 
 
 def _output_names(pipeline: "Transform", flags: Flags) -> list[str]:
     first = flags["output_column"] or ("ids" if _gives_ids(pipeline) else "tokens")
-    return [first, *_ADDED_COLUMNS.get(len(pipeline._outputs(TEXT) or ()), [])]
+    return [first, *_ADDED_COLUMNS.get(len(outputs_of(pipeline, TEXT) or ()), [])]
 
 
 def _map_column(

@@ -4,15 +4,15 @@
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from wordspan.core.errors import DataError, InputTypeError, show
-from wordspan.core.kinds import Kind
-from wordspan.core.rows import invalid_utf8, locate, row_too_large
+from wordspan.core.kinds import TEXT, UNKNOWN, Kind
+from wordspan.core.rows import Cell, invalid_utf8, kind_of_rows, locate, row_too_large
+from wordspan.core.strings import Array
 
 Valid = NDArray[np.bool_] | None  # None: no row is null
 
@@ -36,18 +36,23 @@ def kind_of(type_: pa.DataType) -> Kind | None:
         return kind_of(type_.value_type)
     if is_list(type_):
         inner = kind_of(type_.value_type)
-        return inner and Kind(inner.item, inner.depth + 1)
+        return inner and inner.listed()
     if is_text(type_):
-        return Kind("string", 0)
+        return TEXT
     if pa.types.is_floating(type_):
-        return Kind(f"float{type_.bit_width}", 0)
-    return Kind(str(type_), 0) if pa.types.is_integer(type_) else None
+        return Kind(f"float{type_.bit_width}")
+    return Kind(str(type_)) if pa.types.is_integer(type_) else None
+
+
+def input_kind(type_: pa.DataType) -> Kind:
+    """As ``kind_of``, for any type: lists of other items, or of none, still show their depth."""
+    return kind_of(type_) or (input_kind(type_.value_type).listed() if is_list(type_) else UNKNOWN)
 
 
 def type_of(kind: Kind) -> pa.DataType:
     if kind.depth:
-        return pa.list_(type_of(Kind(kind.item, kind.depth - 1)))
-    return pa.type_for_alias(kind.item)
+        return pa.list_(type_of(kind.inner()))
+    return pa.type_for_alias(kind.item or "null")
 
 
 def without_views(array: pa.Array) -> pa.Array:
@@ -65,7 +70,7 @@ def decoded(array: pa.Array) -> pa.Array:
     return array
 
 
-def numbers_in(array: pa.Array, dtype: Any, count: int | None = None) -> NDArray[Any]:
+def numbers_in(array: pa.Array, dtype: DTypeLike | None, count: int | None = None) -> Array:
     """A view of the buffer that holds an array's numbers, or its offsets."""
     if len(array) == 0:
         return np.zeros(count or 0, dtype)
@@ -73,7 +78,7 @@ def numbers_in(array: pa.Array, dtype: Any, count: int | None = None) -> NDArray
     return np.frombuffer(array.buffers()[1], dtype, count or len(array), start)
 
 
-def offsets_of(array: pa.Array) -> NDArray[Any]:
+def offsets_of(array: pa.Array) -> Array:
     wide = array.type in _WIDE_TEXT or pa.types.is_large_list(array.type)
     return numbers_in(array, np.int64 if wide else np.int32, len(array) + 1)
 
@@ -92,15 +97,15 @@ def validity_buffer(valid: Valid) -> pa.Buffer | None:
     return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
 
 
-def from_numbers(numbers: NDArray[Any], valid: Valid = None) -> pa.Array:
+def from_numbers(numbers: Array, valid: Valid = None) -> pa.Array:
     buffers = [validity_buffer(valid), pa.py_buffer(np.ascontiguousarray(numbers))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
 
 
-def to_values(array: pa.Array, first_row: int) -> list[Any]:
+def to_values(array: pa.Array, first_row: int) -> list[Cell]:
     """An array's Python values; invalid UTF-8 is an error that names its row."""
     try:
-        values: list[Any] = array.to_pylist()
+        values: list[Cell] = array.to_pylist()
     except UnicodeDecodeError:
         for row in range(len(array)):
             try:
@@ -113,10 +118,12 @@ def to_values(array: pa.Array, first_row: int) -> list[Any]:
     return values
 
 
-def from_values(values: Sequence[Any], kind: Kind | None, first_row: int) -> pa.Array:
+def from_values(values: Sequence[Cell], kind: Kind, first_row: int) -> pa.Array:
     """An array of Python values; one that Arrow cannot hold is an error that names its row."""
-    type_ = kind and type_of(kind)
-    if kind is None:
+    if kind.is_open and kind.item:
+        kind = kind._replace(levels=max(kind.levels, kind_of_rows(values).levels, key=len))
+    type_ = type_of(kind) if kind.item else None
+    if type_ is None:
         values = [_as_vectors(v) if isinstance(v, np.ndarray) else v for v in values]
     try:
         array = pa.array(values, type_)
@@ -133,14 +140,14 @@ def from_values(values: Sequence[Any], kind: Kind | None, first_row: int) -> pa.
     raise error
 
 
-def _as_vectors(array: NDArray[Any]) -> Any:
+def _as_vectors(array: Array) -> Cell:
     """Arrow takes only one-dimensional arrays, and keeps their item type."""
     if array.ndim > 1:
         return list(map(_as_vectors, array))
     return array if array.ndim else array[()]
 
 
-def _refusal(values: Sequence[Any], type_: pa.DataType | None) -> Exception | None:
+def _refusal(values: Sequence[Cell], type_: pa.DataType | None) -> Exception | None:
     try:
         return None if isinstance(pa.array(values, type_), pa.Array) else row_too_large()
     except UnicodeEncodeError as cause:

@@ -1,74 +1,82 @@
 """Chaining transforms."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
+from wordspan.core.annotating import untagging, with_plain_outputs
 from wordspan.core.errors import InputTypeError, OptionError, show
-from wordspan.core.kinds import Kind, Kinds
-from wordspan.core.rows import RowFunction, as_outputs, is_null, null_row, to_plain
-from wordspan.core.transform import Transform, as_transform
+from wordspan.core.kinds import UNKNOWN
+from wordspan.core.plan import Mismatch, Plan, Request, chain
+from wordspan.core.rows import Cell, RowFunction, name_of
+from wordspan.core.transform import Transform, as_transform, plan_of
+from wordspan.core.values import set_options
 
 
 @dataclass(frozen=True, init=False)
 class Compose(Transform):
     """Run transforms or plain callables in order. A tuple is spread into the next step.
 
-    >>> from wordspan import simple_space_split
-    >>> Compose([str.upper, simple_space_split])("to be")
-    ['TO', 'BE']
+    A chain in which a step cannot take what the one before gives is refused when it is first
+    used, before any row is run.
+
+    Args:
+        transforms: The steps: transforms, other ``Compose``s, or any callables.
+
+    Returns:
+        A transform that gives the last step's result.
+
+    Example:
+        >>> Compose([str.upper, ws.simple_space_split])("to be")
+        ['TO', 'BE']
     """
 
-    transforms: tuple[Callable[..., Any], ...]
+    transforms: tuple[RowFunction, ...]
 
-    def __init__(self, transforms: Iterable[Callable[..., Any]]) -> None:
+    def __init__(self, transforms: Iterable[RowFunction]) -> None:
         if not isinstance(transforms, Iterable):
             raise InputTypeError(f"Compose takes a list of steps: Compose([{show(transforms)}]).")
-        self._set(transforms=tuple(transforms))
-        if not self._flat:
+        set_options(self, transforms=tuple(transforms))
+        if not self.__steps:
             raise OptionError("Compose got no steps; give it at least one.")
 
     @cached_property
-    def _flat(self) -> tuple[Transform, ...]:
-        steps: list[Transform] = []
-        kinds: Kinds | None = (None,)
-        for step in (step for part in self.transforms for step in as_transform(part)._steps()):
-            steps.append(step._for_inputs(*(kinds or (None,))))
-            kinds = step._outputs(*(kinds or (None,)))
-        return tuple(steps)
+    def __steps(self) -> list[Transform]:
+        return [step for part in self.transforms for step in steps_of(as_transform(part))]
 
-    def _steps(self) -> tuple[Transform, ...]:
-        return self._flat
+    def apply(self, *values: Cell) -> Cell:
+        request = Request((UNKNOWN,) * len(values), kernels=False)
+        return with_plain_outputs(plan_chain(self.__steps, request)).row(*values)
 
-    def apply(self, *values: Any) -> Any:
-        return self._chain([step.apply for step in self._flat], values)
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        return plan_chain(self.__steps, request)
 
-    def _row(self, *values: Any) -> Any:
-        return self._chain([step._row for step in self._flat], values)
 
-    def _chain(self, functions: list[RowFunction], values: tuple[Any, ...]) -> Any:
-        result = functions[0](*values)
-        for function in functions[1:]:
-            inputs = [to_plain(value) for value in as_outputs(result)]
-            if any(map(is_null, inputs)):
-                return null_row(self._outputs(*[None] * len(values)))
-            result = function(*inputs)
-        return result
+def steps_of(transform: Transform) -> list[Transform]:
+    """The steps of a ``Compose``. A subclass may do more than run them, so it stays whole."""
+    if type(transform) is not Compose:
+        return [transform]
+    return transform._Compose__steps  # type: ignore[attr-defined, no-any-return]
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds | None:
-        kinds: Kinds | None = inputs
-        for step in self._flat:
-            kinds = step._outputs(*(kinds or (None,)))
-        return kinds
 
-    def _is_columnar(self) -> bool:
-        return all(step._is_columnar() for step in self._flat)
-
-    def explain(self) -> str:
-        return "\n".join(f"{n}. {step.explain()}" for n, step in enumerate(self._flat, 1))
-
-    @classmethod
-    def _forget_definition(cls) -> None:
-        super()._forget_definition()
-        cls._steps = Transform._steps  # type: ignore[method-assign]
+def plan_chain(steps: Sequence[Transform], request: Request) -> Plan:
+    plans: list[Plan] = []
+    for number, step in enumerate(steps):
+        try:
+            plan = plan_of(step, request)
+            if request.inputs and request.inputs[0].tagged and plan.item is None:
+                # Functions and steps of two inputs get the tokens and the tags as two lists.
+                plans.append(untagging(request.inputs[0]))
+                plan = plan_of(step, request._replace(inputs=plans[-1].outputs or ()))
+        except InputTypeError as error:
+            if not number:
+                raise
+            given = " and ".join(map(str, request.inputs))
+            why = f"{name_of(step)} {error}" if isinstance(error, Mismatch) else str(error)
+            raise InputTypeError(
+                f"{name_of(step)} cannot follow {name_of(steps[number - 1])}, "
+                f"which gives {given}: {why}"
+            ) from None
+        plans += plan.flat()
+        request = request._replace(inputs=plan.outputs or (UNKNOWN,))
+    return chain(plans)

@@ -1,17 +1,36 @@
 """``batch``: taking a column out of its container, and putting the result in the same kind."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
 from wordspan.core.errors import DataError, InputTypeError, show
-from wordspan.core.kinds import Kind
-from wordspan.core.loops import run_rows
+from wordspan.core.kinds import TEXT, UNKNOWN, Kind
+from wordspan.core.lazy import LazyModule, np, pa
 from wordspan.core.parallel import thread_count
-from wordspan.core.rows import check_input_count, is_array, kind_of_array, locate, to_array
-from wordspan.core.transform import Transform
+from wordspan.core.plan import ColumnPath, Planner
+from wordspan.core.rows import (
+    Cell,
+    is_array,
+    kind_of_array,
+    kind_of_rows,
+    locate,
+    run_rows,
+    to_array,
+)
+from wordspan.core.strings import Array
+
+if TYPE_CHECKING:
+    from wordspan.core import arrow, engine, views
+else:  # a short list needs neither NumPy nor pyarrow
+    arrow, engine, views = (LazyModule(f"wordspan.core.{n}") for n in ("arrow", "engine", "views"))
+
+Container: TypeAlias = Any  # a column of any library, most of which need not be installed
+Rows = TypeVar("Rows", bound=Sized)
 
 
 def is_instance(value: object, module: str, *classes: str) -> bool:
@@ -20,55 +39,51 @@ def is_instance(value: object, module: str, *classes: str) -> bool:
     return any(isinstance(value, getattr(loaded, name, ())) for name in classes)
 
 
-def run_batch(transform: Transform, columns: Sequence[Any], threads: int | None) -> Any:
+def run_batch(plan_for: Planner, columns: Sequence[Container], threads: int | None) -> Container:
     if not columns:
         raise InputTypeError("batch needs a column, such as a list of texts.")
-    check_input_count(transform, len(columns))
     threads, first = thread_count(threads), columns[0]
     if is_instance(first, "pandas", "Series"):
         series = sys.modules["pandas"].Series
-        lists = _run_lists(transform, columns, threads)
+        lists = _run_lists(plan_for, columns, threads)
         outputs = [series(rows, first.index, object, first.name) for rows in lists]
     elif is_instance(first, "polars", "Series"):
-        from wordspan.core.views import tokens_as_views
-
-        series, arrays = sys.modules["polars"].Series, run_arrow(transform, columns, threads)
-        outputs = [series(first.name, tokens_as_views(array)) for array in arrays]
+        series, arrays = sys.modules["polars"].Series, _run_arrow(plan_for, columns, threads)
+        outputs = [series(first.name, views.tokens_as_views(array)) for array in arrays]
     elif is_array(first):
-        lists = _run_lists(transform, columns, threads)
-        inputs = [kind and Kind(kind.item, kind.depth - 1) for kind in map(kind_of_array, columns)]
-        kinds = transform._outputs(*inputs) or [None] * len(lists)
-        outputs = list(map(_object_array, lists, kinds))
+        lists = _run_lists(plan_for, columns, threads)
+        kinds = plan_for(tuple(kind_of_array(column).inner() for column in columns)).outputs
+        outputs = list(map(_object_array, lists, kinds or [UNKNOWN] * len(lists)))
     elif is_arrow(first):
-        outputs = run_arrow(transform, columns, threads)
+        outputs = _run_arrow(plan_for, columns, threads)
     else:
-        outputs = _run_lists(transform, columns, threads)
+        outputs = _run_lists(plan_for, columns, threads)
     return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 
-def run_arrow(transform: Transform, columns: Sequence[Any], threads: int) -> list[Any]:
-    import pyarrow as pa
-
-    from wordspan.core.engine import map_arrow
-
-    outputs = map_arrow(transform, _same_length([to_arrow(column) for column in columns]), threads)
+def _run_arrow(
+    plan_for: Planner, columns: Sequence[Container], threads: int
+) -> list[pa.ChunkedArray]:
+    outputs = engine.map_arrow(plan_for, _same_length([to_arrow(c) for c in columns]), threads)
     # If a user's function gave only empty lists, tokens are the likeliest meaning.
     untyped, tokens = pa.list_(pa.null()), pa.list_(pa.string())
     return [output.cast(tokens) if output.type == untyped else output for output in outputs]
 
 
-def _run_lists(transform: Transform, columns: Sequence[Any], threads: int) -> list[list[Any]]:
+def _run_lists(plan_for: Planner, columns: Sequence[Container], threads: int) -> list[list[Cell]]:
     lists = _same_length([to_list(column) for column in columns])
+    # An empty list shows neither its depth nor its items' type, but the other rows do.
+    kinds = tuple(TEXT if kind[:2] == TEXT[:2] else kind for kind in map(kind_of_rows, lists))
+    plan = plan_for(kinds)
     if len(lists[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
-        if len(lists) == 1 and transform._is_columnar():
-            from wordspan.core.engine import map_texts
+        paths = [step.column for step in plan.flat()]
+        if kinds == (TEXT,) and any(isinstance(p, ColumnPath) and p.is_compiled for p in paths):
+            return engine.map_texts(plan, lists[0], threads)
+    return run_rows(plan.row, plan.outputs, lists, range(len(lists[0])))
 
-            return map_texts(transform, lists[0], threads)
-    return run_rows(transform, lists, 0)
 
-
-def _same_length(columns: list[Any]) -> list[Any]:
+def _same_length(columns: list[Rows]) -> list[Rows]:
     lengths = [len(column) for column in columns]
     if len(set(lengths)) > 1:
         raise DataError(f"the columns have {lengths} rows; pass columns of the same length.")
@@ -79,7 +94,7 @@ def is_arrow(column: object) -> bool:
     return hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
 
 
-def to_list(column: Any) -> list[Any]:
+def to_list(column: Container) -> list[Cell]:
     if type(column) is list:
         return column
     is_scalar = is_array(column) and column.ndim == 0
@@ -89,26 +104,20 @@ def to_list(column: Any) -> list[Any]:
             "For one row, call the transform itself."
         )
     if is_array(column) or is_instance(column, "pandas", "Series"):
-        rows: list[Any] = column.tolist()  # type: ignore[attr-defined]
+        rows: list[Cell] = column.tolist()  # type: ignore[attr-defined]
         return rows
     if is_arrow(column):
-        from wordspan.core.arrow import to_values
-
-        return to_values(to_arrow(column), 0)
+        return arrow.to_values(to_arrow(column), 0)
     return list(column)
 
 
-def to_arrow(column: Any, first_row: int = 0) -> Any:
+def to_arrow(column: Container, first_row: int = 0) -> pa.ChunkedArray:
     """Any column as a ``ChunkedArray``."""
-    import pyarrow as pa
-
-    from wordspan.core.arrow import from_values
-
     if isinstance(column, pa.ChunkedArray | pa.Array):
         return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
     if not is_arrow(column) or str(getattr(column, "dtype", "")) == "Object":
         rows = column.to_list() if is_arrow(column) else to_list(column)
-        return pa.chunked_array([from_values(rows, None, first_row)])
+        return pa.chunked_array([arrow.from_values(rows, UNKNOWN, first_row)])
     streams = hasattr(column, "__arrow_c_stream__")
     array = pa.chunked_array(column if streams else [pa.array(column)])
     if not pa.types.is_struct(array.type) or is_instance(column, "polars", "Series"):
@@ -120,9 +129,7 @@ def to_arrow(column: Any, first_row: int = 0) -> Any:
     return array.flatten()[0]
 
 
-def _object_array(rows: list[Any], kind: Kind | None) -> Any:
-    import numpy as np
-
+def _object_array(rows: list[Cell], kind: Kind) -> Array:
     array = np.empty(len(rows), object)
     for number, row in enumerate(rows):
         try:

@@ -1,119 +1,235 @@
-"""Running a transform over columns: by its column paths where they can, else by rows."""
+"""Running a plan over columns, a chunk at a time.
+
+Steps with a column path run together on the chunk's ordinary rows. A row that one of them cannot
+take is redone alone by their row functions, which are also the one source of errors.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from itertools import cycle, groupby
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import arrow, columns, limits
+from wordspan.core import arrow, limits, packing
+from wordspan.core.arrow import Valid
 from wordspan.core.backend import warn_if_kernels_are_missing
-from wordspan.core.compose import Compose
-from wordspan.core.errors import InputTypeError
-from wordspan.core.kinds import Kinds
-from wordspan.core.loops import run_rows
+from wordspan.core.chunks import bytes_before, cut_columns, cut_rows
+from wordspan.core.columns import Column
+from wordspan.core.errors import InputTypeError, warn
+from wordspan.core.kinds import UNKNOWN, Kind
 from wordspan.core.parallel import ordered_map
-from wordspan.core.pieces import bytes_before, cut_columns, cut_rows
-from wordspan.core.rows import as_outputs, check_input_count, locate, row_too_large
-from wordspan.core.transform import RowByRow, Transform
+from wordspan.core.plan import ColumnPath, Plan, Planner, chain
+from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
+
+# The tests set this, so that a column path cannot break and be covered up by the rows.
+STRICT = False
 
 
-def useful_threads(transform: Transform, threads: int) -> int:
-    """Python code gains nothing from threads, and a user's function may not expect them."""
-    return threads if transform._is_columnar() else 1
+class Output(NamedTuple):
+    """One output column of a chunk that took a column path."""
+
+    column: Column
+    held: Valid  # which of the chunk's rows the column holds; the others are null, or redone
+    redone: dict[int, Cell]  # these replace what the column holds for their rows
+
+    def finished(self) -> Column:
+        """The column without its stand-ins for the rows that were redone."""
+        if not self.redone:
+            return self.column
+        rows = np.arange(len(self.column)) if self.held is None else np.flatnonzero(self.held)
+        return self.column.take(np.flatnonzero(~np.isin(rows, list(self.redone))))
+
+
+Chunk: TypeAlias = pa.Array | Output | list[Cell]
+
+
+def plan_for_arrow(plan_for: Planner, inputs: Iterable[pa.ChunkedArray]) -> Plan:
+    return plan_for(tuple(arrow.input_kind(column.type) for column in inputs))
 
 
 def map_arrow(
-    transform: Transform, inputs: Sequence[pa.ChunkedArray], threads: int, first_row: int = 0
+    plan_for: Planner, inputs: Sequence[pa.ChunkedArray], threads: int, first_row: int = 0
 ) -> list[pa.ChunkedArray]:
     """Arrow columns in, Arrow columns out. A type that no row has shown yet is ``null``."""
+    plan = plan_for_arrow(plan_for, inputs)
+    stages = _stages(plan)
 
-    def run(piece: tuple[int, list[pa.Array]]) -> list[pa.Array]:
-        row = first_row + piece[0]
-        outputs, kinds = _run_piece(transform, piece[1], row, to_arrow=True)
-        return [_to_arrow(output, kinds and kinds[n], row) for n, output in enumerate(outputs)]
+    def run(numbered: tuple[int, list[pa.Array]]) -> list[pa.Array]:
+        row = first_row + numbered[0]
+        outputs = _run_chunk(stages, numbered[1], row, for_arrow=True)
+        kinds = plan.outputs or (UNKNOWN,) * len(outputs)
+        return [_to_arrow(out, kind, row) for out, kind in zip(outputs, kinds, strict=True)]
 
-    check_input_count(transform, len(inputs))
     if len(inputs[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
-    results = list(ordered_map(run, cut_columns(inputs), useful_threads(transform, threads)))
+    results = list(ordered_map(run, cut_columns(inputs), threads if plan.allows_threads() else 1))
     if not results:
-        kinds = transform._outputs(*(arrow.kind_of(column.type) for column in inputs))
-        return [pa.chunked_array([], arrow.type_of(k) if k else pa.null()) for k in kinds or [None]]
+        return [pa.chunked_array([], _empty_type(kind)) for kind in plan.outputs or [UNKNOWN]]
     width = max(map(len, results))
     return [_one_type([_output(arrays, n) for arrays in results]) for n in range(width)]
 
 
-def map_texts(transform: Transform, texts: list[Any], threads: int) -> list[list[Any]]:
+def map_texts(plan: Plan, texts: list[Cell], threads: int) -> list[list[Cell]]:
     """A list of texts in, Python lists out, through the column paths."""
+    stages = _stages(plan)
 
-    def run(rows: tuple[int, int]) -> list[list[Any]]:
-        values = texts[rows[0] : rows[1]]
-        try:
-            piece = columns.Texts.pack(values)
-        except RowByRow:
-            return run_rows(transform, [values], rows[0])
-        return [to_values(out, rows[0]) for out in _run_piece(transform, [piece], rows[0])[0]]
+    def run(rows: tuple[int, int]) -> list[list[Cell]]:
+        outputs = _run_chunk(stages, [texts[rows[0] : rows[1]]], rows[0], for_arrow=False)
+        return [to_values(output, rows[0]) for output in outputs]
 
     sizes = np.array([len(text) if isinstance(text, str) else 0 for text in texts])
-    results = list(ordered_map(run, cut_rows(bytes_before(sizes)), threads))
-    return [[row for piece in output for row in piece] for output in zip(*results, strict=True)]
+    chunks = cut_rows(bytes_before(sizes))
+    results = list(ordered_map(run, chunks, threads if plan.allows_threads() else 1))
+    outputs: list[list[Cell]] = [[] for _ in range(max(map(len, results)))]
+    for lists in results:
+        if len(lists) < len(outputs) and any(row is not None for row in lists[0]):
+            raise _uneven_outputs()
+        for output, rows in zip(outputs, cycle(lists), strict=False):
+            output += rows
+    return outputs
 
 
-def feed_pieces(
-    transform: Transform | None,
+def feed_chunks(
+    plan_for: Planner,
     inputs: Iterable[tuple[int, pa.ChunkedArray]],
-    consume: Callable[[Any, int], None],
+    consume: Callable[[Chunk, int], None],
     threads: int,
 ) -> None:
-    """Hand each transformed piece and its first row to ``consume``, on the thread that made it."""
+    """Hand each transformed chunk and its first row to ``consume``, on the thread that made it."""
 
-    def run(item: tuple[int, list[pa.Array]]) -> None:
-        row, arrays = item
-        outputs = _run_piece(transform, arrays, row)[0] if transform else arrays
+    def run(numbered: tuple[int, list[pa.Array]]) -> None:
+        stages = _stages(plan_for_arrow(plan_for, numbered[1]))
+        outputs = _run_chunk(stages, numbered[1], numbered[0], for_arrow=False)
         if len(outputs) != 1:
             raise InputTypeError(f"the transform gives {len(outputs)} columns; one is needed.")
-        consume(outputs[0], row)
+        consume(outputs[0], numbered[0])
 
-    pieces = ((first + n, part) for first, column in inputs for n, part in cut_columns([column]))
-    for _ in ordered_map(run, pieces, useful_threads(transform, threads) if transform else 1):
+    chunks = ((first + n, part) for first, column in inputs for n, part in cut_columns([column]))
+    for _ in ordered_map(run, chunks, useful_threads(plan_for, threads)):
         pass
 
 
-def _run_piece(
-    transform: Transform, pieces: Sequence[Any], first_row: int, *, to_arrow: bool = False
-) -> tuple[Sequence[Any], Kinds | None]:
-    """Give the outputs, as pieces or as Python lists, and their types where known."""
-    steps = transform._steps()
-    for done, step in enumerate(steps):
+def useful_threads(plan_for: Planner, threads: int, inputs: int = 1) -> int:
+    """For a stream of chunks, whose types are not yet known."""
+    return threads if plan_for((UNKNOWN,) * inputs).allows_threads() else 1
+
+
+def _stages(plan: Plan) -> list[Plan]:
+    """Neighbouring steps that all have a column path, or all have none, as one plan each."""
+    runs = [list(run) for _, run in groupby(plan.flat(), lambda s: isinstance(s.column, str))]
+    return [plan] if len(runs) == 1 else list(map(chain, runs))
+
+
+def _run_chunk(
+    stages: Sequence[Plan], chunks: Sequence[Chunk], first_row: int, *, for_arrow: bool
+) -> Sequence[Chunk]:
+    for stage in stages:
+        chunks = _run_stage(stage, chunks, first_row, for_arrow and stage is stages[-1])
+    return chunks
+
+
+def _run_stage(
+    stage: Plan, chunks: Sequence[Chunk], first_row: int, is_last: bool
+) -> Sequence[Chunk]:
+    failure = None
+    if isinstance(stage.column, ColumnPath) and all(map(_can_be_packed, chunks)):
         try:
-            is_last = to_arrow and done == len(steps) - 1
-            pieces = as_outputs((step._last_column if is_last else step._column)(*pieces))
-        except (RowByRow, OverflowError):
-            rest = Compose(steps[done:]) if steps[done + 1 :] else step
-            values = [to_values(piece, first_row) for piece in pieces]
-            return run_rows(rest, values, first_row), rest._outputs(*map(columns.kind_of, pieces))
-    return pieces, None
+            results, held, odd = _run_columns(stage.column, chunks, is_last)
+        except (OverflowError, UnicodeEncodeError):
+            pass  # a result that only Python can hold: over 2 GiB, or with a lone surrogate
+        except MemoryError:
+            raise
+        except Exception as error:
+            failure = error
+        else:
+            values = [[_value(chunk, row, first_row) for row in odd] for chunk in chunks]
+            redone = run_rows(stage.row, stage.outputs, values, [first_row + row for row in odd])
+            return [
+                Output(result, held, dict(zip(odd, rows, strict=True)))
+                for result, rows in zip(results, redone, strict=True)
+            ]
+    values = [to_values(chunk, first_row) for chunk in chunks]
+    numbers = range(first_row, first_row + len(values[0]))
+    outputs = run_rows(stage.row, stage.outputs, values, numbers)  # raises, if a row is at fault
+    if failure and STRICT:
+        raise AssertionError(f"{stage.name} fell back to rows, against its plan") from failure
+    if failure:
+        warn(
+            f"{stage.name} ran row by row, and so slowly, because its column path failed with "
+            f"{failure!r}. The results are right."
+        )
+    return outputs
 
 
-def to_values(piece: Any, first_row: int) -> list[Any]:
-    if isinstance(piece, pa.Array):
-        return arrow.to_values(piece, first_row)
-    return piece if isinstance(piece, list) else piece.to_values()
+def _can_be_packed(chunk: Chunk) -> bool:
+    if isinstance(chunk, list):
+        kind = kind_of_rows(chunk)
+        return kind.item == "string" and kind.depth <= 1
+    return isinstance(chunk, pa.Array) and arrow.kind_of(chunk.type) is not None
 
 
-def _to_arrow(piece: Any, kind: Any, first_row: int) -> pa.Array:
-    if isinstance(piece, list):
-        # After a plain function, a step cannot know whether it will get lists or single values.
-        if kind and not isinstance(next((v for v in piece if v is not None), []), list):
-            kind = kind._replace(depth=0)
-        return arrow.from_values(piece, kind, first_row)
+def _run_columns(
+    path: ColumnPath, chunks: Sequence[Chunk], is_last: bool
+) -> tuple[Sequence[Column], Valid, list[int]]:
+    """The results, which of the chunk's rows they hold, and the rows that are to be redone."""
+    packed = [
+        packing.from_rows(c) if isinstance(c, list) else packing.from_arrow(c) for c in chunks
+    ]
+    columns = [column for column, _ in packed]
+    valid = np.ones(len(columns[0]), np.bool_)
+    odd = ~valid
+    for column, present in packed:
+        valid = valid if present is None else valid & present
+        odd = odd if column.redo is None else odd | column.redo
+    held, odd = valid & ~odd, valid & odd
+    if not (is_whole := held.all()):
+        columns = [column.take(np.flatnonzero(held)) for column in columns]
+    results = path(list(map(packing.with_checked_text, columns)), is_last)
+    if results[0].redo is not None:
+        odd[held] = results[0].redo
+    return results, None if is_whole else held, np.flatnonzero(odd).tolist()
+
+
+def _value(chunk: Chunk, row: int, first_row: int) -> Cell:
+    return to_values(chunk[row : row + 1], first_row + row)[0]
+
+
+def to_values(chunk: Chunk, first_row: int) -> list[Cell]:
+    if not isinstance(chunk, Output):
+        return chunk if isinstance(chunk, list) else arrow.to_values(chunk, first_row)
+    values = chunk.column.tolist()
+    if chunk.held is not None:
+        rest = iter(values)
+        values = [next(rest) if is_held else None for is_held in chunk.held.tolist()]
+    for row, value in chunk.redone.items():
+        values[row] = value
+    return values
+
+
+def _to_arrow(chunk: Chunk, kind: Kind, first_row: int) -> pa.Array:
+    if isinstance(chunk, list):
+        if kind.is_open and all(row is None for row in chunk):
+            return pa.nulls(len(chunk), _empty_type(kind))
+        return arrow.from_values(chunk, kind, first_row)
     try:
-        return piece if isinstance(piece, pa.Array) else piece.to_arrow()
+        array = packing.to_arrow(chunk.column, chunk.held)
     except OverflowError:
         error = row_too_large()
         locate(error, first_row)
         raise error from None
+    parts: list[pa.Array] = []
+    done, kind = 0, chunk.column.kind
+    for row, value in chunk.redone.items():
+        parts += array[done:row], arrow.from_values([value], kind, first_row + row)
+        done = row + 1
+    return pa.concat_arrays([*parts, array[done:]]) if parts else array
+
+
+def _empty_type(kind: Kind) -> pa.DataType:
+    """Where no row shows the depth, numbers are most likely one for each token."""
+    is_unsettled = kind.is_open and not kind.depth and kind.item not in (None, "string")
+    return arrow.type_of(kind.listed() if is_unsettled else kind)
 
 
 def _output(arrays: list[pa.Array], number: int) -> pa.Array:
@@ -121,19 +237,27 @@ def _output(arrays: list[pa.Array], number: int) -> pa.Array:
         return arrays[number]
     if arrays[0].null_count == len(arrays[0]):  # null rows do not show how many outputs there are
         return pa.nulls(len(arrays[0]))
-    raise InputTypeError("the rows gave different numbers of outputs; give the same for each.")
+    raise _uneven_outputs()
+
+
+def _uneven_outputs() -> InputTypeError:
+    return InputTypeError("the rows gave different numbers of outputs; give the same for each.")
 
 
 def _one_type(chunks: list[pa.Array]) -> pa.ChunkedArray:
-    types = {chunk.type for chunk in chunks}
-    if len(types) > 1:
-        try:
-            schemas = [pa.schema({"column": type_}) for type_ in types]
-            common = pa.unify_schemas(schemas, promote_options="permissive").types[0]
-            chunks = [chunk.cast(common) for chunk in chunks]
-        except pa.ArrowException:
-            raise InputTypeError(
-                f"the rows gave values of different types ({', '.join(sorted(map(str, types)))}). "
-                "Give every row the same plain type."
-            ) from None
-    return pa.chunked_array(chunks)
+    types = {chunk.type for chunk in chunks if chunk.null_count < len(chunk)} or {chunks[0].type}
+    try:
+        schemas = [pa.schema({"column": type_}) for type_ in types]
+        common = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+        return pa.chunked_array([_as_type(chunk, common) for chunk in chunks])
+    except pa.ArrowException:
+        raise InputTypeError(
+            f"the rows gave values of different types ({', '.join(sorted(map(str, types)))}). "
+            "Give every row the same plain type."
+        ) from None
+
+
+def _as_type(chunk: pa.Array, type_: pa.DataType) -> pa.Array:
+    if chunk.type == type_:
+        return chunk
+    return pa.nulls(len(chunk), type_) if chunk.null_count == len(chunk) else chunk.cast(type_)

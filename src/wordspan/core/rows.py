@@ -2,17 +2,17 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from inspect import CO_VARARGS
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
-from wordspan.core.errors import DataError, InputTypeError, WordspanError, show
-from wordspan.core.kinds import Kind, Kinds
+from wordspan.core.errors import DataError, InputTypeError, WordspanError, message_of, show
+from wordspan.core.kinds import UNKNOWN, Kind, Kinds, plain_lists
+from wordspan.core.lazy import np
 from wordspan.core.limits import MAX_ROW_BYTES
 
-if TYPE_CHECKING:
-    from wordspan.core.transform import Transform
+Cell: TypeAlias = Any  # a row's value: users pass and return whatever they like
+RowFunction = Callable[..., Cell]
 
-RowFunction = Callable[..., Any]
+_ITEM_TYPES = {str: "string", bytes: "string", int: "int64", float: "float64"}
 
 
 def is_null(value: object) -> bool:
@@ -36,7 +36,7 @@ def as_text(value: object, transform: object) -> str:
         except UnicodeDecodeError as error:
             raise invalid_utf8(error) from None
     fix = (
-        "A call takes one row; for many texts use .batch(texts)."
+        "A call takes one row: for many texts use .batch(texts), or Each(...) within a row."
         if isinstance(value, Iterable)
         else "Convert the column to text first."
     )
@@ -46,7 +46,10 @@ def as_text(value: object, transform: object) -> str:
 
 
 def name_of(transform: object) -> str:
-    return getattr(transform, "_name", None) or type(transform).__name__
+    """What messages call a transform. A name stands for itself."""
+    if isinstance(transform, str):
+        return transform
+    return getattr(transform, "__wordspan_name__", type(transform).__name__)
 
 
 def invalid_utf8(error: UnicodeDecodeError) -> DataError:
@@ -66,86 +69,114 @@ def row_too_large() -> DataError:
 def locate(error: BaseException, row: int) -> None:
     """Add the row's number to an error, keeping its type and traceback."""
     if isinstance(error, WordspanError) and len(error.args) == 1:
-        error.args = (f"row {row}: {error.args[0]}",)
+        error.args = (f"row {row}: " + message_of(error),)
     else:
         error.add_note(f"raised on row {row}")
 
 
-def as_outputs(result: Any) -> tuple[Any, ...]:
+def as_outputs(result: Cell) -> tuple[Cell, ...]:
     """Several outputs are a tuple; anything else is one output."""
     return result if isinstance(result, tuple) else (result,)
 
 
-def check_input_count(transform: "Transform", count: int) -> None:
-    """Built-in transforms take a fixed number of inputs."""
-    first = transform._steps()[0]
-    code = type(first).apply.__code__
-    is_fixed = type(first).__module__.startswith("wordspan.") and not code.co_flags & CO_VARARGS
-    if is_fixed and count != code.co_argcount - 1:
-        raise InputTypeError(
-            f"{name_of(first)} takes {code.co_argcount - 1} input(s), but got {count}. "
-            "Pass that many values or columns; to transform several columns, map each in turn."
-        )
-
-
-def call_row(transform: "Transform", function: RowFunction, values: Sequence[Any]) -> Any:
+def call_row(function: RowFunction, outputs: Kinds | None, values: Sequence[Cell]) -> Cell:
     """Run ``function`` on one row. NumPy arrays in give NumPy arrays out."""
-    check_input_count(transform, len(values))
+    result = call_plain(function, outputs, values)
     if not any(map(is_array, values)):
-        return call_plain(transform, function, values)
-    result = call_plain(transform, function, values)
-    outputs = as_outputs(result)
-    kinds = transform._outputs(*map(kind_of_array, values)) or (None,) * len(outputs)
-    arrays = tuple(map(to_array, outputs, kinds))
+        return result
+    results = as_outputs(result)
+    arrays = tuple(map(to_array, results, outputs or (UNKNOWN,) * len(results)))
     return arrays if isinstance(result, tuple) else arrays[0]
 
 
-def call_plain(transform: "Transform", function: RowFunction, values: Sequence[Any]) -> Any:
+def call_plain(function: RowFunction, outputs: Kinds | None, values: Sequence[Cell]) -> Cell:
     """Run ``function`` on one row's plain Python values. A null in gives nulls out."""
     if len(values) == 1 and type(values[0]) is str:
         return function(values[0])
     values = [to_plain(value) for value in values]
-    if any(map(is_null, values)):
-        return null_row(transform._outputs(*[None] * len(values)))
-    return function(*values)
+    return null_row(outputs) if any(map(is_null, values)) else function(*values)
 
 
-def null_row(kinds: Kinds | None) -> Any:
+def run_rows(
+    function: RowFunction, outputs: Kinds | None, inputs: Sequence[list[Cell]], rows: Sequence[int]
+) -> list[list[Cell]]:
+    """One list per input column in, one per output column out. Errors name one of ``rows``."""
+    results: list[Cell] = []
+    try:
+        for values in zip(*inputs, strict=True):
+            results.append(call_plain(function, outputs, values))
+    except Exception as error:
+        locate(error, rows[len(results)])
+        raise
+    if outputs and len(outputs) == 1:
+        return [results]
+    first = next((result for result in results if result is not None), None)
+    width = len(outputs or as_outputs(first))
+    tuples = [(None,) * width if result is None else as_outputs(result) for result in results]
+    for number, row in enumerate(tuples):
+        if len(row) != width:
+            raise InputTypeError(
+                f"row {rows[number]}: {show(results[number])} is {len(row)} output(s), but "
+                f"earlier rows gave {width}. A tuple is several outputs; return a list for one."
+            )
+    return [[row[n] for row in tuples] for n in range(width)]
+
+
+def null_row(kinds: Kinds | None) -> Cell:
     return (None,) * len(kinds) if kinds and len(kinds) > 1 else None
 
 
-def to_plain(value: Any) -> Any:
+def to_plain(value: Cell) -> Cell:
     if type(value).__module__ != "numpy" or not hasattr(value, "tolist"):
         return value
     return _decoded(value.tolist()) if value.dtype.kind == "S" else value.tolist()
 
 
-def _decoded(value: Any) -> Any:
+def _decoded(value: Cell) -> Cell:
     return [_decoded(item) for item in value] if isinstance(value, list) else as_text(value, None)
 
 
-def kind_of_array(array: Any) -> Kind | None:
-    if not is_array(array) or array.dtype.kind == "O":
-        return None
-    return Kind("string" if array.dtype.kind in "UST" else array.dtype.name, array.ndim)
+def kind_of_array(array: Cell) -> Kind:
+    if not is_array(array) or array.dtype.kind not in "USTiuf":
+        return UNKNOWN
+    item = "string" if array.dtype.kind in "UST" else array.dtype.name
+    return Kind(item, plain_lists(array.ndim))
 
 
-def to_array(value: Any, kind: Kind | None) -> Any:
-    import numpy as np
+def kind_of_rows(rows: Iterable[Cell], most_levels: int = 32) -> Kind:
+    """What the first row that holds an item shows. Other rows may differ, so the kind is open."""
+    deepest = UNKNOWN
+    for row in map(to_plain, rows):
+        if type(row) in _ITEM_TYPES and not is_null(row):
+            return Kind(_ITEM_TYPES[type(row)], is_open=True)
+        if isinstance(row, list | tuple) and most_levels:
+            kind = kind_of_rows(row, most_levels - 1).listed()
+            if kind.item:
+                return kind
+            deepest = kind if kind.depth > deepest.depth else deepest
+        elif not is_null(row):
+            break
+    return deepest
 
+
+def to_array(value: Cell, kind: Kind) -> Cell:
     if value is None:
         return None
-    if kind is None:
-        # NumPy would call an empty list float64, which no later text step takes.
-        array = np.array(value, dtype=str if isinstance(value, list) and not value else None)
-    else:
-        array = np.array(value, dtype=str if kind.item == "string" else kind.item)
+    # NumPy would call an empty list float64, which no later text step takes.
+    is_text = kind.item == "string" or (kind.item is None and isinstance(value, list) and not value)
+    try:
+        array = np.array(value, dtype=str if is_text else kind.item)
+    except ValueError:
+        raise DataError(
+            f"{show(value)} has lists of different lengths, which a NumPy array cannot hold. "
+            "End with Flatten or PadEnd, or pass a str, a list or an Arrow column."
+        ) from None
     if array.dtype.kind == "U":
         _refuse_trailing_nul(value)
     return array
 
 
-def _refuse_trailing_nul(value: Any) -> None:
+def _refuse_trailing_nul(value: Cell) -> None:
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, list):
             _refuse_trailing_nul(item)

@@ -1,45 +1,71 @@
 """Tokenizers: transforms that find spans in a text."""
 
-from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from __future__ import annotations
 
-from wordspan.core.backend import has_kernels
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import chain
+
+from wordspan.core.columns import Column, Lists
 from wordspan.core.errors import DataError, show
-from wordspan.core.kinds import TOKENS, Kind, Kinds
-from wordspan.core.rows import as_text, row_too_large
-from wordspan.core.tracing import Traced
-from wordspan.core.transform import ColumnTransform, RowByRow, Transform
+from wordspan.core.hints import GivesTokens
+from wordspan.core.items import Item
+from wordspan.core.kinds import TOKENS, Kind
+from wordspan.core.lazy import np, pa
+from wordspan.core.plan import ColumnPath, Cut, Plan, Request, on_one
+from wordspan.core.rows import Cell, as_text, name_of, row_too_large
+from wordspan.core.strings import (
+    Array,
+    ColumnScanner,
+    Found,
+    Mask,
+    PythonScanner,
+    Scanner,
+    Span,
+    Strings,
+    Texts,
+    as_ints,
+    offsets_from,
+)
+from wordspan.core.transform import Transform
+from wordspan.kernels import native
 
-if TYPE_CHECKING:
-    from wordspan.core.scanning import Scanner
 
-Span = tuple[int, int]
-
-
-class Tokenizer(Transform):
+class Tokenizer(GivesTokens, Transform):
     """Base of tokenizers whose tokens are slices of the text. Write ``spans``.
 
-    >>> class Halves(Tokenizer):
-    ...     def spans(self, text):
-    ...         yield 0, len(text) // 2
-    ...         yield len(text) // 2, len(text)
-    >>> Halves().with_offsets()("word")
-    (['wo', 'rd'], [0, 2], [2, 4])
+    A subclass gets all that a ``Transform`` gets, and offsets too.
+
+    Example:
+        >>> class Halves(Tokenizer):
+        ...     def spans(self, text):
+        ...         yield 0, len(text) // 2
+        ...         yield len(text) // 2, len(text)
+        >>> Halves().with_offsets()("word")
+        (['wo', 'rd'], [0, 2], [2, 4])
     """
 
-    _tracks: ClassVar[bool] = True
-    _finds_spans: ClassVar[bool] = True
-
     def spans(self, text: str) -> Iterable[Span]:
-        """Yield each token's ``(start, end)``, in characters. Empty spans are left out."""
+        """Yield each token's ``(start, end)``, in characters. Empty spans are left out.
+
+        Args:
+            text: One row's text.
+
+        Returns:
+            Half-open spans, in the order of the tokens. They may overlap.
+
+        Example:
+            >>> list(ws.SimpleSpaceSplit().spans("to be"))
+            [(0, 2), (3, 5)]
+        """
         raise NotImplementedError(f"{type(self).__name__} must define spans(self, text).")
 
     def apply(self, text: str) -> list[str]:
         text = as_text(text, self)
-        return [text[start:end] for start, end in self._checked_spans(text)]
+        return [text[start:end] for start, end in self.__checked_spans(text)]
 
-    def _checked_spans(self, text: str) -> Iterable[Span]:
+    def __checked_spans(self, text: str) -> list[Span]:
+        spans = []
         for start, end in self.spans(text):
             if not 0 <= start <= end <= len(text):
                 raise DataError(
@@ -47,60 +73,126 @@ class Tokenizer(Transform):
                     f"a span needs 0 <= start <= end <= {len(text)}."
                 )
             if start < end:
-                yield start, end
+                spans.append((start.__index__(), end.__index__()))
+        return spans
 
-    def _locate(self, text: str) -> tuple[list[str], list[int], list[int]]:
-        """Tokens, starts and ends in characters, by the fastest way."""
-        spans = list(self._checked_spans(text))
-        return [text[s:e] for s, e in spans], [int(s) for s, _ in spans], [int(e) for _, e in spans]
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        def cut(text: str) -> Cut:
+            spans = self.__checked_spans(text)
+            return sliced(text, [start for start, _ in spans], [end for _, end in spans])
 
-    def _outputs(self, *inputs: Kind | None) -> Kinds:
-        return (TOKENS,)
-
-    def _trace(self, row: Traced) -> Traced:
-        tokens, starts, ends = self._locate(as_text(row.value, self))
-        return Traced(tokens, list(map(row.source.slice, starts, ends)))
-
-    @classmethod
-    def _forget_definition(cls) -> None:
-        cls._locate = Tokenizer._locate  # type: ignore[method-assign]
-        if "apply" in vars(cls):
-            super()._forget_definition()
-        else:
-            cls.apply = Tokenizer.apply  # type: ignore[method-assign]
+        path = ColumnPath(
+            on_one(lambda column: scan_column(column, PythonScanner(self.__checked_spans))),
+            lambda: "Python, row by row (it is defined in Python)",
+            is_compiled=False,
+        )
+        return cutting_plan(self, request, lambda text: Tokenizer.apply(self, text), cut, path)
 
 
-class KernelTokenizer(Tokenizer, ColumnTransform):
-    """A tokenizer whose ``spans`` has a compiled twin."""
+def sliced(text: str, starts: list[int], ends: list[int]) -> Cut:
+    return Cut([text[start:end] for start, end in zip(starts, ends, strict=True)], starts, ends)
 
-    def _make_scanner(self) -> "Scanner | None":
-        raise NotImplementedError
 
-    @cached_property
-    def _scanner(self) -> "Scanner | None":
-        return self._make_scanner() if has_kernels() else None
+def cutting_plan(
+    tokenizer: Transform,
+    request: Request,
+    tokens: Callable[[str], list[Cell]],
+    cut: Callable[[str], Cut],
+    path: ColumnPath | str,
+    *,
+    output: Kind = TOKENS,
+    are_slices: bool = True,
+) -> Plan:
+    """The plan of any step from a text to tokens. ``tokens`` is ``cut`` without the spans."""
+    kind, name = request.expect("string", deeper=False), name_of(tokenizer)
 
-    def _row(self, text: Any) -> list[str]:
-        scanner = self._scanner
-        if scanner is None:
-            return self.apply(text)
+    def row(text: Cell) -> list[Cell]:
         try:
-            return scanner.tokens(text if type(text) is str else as_text(text, self))
+            return tokens(text if type(text) is str else as_text(text, name))
         except OverflowError:
             raise row_too_large() from None
 
-    def _locate(self, text: str) -> tuple[list[str], list[int], list[int]]:
-        if self._scanner is None:
-            return super()._locate(text)
-        starts, ends, _ = self._scanner.row(text)
-        return [text[s:e] for s, e in zip(starts, ends, strict=True)], starts, ends
+    def checked_cut(text: Cell) -> Cut:
+        return cut(as_text(text, name))
 
-    def _is_columnar(self) -> bool:
-        return self._scanner is not None
+    def item(text: Item) -> Item:
+        found, items = checked_cut(text.value), []
+        tags = [text.tag] * len(found.tokens) if found.tags is None else found.tags
+        for token, start, end, tag in zip(*found[:3], tags, strict=True):
+            alignment = text.alignment if are_slices and len(token) == end - start else None
+            items.append(Item(token, text.place(start, end), tag, alignment, text.at + start))
+        return Item(items)
 
-    def _column(self, piece: Any) -> Any:
-        from wordspan.core.columns import Texts
+    output = output._replace(tagged=output.tagged or kind.tagged)
+    return Plan(
+        (output,), row, path, item, finds_spans=True, cut=None if kind.tagged else checked_cut
+    )
 
-        if self._scanner is None:
-            raise RowByRow
-        return Texts.of(piece).scan(self._scanner)
+
+def scanning_plan(
+    tokenizer: Tokenizer, request: Request, scanner: Callable[[], Scanner], path: ColumnPath
+) -> Plan:
+    """The plan of a tokenizer whose ``spans`` has a compiled twin."""
+    if not request.kernels:
+        return replace(Tokenizer.__wordspan_plan__(tokenizer, request), column=path)
+    twin = scanner()
+    return cutting_plan(
+        tokenizer, request, twin.tokens, lambda t: sliced(t, *twin.row(t)[:2]), path
+    )
+
+
+def cut_column(
+    texts: Column,
+    found: Found,
+    tokens: Strings | Array | None = None,
+    tags: Strings | None = None,
+    redo: Mask | None = None,
+) -> Column:
+    """The lists of tokens at the spans that were found. ``tokens`` default to the slices there."""
+    spans = texts.spans and texts.places(found.rows, found.starts, found.ends)
+    if tags is None and texts.tags is not None:
+        tags = texts.tags.take(np.repeat(np.arange(len(texts)), found.counts()))
+    if tokens is None:
+        items = Column(texts.strings.at(found), spans, tags, texts.alignment)
+    else:
+        items = Column(tokens, spans, tags)
+    return Column(Lists(found.rows, items), redo=redo)
+
+
+def scan_column(texts: Column, scanner: ColumnScanner) -> Column:
+    return cut_column(texts, texts.strings.scan(scanner))
+
+
+def scan_and_copy(texts: Column, scanner: native.PackingScanner) -> Column:
+    """As ``scan_column``, copying the tokens end to end in the same pass, as Arrow wants them."""
+    if texts.tags is not None:
+        return scan_column(texts, scanner)
+    source = texts.strings.packed()
+    rows, offsets, data = scanner.pack(source.data, source.offsets, pa.allocate_buffer)
+    tokens = Texts.of_buffers(offsets, data)
+    if len(tokens.data) < len(source.data) // 2:  # few tokens must not hold a text-sized buffer
+        tokens = Texts(tokens.data.copy(), tokens.offsets)
+    return Column(Lists(as_ints(rows), Column(tokens)))
+
+
+def python_path(
+    tokens: Callable[[str], list[Cell]], cut: Callable[[str], Cut], how: str, item: str = "string"
+) -> ColumnPath:
+    """A loop over the texts, after which the next steps still get a column."""
+
+    def run(column: Column) -> Column:
+        texts = column.strings.tolist()
+        if column.spans:
+            cuts = list(map(cut, texts))
+            lists, spans = [c.tokens for c in cuts], ([*zip(*c[1:3], strict=True)] for c in cuts)
+            found = column.strings.scan(PythonScanner(lambda _: next(spans)))
+        else:
+            lists = list(map(tokens, texts))
+            rows = offsets_from(np.fromiter(map(len, lists), np.int64, len(lists)))
+            found = Found(rows, rows[:0], rows[:0], rows[:0])
+        flat = list(chain.from_iterable(lists))
+        return cut_column(
+            column, found, Texts.pack(flat) if item == "string" else np.array(flat, item)
+        )
+
+    return ColumnPath(on_one(run), lambda: how, is_compiled=False)

@@ -1,17 +1,66 @@
-"""Large option values, such as word lists, that travel inside a transform."""
+"""Transforms and their large options are values: equal, hashed and pickled by their options.
 
+A pickle holds a format version, a class and the options. Built-in classes go by name and not by
+module, so that the package's layout stays private.
+"""
+
+import copyreg
+import dataclasses
 from functools import cached_property
-from typing import Any
+from typing import SupportsIndex
 
 import wordspan
+from wordspan.core.errors import DataError
 
-FORMAT_VERSION = 1  # of pickles: a class's name, and the options that make it again
+FORMAT_VERSION = 1
+
+Options = dict[str, object]
+
+
+def is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith("wordspan.")
+
+
+def attributes_of(stored: object) -> Options:
+    """All that it holds but its cached properties, which are rebuilt on use."""
+    return {
+        name: value
+        for name, value in vars(stored).items()
+        if not isinstance(getattr(type(stored), name, None), cached_property)
+    }
+
+
+def options_of(stored: object) -> Options:
+    """The arguments that make it again."""
+    if isinstance(stored, Value):
+        return stored._options()
+    if dataclasses.is_dataclass(stored):
+        return {f.name: getattr(stored, f.name) for f in dataclasses.fields(stored) if f.init}
+    return attributes_of(stored)
+
+
+def set_options(frozen: object, **options: object) -> None:
+    """Store options while a frozen instance is being made."""
+    vars(frozen).update(options)
+
+
+class Stored:
+    """The pickling of transforms."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
+        cls = type(self)
+        if not is_built_in(cls) and "__dataclass_fields__" not in vars(cls):
+            # A class with its own __init__ cannot be rebuilt from its attributes by calling it.
+            return copyreg.__newobj__, (cls,), attributes_of(self)  # type: ignore[attr-defined]
+        # The release is there because Hugging Face keys its cache by a hash of the pickle.
+        named = cls.__name__ if is_built_in(cls) else cls
+        return wordspan._restore, (FORMAT_VERSION, named, options_of(self), wordspan.__version__)
 
 
 class Value:
-    """Immutable, and equal, hashed and pickled by ``_options``: content, never a path."""
+    """A large option, such as a word list. It is immutable, and holds content, never a path."""
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> Options:
         raise NotImplementedError
 
     @cached_property
@@ -24,5 +73,13 @@ class Value:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and other._options() == self._options()
 
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         return wordspan._restore, (FORMAT_VERSION, type(self).__name__, self._options())
+
+
+def check_pickle_version(version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise DataError(
+            f"this pickle has format version {version}, and wordspan {wordspan.__version__} "
+            f"reads up to {FORMAT_VERSION}. Upgrade wordspan."
+        )

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from types import CellType, CodeType
 from typing import Any
 
-from wordspan.core.transform import Function, Transform, is_built_in
-from wordspan.core.values import Value
+from wordspan.core.transform import Function, Transform
+from wordspan.core.values import Value, is_built_in, options_of
 
 _BLOCK = 2**20
 _BLOCKS_READ = 1024  # a file with more is sampled, so that saving a state never takes long
@@ -41,14 +41,14 @@ def describe_callable(value: Any, depth: int = _DEPTH) -> Any:
     if isinstance(value, Function):
         return describe_callable(value.function, depth)
     if isinstance(value, Transform | Value) and is_built_in(type(value)):
-        options = changed_options(type(value), value._options())
+        options = changed_options(type(value), options_of(value))
         return [type(value).__name__, [[k, describe_callable(v, depth)] for k, v in options]]
     if isinstance(value, tuple):
         return [describe_callable(item, depth) for item in value]
     if isinstance(value, frozenset):
         return sorted(map(repr, value))
     if depth and isinstance(value, Transform):
-        return [type(value).__qualname__, inner(tuple(sorted(value._options().items())))]
+        return [type(value).__qualname__, inner(tuple(sorted(options_of(value).items())))]
     if depth and isinstance(value, functools.partial):
         return inner((value.func, value.args, tuple(sorted(value.keywords.items()))))
     if isinstance(value, CodeType):

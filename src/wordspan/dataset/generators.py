@@ -80,7 +80,7 @@ class Generated(Source):
             self._had_rows = True
             size += sum(map(_size_of, cells[-1]))
             # Batches start small, so that a slow source soon gives its first rows.
-            if len(cells) > min(done, _MOST_ROWS) or size > limits.PIECE_BYTES:
+            if len(cells) > min(done, _MOST_ROWS) or size > limits.CHUNK_BYTES:
                 yield _batch(cells, names, done)
                 cells, done, size = [], done + len(cells), 0
         if cells:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from wordspan.core.engine import map_arrow, useful_threads
 from wordspan.core.errors import ColumnError
 from wordspan.core.parallel import ordered_map, thread_count
-from wordspan.core.transform import Transform
+from wordspan.core.transform import Transform, planner
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, OneToOne, Run, numbered
 from wordspan.dataset.tables import empty_batch
@@ -34,7 +34,7 @@ class Mapper:
     def map_table(self, table: pa.Table, first_row: int = 0, threads: int = 1) -> pa.Table:
         present = table.column_names
         inputs = find_inputs(self.inputs, present)
-        results = map_arrow(self.transform, [table[name] for name in inputs], threads, first_row)
+        results = map_arrow(planner(self.transform), [table[n] for n in inputs], threads, first_row)
         if len(results) == 1 and pa.types.is_null(results[0].type):
             results *= len(self.outputs or inputs)  # null rows do not show how many outputs
         names = name_outputs(inputs, self.outputs, len(results), present)
@@ -59,7 +59,11 @@ class Map(OneToOne):
 
             results = map_in_processes(self.mapper, inputs, self.workers)
         else:
-            threads = useful_threads(self.mapper.transform, thread_count(self.threads))
+            threads = useful_threads(
+                planner(self.mapper.transform),
+                thread_count(self.threads),
+                len(self.mapper.inputs or [0]),
+            )
             results = ordered_map(self.mapper, inputs, 1 if run.is_peek else threads)
         for batches in results:
             yield from batches

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wordspan.core.chunks import cut_columns
 from wordspan.core.containers import is_instance, to_arrow
 from wordspan.core.errors import (
     DataError,
@@ -21,7 +22,6 @@ from wordspan.core.errors import (
     message_of,
     show,
 )
-from wordspan.core.pieces import cut_columns
 from wordspan.core.rows import is_array, is_null
 from wordspan.dataset.fingerprints import changed_options, describe_file
 from wordspan.dataset.node import Batches, Node, Run

@@ -67,7 +67,7 @@ class Pool:
 
     def stream(self, indexes: NDArray[Any]) -> Batches:
         """As ``take``, in batches of the usual size; at least one."""
-        step = max(limits.PIECE_BYTES * len(self) // (self._bytes + 1), 1)
+        step = max(limits.CHUNK_BYTES * len(self) // (self._bytes + 1), 1)
         for start in range(0, len(indexes) or 1, step):
             yield self.take(indexes[start : start + step])
 

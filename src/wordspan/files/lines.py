@@ -7,9 +7,8 @@ import pyarrow as pa
 
 from wordspan.core.arrow import decoded, is_list, offsets_of
 from wordspan.core.backend import has_kernels
-from wordspan.core.columns import Slices
 from wordspan.core.errors import InputTypeError
-from wordspan.core.transform import RowByRow
+from wordspan.core.strings import Strings
 
 _TEXT = pa.large_string()  # the lines of one batch may pass 2 GiB
 
@@ -22,22 +21,23 @@ def format_lines(column: pa.Array, delimiter: str) -> memoryview:
     if not len(column):
         return memoryview(b"")
     if has_kernels() and column.type == pa.list_(pa.string()):
-        with suppress(RowByRow, OverflowError):
-            return _by_kernel(column, delimiter)
+        with suppress(OverflowError):
+            if (lines := _by_kernel(column, delimiter)) is not None:
+                return lines
     return _by_arrow(column, delimiter)
 
 
-def _by_kernel(column: pa.Array, delimiter: str) -> memoryview:
+def _by_kernel(column: pa.Array, delimiter: str) -> memoryview | None:
     if column.null_count or column.values.null_count:
-        raise RowByRow
+        return None
     rows = offsets_of(column)
     edges = offsets_of(column.values)[rows[0] : rows[-1] + 1]
     data = np.frombuffer(column.values.buffers()[2] or b"", np.uint8)
     text = data[edges[0] : edges[-1]].tobytes()
     if b"\n" in text or b"\r" in text:
-        raise RowByRow
-    tokens = Slices(data, edges[:-1], edges[1:])
-    return tokens.join(rows - rows[0], delimiter.encode(), newline=True).data.data
+        return None
+    tokens = Strings(data, edges[:-1], edges[1:])
+    return tokens.join(rows - rows[0], delimiter, newline=True).data.data
 
 
 def _by_arrow(column: pa.Array, delimiter: str) -> memoryview:

@@ -4,9 +4,9 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 
-from wordspan.core.errors import FileError, InputTypeError, MissingFileError, did_you_mean, show
-
-StrPath = str | os.PathLike[str]
+from wordspan.core.atomic import StrPath as StrPath
+from wordspan.core.atomic import path_text as path_text
+from wordspan.core.errors import FileError, MissingFileError, did_you_mean
 
 STANDARD_STREAM = "-"
 
@@ -19,12 +19,6 @@ def expand_paths(sources: StrPath | Iterable[StrPath]) -> list[str]:
     if not paths:
         raise MissingFileError("No files were given; pass a path, a glob or a folder.")
     return paths
-
-
-def path_text(path: object) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise InputTypeError(f"{show(path)} is not a path; pass a str or a pathlib.Path.")
-    return os.fsdecode(path)
 
 
 def display_name(path: str) -> str:

@@ -6,11 +6,10 @@ from itertools import chain, groupby, islice
 import numpy as np
 import pyarrow as pa
 
+from wordspan.core import packing
 from wordspan.core.backend import has_kernels
-from wordspan.core.columns import Texts
 from wordspan.core.errors import keyword, option
 from wordspan.core.limits import MAX_ROW_BYTES
-from wordspan.core.transform import RowByRow
 from wordspan.files import streams
 from wordspan.files.decoding import SURROGATE, Decoder, split_lines
 from wordspan.files.notices import Faults
@@ -68,8 +67,11 @@ def _lines(decoder: Decoder, skip: int) -> Iterator[tuple[pa.Array, range | list
 
 def _is_utf8(column: pa.Array) -> bool:
     try:
-        Texts.of(column) if has_kernels() else column.validate(full=True)
-    except (RowByRow, pa.ArrowInvalid):
+        if has_kernels():
+            packing.with_checked_text(packing.from_arrow(column)[0])
+        else:
+            column.validate(full=True)
+    except (ValueError, OverflowError):
         return False
     return True
 

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from wordspan.core.arrow import decoded
+from wordspan.core.atomic import atomic_write
 from wordspan.core.errors import (
     ColumnError,
     DataError,
@@ -20,7 +21,6 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.files.atomic import atomic_write
 from wordspan.files.columns import listed
 from wordspan.files.options import WRITE_FORMATS, compression_of, format_of
 from wordspan.files.paths import StrPath, path_text

@@ -5,7 +5,9 @@ from typing import Any
 
 from wordspan.core.containers import to_list
 from wordspan.core.errors import ColumnError
+from wordspan.core.kinds import UNKNOWN
 from wordspan.core.rows import as_outputs
+from wordspan.core.transform import outputs_of
 from wordspan.dataset.mapping import Mapper
 from wordspan.files.naming import find_inputs, name_outputs
 
@@ -30,6 +32,6 @@ def output_columns(
     wanted = len(mapper.outputs or inputs)
     if len(results) == 1 < wanted and all(row is None for row in to_list(results[0])):
         # Null rows do not show how many outputs a plain function has.
-        results *= wanted if mapper.transform._outputs(*[None] * len(inputs)) is None else 1
+        results *= wanted if outputs_of(mapper.transform, *[UNKNOWN] * len(inputs)) is None else 1
     names = name_outputs(inputs, mapper.outputs, len(results), present)
     return {key_of.get(name, name): result for name, result in zip(names, results, strict=True)}

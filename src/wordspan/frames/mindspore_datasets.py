@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from wordspan.core.kinds import UNKNOWN
 from wordspan.core.parallel import thread_count
 from wordspan.core.rows import as_outputs
-from wordspan.core.transform import Transform
+from wordspan.core.transform import Transform, outputs_of
 from wordspan.dataset.mapping import Mapper
 from wordspan.files.naming import find_inputs, name_outputs
 
@@ -29,7 +30,7 @@ class KeepingInputs:
 def map_mindspore(data: Any, mapper: Mapper, threads: int | None) -> Any:
     present = data.get_col_names()
     inputs = find_inputs(mapper.inputs, present)
-    kinds = mapper.transform._outputs(*[None] * len(inputs))
+    kinds = outputs_of(mapper.transform, *[UNKNOWN] * len(inputs))
     outputs = name_outputs(inputs, mapper.outputs, len(kinds or mapper.outputs or inputs), present)
     mapped = data.map(
         KeepingInputs(mapper.transform, inputs, outputs),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 
 from wordspan.core import arrow
+from wordspan.core.transform import outputs_of
 from wordspan.dataset.mapping import Mapper
 from wordspan.dataset.streaming import conform
 from wordspan.files.naming import find_inputs
@@ -20,7 +21,11 @@ def output_types(mapper: Mapper, schema: pa.Schema, sample: Iterable[pa.Table]) 
     names = list(mapper.outputs or find_inputs(mapper.inputs, schema.names))
     empty = pa.Table.from_batches([], schema)
     declared = mapper.map_table(empty).select(names).schema
-    steps_declare = all(step._outputs(None) is not None for step in mapper.transform._steps())
+    inputs = (
+        arrow.input_kind(schema.field(n).type) for n in find_inputs(mapper.inputs, schema.names)
+    )
+    kinds = outputs_of(mapper.transform, *inputs)
+    steps_declare = kinds is not None and not any(kind.is_open for kind in kinds)
     if not (steps_declare and all(map(arrow.kind_of, declared.types))):
 
         def mapped() -> Iterator[pa.RecordBatch]:

@@ -11,10 +11,12 @@ cdef extern from "Python.h":
     uint32_t PyUnicode_ReadChar(object, Py_ssize_t) except? 0xFFFFFFFF
     object PyUnicode_FromOrdinal(int)
     object PyUnicode_Substring(object, Py_ssize_t, Py_ssize_t)
+    bytes PyUnicode_AsUTF8String(object)
     bytes PyUnicode_AsEncodedString(object, const char *, const char *)
     uint32_t *PyUnicode_AsUCS4(object, uint32_t *, Py_ssize_t, int) except NULL
 
 include "columns.pxi"
+include "layout.pxi"
 include "scanner.pxi"
 include "scan.pxi"
 include "chinese.pxi"

@@ -148,16 +148,19 @@ def strings(const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::
     ]
 
 
-def count_characters(
-    const uint8_t[::1] data, const int32_t[::1] offsets, const int32_t[::1] rows,
-    int32_t[::1] starts, int32_t[::1] ends,
-):
-    cdef ws_texts texts = view_texts(data, offsets)
-    cdef bint done
-    check_offsets(rows, min(starts.shape[0], ends.shape[0]))
-    if rows.shape[0] != offsets.shape[0]:
-        raise ValueError("the spans are of another column")
-    with nogil:
-        done = ws_count_characters(texts, &rows[0], &starts[0], &ends[0])
-    if not done:
-        raise MemoryError
+def pack(list values, allocate):
+    """Strings as UTF-8, end to end: their offsets and their bytes."""
+    cdef Py_ssize_t k, count = len(values)
+    cdef int64_t total = 0
+    cdef bytes encoded
+    cdef list parts = [PyUnicode_AsUTF8String(value) for value in values]  # raises unless a str
+    buffers = []
+    cdef int32_t *offsets = <int32_t *>new_buffer(allocate, 4 * (count + 1), buffers)
+    offsets[0] = 0
+    for k in range(count):
+        encoded = parts[k]
+        total += len(encoded)
+        if total > MAX_BYTES:
+            raise OverflowError("the strings do not fit 32-bit offsets")
+        offsets[k + 1] = <int32_t>total
+    return buffers[0], b"".join(parts)

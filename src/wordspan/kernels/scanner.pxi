@@ -12,7 +12,9 @@ cdef extern from "vector.h" nogil:
         uint8_t *packed
         int32_t packed_size
     ctypedef struct ws_class:
-        pass
+        uint8_t members[1]
+    void ws_all_members(ws_slices, const uint8_t *, uint8_t *)
+    bint ws_has_bit(const uint8_t *, size_t)
     ctypedef struct ws_char_map:
         const uint16_t *blocks
         const uint16_t *values
@@ -208,3 +210,28 @@ cdef class RunScanner(PackingScanner):
     def __init__(self, bytes table):
         self.scanner, self.owner = ws_scan_runs, table
         self.tables = view_struct(table, sizeof(ws_class))
+
+    def covers(self, const uint8_t[::1] data, ints starts, ints ends, allocate):
+        """A byte for each string: whether it is one run of the class."""
+        cdef ws_slices slices
+        view_slices(data, starts, ends, &slices)
+        buffers = []
+        cdef uint8_t *verdicts = new_buffer(allocate, slices.count, buffers)
+        with nogil:
+            ws_all_members(slices, (<const ws_class *>self.tables).members, verdicts)
+        return buffers[0]
+
+    def uncovered(self, list tokens):
+        """The tokens that are not one run of the class. Raises TypeError unless all are `str`."""
+        cdef const uint8_t *members = (<const ws_class *>self.tables).members
+        cdef Py_ssize_t at, length
+        cdef list kept = []
+        for token in tokens:
+            if type(token) is not str:
+                raise TypeError("a token is not a str")
+            at, length = 0, PyUnicode_GetLength(token)
+            while at < length and ws_has_bit(members, PyUnicode_ReadChar(token, at)):
+                at += 1
+            if at < length or not length:
+                kept.append(token)
+        return kept

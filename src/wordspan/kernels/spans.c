@@ -136,6 +136,15 @@ void ws_make_views(ws_slices slices, uint8_t *views) {
     }
 }
 
+void ws_all_members(ws_slices slices, const uint8_t *members, uint8_t *verdicts) {
+    for (size_t k = 0; k < slices.count; k++) {
+        int32_t at = slices.starts[k], end = slices.ends[k];
+        bool all = at < end;
+        while (all && at < end) all = ws_has_bit(members, ws_decode(slices.data, &at, end));
+        verdicts[k] = all;
+    }
+}
+
 size_t ws_split_lines(const uint8_t *data, size_t size, uint8_t *to, int32_t *offsets) {
     size_t lines = 0;
     offsets[0] = 0;

@@ -64,6 +64,9 @@ size_t ws_join(ws_slices slices, const int32_t *rows, size_t row_count, const ui
 /* Arrow's 16-byte string view of each slice, with `data` as its buffer 0. */
 void ws_make_views(ws_slices slices, uint8_t *views);
 
+/* For each slice, whether it has characters and all of them are in the bitmap `members`. */
+void ws_all_members(ws_slices slices, const uint8_t *members, uint8_t *verdicts);
+
 /* Copy the lines that end in LF, without it, and give their number. */
 size_t ws_split_lines(const uint8_t *data, size_t size, uint8_t *to, int32_t *offsets);
 

@@ -130,16 +130,16 @@ void ws_words_find_all(const ws_words *words, ws_slices slices, int32_t *numbers
         find_block(*words, block_at(slices, first), numbers + first);
 }
 
-bool ws_words_add_all(ws_words *words, ws_slices slices) {
-    int32_t numbers[BLOCK];
+bool ws_words_add_all(ws_words *words, ws_slices slices, int32_t *all_numbers) {
     for (size_t first = 0; first < slices.count; first += BLOCK) {
+        int32_t *numbers = all_numbers + first;
         ws_slices block = block_at(slices, first);
         find_block(*words, block, numbers);
         for (size_t k = 0; k < block.count; k++) {
             size_t start = (size_t)block.starts[k], size = (size_t)block.ends[k] - start;
             if (numbers[k] >= 0)
                 words->counts[numbers[k]]++;
-            else if (ws_words_add(words, block.data + start, size, block.size - start) < 0)
+            else if ((numbers[k] = ws_words_add(words, block.data + start, size, block.size - start)) < 0)
                 return false;
         }
     }

@@ -32,7 +32,7 @@ uint32_t *ws_words_probe(const ws_words *words, const uint8_t *word, size_t size
 
 /* The word's number, or -1 when memory runs out. `readable` counts the bytes from `word` on. */
 int32_t ws_words_add(ws_words *words, const uint8_t *word, size_t size, size_t readable);
-bool ws_words_add_all(ws_words *words, ws_slices slices);
+bool ws_words_add_all(ws_words *words, ws_slices slices, int32_t *numbers);
 void ws_words_find_all(const ws_words *words, ws_slices slices, int32_t *numbers);
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keys keep the size in their last byte");

@@ -9,7 +9,7 @@ cdef extern from "bert.h" nogil:
     bint ws_words_start(ws_words *, uint64_t)
     void ws_words_release(ws_words *)
     int32_t ws_words_add(ws_words *, const uint8_t *, size_t, size_t)
-    bint ws_words_add_all(ws_words *, ws_slices)
+    bint ws_words_add_all(ws_words *, ws_slices, int32_t *)
     void ws_words_find_all(const ws_words *, ws_slices, int32_t *)
 
     enum: WS_PREFIX_ROOM
@@ -58,14 +58,20 @@ cdef class Words:
             ws_words_find_all(&self.words, slices, numbers)
         return buffers[0]
 
-    def add(self, const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1] ends):
+    def add(
+        self, const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1] ends, allocate
+    ):
+        """Count each string, and give its position."""
         cdef ws_slices slices
         cdef bint done
         view_slices(data, starts, ends, &slices)
+        buffers = []
+        cdef int32_t *numbers = new_ints(allocate, slices.count, buffers)
         with nogil:
-            done = ws_words_add_all(&self.words, slices)
+            done = ws_words_add_all(&self.words, slices, numbers)
         if not done:
             raise MemoryError
+        return buffers[0]
 
     def export(self):
         cdef size_t count = self.words.count

@@ -10,9 +10,10 @@ from typing import Any
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
 from wordspan.core.limits import MAX_FREQUENCY
+from wordspan.tokenizers.chinese.cutters import new_dictionary
 from wordspan.tokenizers.chinese.cutting import Cutter, Dictionary, Style, Token, can_match
 from wordspan.tokenizers.chinese.entries import checked_word, main_dictionary
-from wordspan.tokenizers.chinese.tokenizer import StrPath, new_dictionary
+from wordspan.tokenizers.chinese.tokenizer import StrPath
 
 _FREQUENCY, _TAG = re.compile("[0-9]+"), re.compile("[a-z]+")
 

@@ -1,46 +1,46 @@
-"""Cutting columns into pieces of about equal size."""
+"""Cutting columns into chunks of about equal size."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from wordspan.core import arrow, limits
+from wordspan.core.strings import Array
 
 
 def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, list[pa.Array]]]:
-    """Yield each piece's first row and its array in each column."""
+    """Yield each chunk's first row and its array in each column."""
     first_row = 0
     names = [str(number) for number in range(len(columns))]
     for batch in pa.Table.from_arrays(list(columns), names).to_batches():
-        # A dictionary is converted once; plain views are converted piece by piece, on threads.
-        chunks = [
-            arrow.without_views(chunk) if pa.types.is_dictionary(chunk.type) else chunk
-            for chunk in batch.columns
+        # A dictionary is converted once; plain views are converted chunk by chunk, on threads.
+        arrays = [
+            arrow.without_views(array) if pa.types.is_dictionary(array.type) else array
+            for array in batch.columns
         ]
-        for start, end in cut_rows(sum(map(_bytes_before, chunks[1:]), _bytes_before(chunks[0]))):
-            yield first_row + start, [chunk.slice(start, end - start) for chunk in chunks]
+        for start, end in cut_rows(sum(map(_bytes_before, arrays[1:]), _bytes_before(arrays[0]))):
+            yield first_row + start, [array.slice(start, end - start) for array in arrays]
         first_row += len(batch)
 
 
-def cut_rows(bytes_before: NDArray[Any]) -> Iterator[tuple[int, int]]:
-    """Ranges of rows that are at most a piece in size, or a single row."""
+def cut_rows(bytes_before: Array) -> Iterator[tuple[int, int]]:
+    """Ranges of rows that are at most a chunk in size, or a single row."""
     cuts, rows = [0], len(bytes_before) - 1
     while (start := cuts[-1]) < rows:
-        full = min(int(bytes_before[start]) + limits.PIECE_BYTES, int(bytes_before[-1]))
+        full = min(int(bytes_before[start]) + limits.CHUNK_BYTES, int(bytes_before[-1]))
         end = int(bytes_before.searchsorted(bytes_before.dtype.type(full), "right")) - 1
-        cuts.append(min(max(end, start + 1), start + limits.PIECE_BYTES))
+        cuts.append(min(max(end, start + 1), start + limits.CHUNK_BYTES))
     return pairwise(cuts)
 
 
-def bytes_before(sizes: NDArray[Any]) -> NDArray[np.int64]:
+def bytes_before(sizes: Array) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
-def _bytes_before(chunk: pa.Array) -> NDArray[Any]:
+def _bytes_before(chunk: pa.Array) -> Array:
     """Roughly how many bytes come before each row, and before the end."""
     if chunk.type in (pa.string_view(), pa.binary_view()):
         sizes = arrow.numbers_in(chunk, np.dtype((np.uint32, 4))).reshape(-1, 4)[:, 0]

@@ -6,11 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from wordspan.core.errors import FileError, WordspanError
-from wordspan.files.paths import StrPath, path_text
+from wordspan.core.errors import FileError, InputTypeError, WordspanError, show
+
+StrPath = str | os.PathLike[str]
 
 # Renaming over what these point to would defeat a shell's ">>".
 _DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+
+def path_text(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputTypeError(f"{show(path)} is not a path; pass a str or a pathlib.Path.")
+    return os.fsdecode(path)
 
 
 @contextmanager

@@ -1,0 +1,129 @@
+"""A tokenizer's options at work: its dictionary, what it keeps whole, and its plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from wordspan.core.columns import Column
+from wordspan.core.kinds import TOKENS
+from wordspan.core.plan import Cut, Plan, Request, kernel
+from wordspan.core.strings import Coded, Mask, Texts, having
+from wordspan.core.tokenizer import cut_column, cutting_plan
+from wordspan.core.transform import Transform
+from wordspan.tokenizers.chinese.compiled import KernelDictionary
+from wordspan.tokenizers.chinese.cutting import OUTSIDE_BLOCKS, Cutter, Dictionary, Style, can_match
+from wordspan.tokenizers.chinese.entries import MainDictionary, UserWords
+from wordspan.tokenizers.chinese.finders import PRESETS, RUNS, WordFinder
+from wordspan.tokenizers.chinese.keeping import Finder, KeepingCutter
+
+_KEEP_PATTERN_SECONDS = 10.0
+
+
+def new_dictionary(main: MainDictionary | None, on_kernels: bool) -> Dictionary:
+    if on_kernels:
+        return KernelDictionary(main)
+    from wordspan.tokenizers.chinese.reference import ReferenceDictionary
+
+    return ReferenceDictionary(main)
+
+
+@lru_cache(maxsize=4)
+def shared_dictionary(
+    main: MainDictionary | None, user: UserWords | None, on_kernels: bool
+) -> tuple[Dictionary, list[str]]:
+    """Shared by equal tokenizers, and never changed again. Also gives the lowered words."""
+    dictionary = new_dictionary(main, on_kernels)
+    return dictionary, dictionary.add(user.entries if user else ())
+
+
+class Cutters:
+    """The kernel's cutter and jieba's own, each made when it is first needed."""
+
+    def __init__(
+        self,
+        style: Style,
+        main: MainDictionary | None,
+        user: UserWords | None,
+        keep_words: Sequence[str],
+        keep_patterns: Sequence[str],
+    ) -> None:
+        self._style, self._main, self._user = style, main, user
+        self._keep_words, self._keep_patterns = keep_words, keep_patterns
+
+    @cached_property
+    def finders(self) -> list[Finder]:
+        finders: list[Finder] = [WordFinder(self._keep_words, False)] if self._keep_words else []
+        own = [pattern for pattern in self._keep_patterns if pattern not in PRESETS]
+        presets = [pattern for name, pattern in PRESETS.items() if name in self._keep_patterns]
+        finders += map(_matcher, own + presets)
+        if unmatched := _beyond_jieba(self._user):
+            finders.append(WordFinder(unmatched, self._style.keep_runs))
+        return [*finders, _matcher(RUNS)] if self._style.keep_runs else finders
+
+    def _make(self, on_kernels: bool) -> Cutter:
+        words = shared_dictionary(self._main, self._user, on_kernels)[0]
+        cutter = words.cutter(self._style)
+        tagged_by = words if self._style.mode == "tagged" else None
+        return (
+            KeepingCutter(cutter, self.finders, tagged_by, on_kernels) if self.finders else cutter
+        )
+
+    @cached_property
+    def reference(self) -> Cutter:
+        return self._make(on_kernels=False)
+
+    @cached_property
+    def compiled(self) -> Cutter:
+        return self._make(on_kernels=True)
+
+    @cached_property
+    def _tags(self) -> Texts:
+        return Texts.pack(shared_dictionary(self._main, self._user, True)[0].tags)
+
+    def _column(self, texts: Column) -> Column:
+        found = texts.strings.scan(self.compiled)
+        if self._style.mode == "tagged":
+            return cut_column(texts, found, tags=Coded(self._tags, found.labels))
+        redo: Mask | None = None
+        if self._style.mode == "full" and found.labels.any():  # see kernels/full.c
+            redo = having(found.rows, found.labels > 0)
+        return cut_column(texts, found, redo=redo)
+
+    def _remark(self) -> str:
+        paths = (finder.path() for finder in self.finders if hasattr(finder, "path"))
+        kept = "".join(f"; a kept pattern on {path}" for path in paths if "regex" in path)
+        return kept + (", with tags" if self._style.mode == "tagged" else "")
+
+    def plan(self, step: Transform, request: Request) -> Plan:
+        is_tagged = self._style.mode == "tagged"
+
+        def cut(text: str) -> Cut:
+            found = (self.compiled if request.kernels else self.reference).locate(text)
+            words, starts, ends, tags = [*map(list, zip(*found, strict=True))] or ([], [], [], [])
+            return Cut(words, starts, ends, tags if is_tagged else None)
+
+        plain = kernel("dictionary", self._column)
+        path = replace(plain, describe=lambda: plain.describe() + self._remark())
+        if self._style.mode == "full":
+            path = replace(
+                path, redoes="in which jieba glues letters into a token that is no slice"
+            )
+        tokens = self.compiled.tokens if request.kernels else lambda t: self.reference.tokens(t)
+        output = TOKENS._replace(tagged=is_tagged)
+        return cutting_plan(step, request, tokens, cut, path, output=output)
+
+
+def _matcher(pattern: str) -> Finder:
+    from wordspan.automata.matcher import matcher_for
+
+    return matcher_for(pattern, "matches", _KEEP_PATTERN_SECONDS)
+
+
+def _beyond_jieba(user: UserWords | None) -> list[str]:
+    """The user's words that jieba would load and never match."""
+    if user is None or not OUTSIDE_BLOCKS.search("".join([entry[0] for entry in user.entries])):
+        return []
+    latest = {word: frequency for word, frequency, _ in user.entries if not can_match(word)}
+    return [word for word, frequency in latest.items() if frequency != 0]
