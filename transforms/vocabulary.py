@@ -25,14 +25,21 @@ _FORMAT, _MAX_ID = "wordspan-vocab", 2**31 - 1
 class Vocab(Value):
     """Tokens and their ids, in both directions.
 
-    >>> rows = [["b", "a", "b"], ["c", "b", "a"]]
-    >>> vocab = Vocab.from_column(rows, min_freq=2, special_tokens=["<unk>"])
-    >>> vocab.tokens, vocab["a"], vocab.ids_to_tokens([1, 0])
-    (['<unk>', 'b', 'a'], 2, ['b', '<unk>'])
+    A vocabulary never changes. ``vocab[token]`` gives an id, and ``in``, ``len`` and ``for`` work
+    on the tokens. To turn whole columns into ids, use ``Lookup``.
+
+    Args:
+        tokens: The tokens in id order, each once.
+        ids: A rising id for each token, from 0 to 2**31 - 1, with gaps if wanted. The default is
+            each token's position.
+
+    Example:
+        >>> vocab = Vocab(["<unk>", "tide", "ebb"])
+        >>> vocab["ebb"], "flow" in vocab, len(vocab)
+        (2, False, 3)
     """
 
     def __init__(self, tokens: Iterable[str], ids: Iterable[int] | None = None) -> None:
-        """``ids`` rise, and default to the tokens' positions."""
         self._tokens = _checked_tokens("the vocabulary", tokens)
         numbers = range(len(self._tokens)) if ids is None else [_checked_id(n) for n in ids]
         if len(numbers) != len(self._tokens) or (ids and numbers != sorted(set(numbers))):
@@ -52,14 +59,39 @@ class Vocab(Value):
         special_tokens: Iterable[str] | None = None,
         special_first: bool = True,
     ) -> "Vocab":
-        """A token's id is its position."""
+        """Number a list of tokens by position.
+
+        Args:
+            word_list: The tokens, each once. A set is sorted first.
+            special_tokens: Tokens to add, such as ``"<pad>"`` and ``"<unk>"``. They must not be in
+                ``word_list`` too.
+            special_first: Whether the special tokens get the first ids, rather than the last.
+
+        Returns:
+            A vocabulary whose ids count up from 0.
+
+        Example:
+            >>> Vocab.from_list(["tide", "ebb"], special_tokens=["<unk>"]).vocab()
+            {'<unk>': 0, 'tide': 1, 'ebb': 2}
+        """
         words = _checked_tokens("word_list", word_list)
         specials = _checked_tokens("special_tokens", special_tokens or ())
         return cls(specials + words if special_first else words + specials)
 
     @classmethod
     def from_dict(cls, word_dict: Mapping[str, int]) -> "Vocab":
-        """Ids are as given, and may have gaps."""
+        """Take tokens with the ids that they already have.
+
+        Args:
+            word_dict: A dict from each token to an id of its own. The ids may have gaps.
+
+        Returns:
+            A vocabulary with exactly those ids.
+
+        Example:
+            >>> Vocab.from_dict({"ebb": 7, "tide": 2}).tokens
+            ['tide', 'ebb']
+        """
         if not isinstance(word_dict, Mapping):
             raise InputTypeError(f"word_dict is {show(word_dict)}; pass a dict of tokens to ids.")
         tokens = sorted(word_dict, key=lambda token: _checked_id(word_dict[token]))
@@ -74,7 +106,30 @@ class Vocab(Value):
         special_tokens: Iterable[str] | None = None,
         special_first: bool = True,
     ) -> "Vocab":
-        """Read what ``save`` wrote, a JSON dict, or a token per line, up to ``delimiter``."""
+        """Read what ``save`` wrote, a JSON dict or list, or a token per line.
+
+        With ``vocab_size`` or ``special_tokens``, the tokens are numbered afresh from 0, whatever
+        ids the file gave them.
+
+        Args:
+            file_path: The file to read. Its name must end in ``.json`` if it holds a dict from
+                tokens to ids, or a list of tokens.
+            delimiter: In a file of lines, the text at which a token ends, such as ``","`` for
+                ``tide,12``. By default the whole line is the token.
+            vocab_size: How many of the file's first tokens to keep. The default is all.
+            special_tokens: Tokens to add, such as ``"<pad>"`` and ``"<unk>"``. They must not be
+                among those kept from the file.
+            special_first: Whether the special tokens get the first ids, rather than the last.
+
+        Returns:
+            A vocabulary of the file's tokens.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("counts.txt").write_text("tide,12\\nebb,5\\n")
+            >>> Vocab.from_file("counts.txt", delimiter=",").vocab()
+            {'tide': 0, 'ebb': 1}
+        """
         vocab = _read(file_path, delimiter)
         if vocab_size is None and not special_tokens:
             return vocab
@@ -91,7 +146,26 @@ class Vocab(Value):
         special_tokens: Iterable[str] | None = (),
         special_first: bool = True,
     ) -> "Vocab":
-        """Special tokens, then a column's tokens by falling count, ties in code point order."""
+        """Count the tokens of a column, and number them from the most frequent down.
+
+        Args:
+            tokens: A column whose rows are lists of tokens or single tokens, such as a tokenizer's
+                ``batch`` gives. Nulls are left out.
+            min_freq: How often a token must occur to be kept.
+            top_k: How many of the most frequent tokens to keep, not counting special tokens. The
+                default is all.
+            special_tokens: Tokens to add, such as ``"<pad>"`` and ``"<unk>"``. They are kept
+                whether or not they occur.
+            special_first: Whether the special tokens get the first ids, rather than the last.
+
+        Returns:
+            A vocabulary by falling count, with ties in code point order.
+
+        Example:
+            >>> rows = [["b", "a", "b"], ["c", "b", "a"]]
+            >>> Vocab.from_column(rows, min_freq=2, special_tokens=["<unk>"]).tokens
+            ['<unk>', 'b', 'a']
+        """
         from wordspan.transforms.counting import count_tokens
 
         options = _Choice(min_freq, None, top_k, special_tokens, special_first)
@@ -109,7 +183,29 @@ class Vocab(Value):
         special_tokens: Iterable[str] | None = (),
         special_first: bool = True,
     ) -> "Vocab":
-        """As ``from_column``, streaming over a ``Dataset``'s columns of tokens."""
+        """As ``from_column``, streaming over a ``Dataset``'s columns of tokens.
+
+        Args:
+            dataset: A wordspan ``Dataset`` that is already tokenized. Its epoch 0 is read now.
+            columns: The name of the column to count, or a list of names to count together. It may
+                be left out if there is only one column.
+            min_freq: How often a token must occur to be kept.
+            freq_range: The lowest and the highest count to keep, both included, with ``None`` for
+                no limit. ``min_freq`` applies as well.
+            top_k: How many of the most frequent tokens to keep, not counting special tokens. The
+                default is all.
+            special_tokens: Tokens to add, such as ``"<pad>"`` and ``"<unk>"``. They are kept
+                whether or not they occur.
+            special_first: Whether the special tokens get the first ids, rather than the last.
+
+        Returns:
+            A vocabulary by falling count, with ties in code point order.
+
+        Example:
+            >>> texts = ws.Dataset.from_columns({"text": ["b a b", "c b"]})
+            >>> Vocab.from_dataset(texts.map(ws.simple_space_split), top_k=2).tokens
+            ['b', 'a']
+        """
         from wordspan.transforms.counting import count_in_dataset
 
         least, most = freq_range or (None, None)
@@ -117,27 +213,80 @@ class Vocab(Value):
         return options.vocab(count_in_dataset(dataset, columns))
 
     def save(self, path: StrPath) -> None:
-        """Write a versioned JSON file, atomically. ``from_file`` reads it."""
+        """Write a versioned JSON file, atomically. ``from_file`` reads it.
+
+        Args:
+            path: The file to write. One that exists is replaced.
+
+        Example:
+            >>> Vocab(["tide", "ebb"]).save("vocab.json")
+            >>> Vocab.from_file("vocab.json").tokens
+            ['tide', 'ebb']
+        """
         from wordspan.files.documents import write_document
 
         write_document(path, _FORMAT, self._options())
 
     @property
     def tokens(self) -> list[str]:
-        """The tokens in id order."""
+        """The tokens in id order.
+
+        Returns:
+            A new list. A token's position in it is its id, unless the ids have gaps.
+
+        Example:
+            >>> Vocab(["tide", "ebb"]).tokens
+            ['tide', 'ebb']
+        """
         return list(self._tokens)
 
     def vocab(self) -> dict[str, int]:
-        """A dict from each token to its id."""
+        """Give every token with its id.
+
+        Returns:
+            A new dict from tokens to ids, in id order.
+
+        Example:
+            >>> Vocab(["tide", "ebb"]).vocab()
+            {'tide': 0, 'ebb': 1}
+        """
         return dict(self._id_of)
 
     def tokens_to_ids(self, tokens: Any) -> Any:
-        """One token's id, or a list for a list."""
+        """Find the id of a token, or of each token in a list.
+
+        Args:
+            tokens: One token, or a list or array of them.
+
+        Returns:
+            One id for one token, and otherwise a list of ids.
+
+        Raises:
+            UnknownTokenError: A token is not in the vocabulary. ``Lookup`` can stand in for those.
+
+        Example:
+            >>> Vocab(["tide", "ebb"]).tokens_to_ids(["ebb", "tide"])
+            [1, 0]
+        """
         tokens = to_plain(tokens)
         return self[tokens] if isinstance(tokens, str) else [self[token] for token in tokens]
 
     def ids_to_tokens(self, ids: Any) -> Any:
-        """One id's token, or a list for a list."""
+        """Find the token of an id, or of each id in a list.
+
+        Args:
+            ids: One id, or a list, array or tensor of them, nested to any depth.
+
+        Returns:
+            One token for one id, and otherwise lists of tokens, nested as the ids are.
+
+        Raises:
+            UnknownTokenError: No token has one of the ids.
+
+        Example:
+            >>> Vocab(["tide", "ebb"]).ids_to_tokens([[1, 0], [1]])
+            [['ebb', 'tide'], ['ebb']]
+        """
         ids = ids.tolist() if hasattr(ids, "tolist") else ids
         if isinstance(ids, list | tuple | range):
             return [self.ids_to_tokens(number) for number in ids]

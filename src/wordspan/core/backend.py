@@ -10,9 +10,17 @@ _warned = False
 
 
 def backend() -> str:
-    """The kernel set in use: ``"avx512"``, ``"avx2"``, ``"neon"`` or ``"portable"``.
+    """Name the set of compiled kernels in use.
 
-    It is ``"python"`` for none. The environment variable ``WORDSPAN_BACKEND`` forces one.
+    It is the best that the processor can run, unless the environment variable ``WORDSPAN_BACKEND``
+    names another before the first use. All give the same results.
+
+    Returns:
+        ``"avx512"``, ``"avx2"``, ``"neon"`` or ``"portable"``, or ``"python"`` if no kernel runs.
+
+    Example:
+        >>> backend() in ("avx512", "avx2", "neon", "portable", "python")
+        True
     """
     return _active or use_backend(os.environ.get("WORDSPAN_BACKEND") or available()[0])
 

@@ -3,7 +3,7 @@
 import importlib.util
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import pyarrow as pa
 
@@ -34,15 +34,25 @@ from wordspan.files.schemas import concat, settle
 from wordspan.files.writing import write_batches
 
 ByColumn = Mapping[str, Any] | None
+WriteFormat = Literal["text", "csv", "tsv", "jsonl", "json", "parquet", "arrow"]
+ReadFormat = Literal[WriteFormat, "xlsx"]
+ErrorMode = Literal["strict", "replace", "skip"]
+TextUnit = Literal["line", "paragraph", "file"]
 
 
 class Dataset:
     """A lazy, immutable description of rows. Nothing is read until it is used.
 
-    A ``for`` loop takes the next epoch from a counter on this object, which is its only state.
+    Make one with ``from_files``, ``from_columns`` or ``from_generator``. Operations such as ``map``
+    give a new dataset and leave this one as it is.
 
-    >>> list(Dataset.from_columns({"text": ["a b", None]}).map(ws.simple_space_split))
-    [{'text': ['a', 'b']}, {'text': None}]
+    A ``for`` loop gives the elements. An element is a row, as a dict from column names to values,
+    or after batching a dict of NumPy arrays. One pass over all elements is an epoch. Each loop
+    takes the next epoch from a counter on this object, which is its only state.
+
+    Example:
+        >>> list(Dataset.from_columns({"text": ["a b", None]}).map(ws.simple_space_split))
+        [{'text': ['a', 'b']}, {'text': None}]
     """
 
     def __init__(self, _node: Node) -> None:
@@ -55,17 +65,52 @@ class Dataset:
         cls,
         paths: StrPath | Iterable[StrPath],
         *,
-        format: str | None = None,
+        format: ReadFormat | None = None,
         encoding: str | None = None,
-        errors: str = "strict",
+        errors: ErrorMode = "strict",
         types: Mapping[str, str] | None = None,
-        unit: str = "line",
+        unit: TextUnit = "line",
         delimiter: str | None = None,
         skip_rows: int | None = None,
         column_names: Sequence[str] | None = None,
         sheet: str | int | None = None,
     ) -> "Dataset":
-        """Read files, globs or folders, or standard input for ``"-"``. See ``docs/files.md``."""
+        """Read rows from files, globs, folders or standard input.
+
+        Compressed files (gzip, bzip2, xz, Zstandard) are recognized by their content. An option
+        that a format has no use for is ignored. ``docs/files.md`` has the details.
+
+        Args:
+            paths: A file, a glob, a folder, ``"-"`` for standard input, or a list of them. Globs
+                and folders are read in sorted order.
+            format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"``,
+                ``"arrow"`` or ``"xlsx"``. By default each file's suffix decides, and an unknown
+                suffix means text, which gives one column named ``text``.
+            encoding: The name of a Python text encoding, such as ``"gb18030"``. By default it is
+                detected.
+            errors: What to do with damaged data. ``"strict"`` raises an error, ``"replace"`` puts
+                U+FFFD for bad bytes, and ``"skip"`` leaves out bad rows. The last two warn.
+            types: The types to convert columns to, by name, such as ``"int64"``, ``"float32"``,
+                ``"bool"`` or ``"list<string>"``. Without it, cells of CSV, TSV and xlsx are
+                strings.
+            unit: What makes one row of a text file: a ``"line"``, a ``"paragraph"`` (the lines
+                between blank lines) or the whole ``"file"``.
+            delimiter: The character between the cells of CSV or TSV. By default it is detected.
+            skip_rows: How many lines to pass over above the header, or above the data in text and
+                JSON Lines. By default a title above a header is detected; 0 turns that off.
+            column_names: Names for a table that has no header, or for the one column of text.
+            sheet: A workbook sheet's name, or its position from 0. The default is the first sheet
+                that has cells.
+
+        Returns:
+            A dataset of the files' rows. The files are found now, and read again in each epoch.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("reviews.csv").write_text("label,review\\n1,good\\n")
+            >>> list(Dataset.from_files("reviews.csv", types={"label": "int64"}))
+            [{'label': 1, 'review': 'good'}]
+        """
         options = ReadOptions(
             format=format,
             encoding=encoding,
@@ -81,12 +126,40 @@ class Dataset:
 
     @classmethod
     def from_columns(cls, columns: Any) -> "Dataset":
-        """Wrap a dict of columns, or a pandas, Polars or Arrow table."""
+        """Wrap a dict of columns, or a pandas, Polars or Arrow table.
+
+        Args:
+            columns: A table, or a dict from names to lists or arrays of one length.
+
+        Returns:
+            A dataset of those rows, held in memory.
+
+        Example:
+            >>> list(Dataset.from_columns({"text": ["a", "b"], "label": [0, 1]}))
+            [{'text': 'a', 'label': 0}, {'text': 'b', 'label': 1}]
+        """
         return cls(sources.Memory(sources.table_of(columns)))
 
     @classmethod
     def from_generator(cls, source: Any, column_names: Names | None = None) -> "Dataset":
-        """Take tuples or dicts from a generator function, an iterable or an indexable object."""
+        """Take tuples or dicts from a generator function, an iterable or an indexable object.
+
+        Args:
+            source: What gives the rows. A function or a class is called again for each epoch; an
+                iterator serves only one. A row is a dict, a tuple with a value for each column, or
+                a bare value if there is one column.
+            column_names: The name of each column. It may be left out if the rows are dicts.
+
+        Returns:
+            A dataset of those rows. It reads the source up to about a thousand rows ahead.
+
+        Example:
+            >>> def squares():
+            ...     for n in (2, 3):
+            ...         yield n, n * n
+            >>> list(Dataset.from_generator(squares, ["n", "square"]))
+            [{'n': 2, 'square': 4}, {'n': 3, 'square': 9}]
+        """
         return cls(Generated(source, _distinct_names("column_names", column_names)))
 
     def map(
@@ -100,7 +173,24 @@ class Dataset:
     ) -> "Dataset":
         """Transform columns. Outputs replace the inputs, or are added as ``output_columns``.
 
-        Kernels run on ``threads``; ``workers`` runs a Python function in that many processes.
+        Args:
+            transform: A transform, or a function that takes one value from each input column. A
+                list of them runs in order. A null input gives null without a call.
+            input_columns: The name of the column to read, or a list of names. It may be left out if
+                there is only one column.
+            output_columns: A name for each result, to add it as a new column. By default the
+                results replace the inputs. No other column is ever overwritten.
+            threads: How many threads run compiled transforms. The default is one for each core.
+            workers: How many processes run the transform, which helps a slow Python function. By
+                default it runs in this process.
+
+        Returns:
+            A dataset with the same rows in the same order, and the new columns.
+
+        Example:
+            >>> texts = Dataset.from_columns({"text": ["a b"]})
+            >>> list(texts.map(ws.simple_space_split, "text", "tokens"))
+            [{'text': 'a b', 'tokens': ['a', 'b']}]
         """
         step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)
         inputs = as_names("input_columns", input_columns)
@@ -112,20 +202,58 @@ class Dataset:
     def filter(
         self, predicate: Callable[..., Any], input_columns: Names | None = None
     ) -> "Dataset":
-        """Keep the rows for which ``predicate``, given these columns, is true. It sees nulls."""
+        """Keep the rows for which a function is true.
+
+        Args:
+            predicate: A function that takes one value from each input column. It is called for
+                nulls too, and gets them as ``None``.
+            input_columns: The name of the column to pass to it, or a list of names. It may be left
+                out if there is only one column.
+
+        Returns:
+            A dataset of the rows that were kept, with all their columns.
+
+        Example:
+            >>> list(Dataset.from_columns({"text": ["a", "", None]}).filter(bool))
+            [{'text': 'a'}]
+        """
         as_transform(predicate)
         inputs = as_names("input_columns", input_columns)
         return Dataset(choosing.Filter(self._node, predicate, inputs))
 
     def select(self, columns: Names, *more: str) -> "Dataset":
-        """Keep these columns, in this order."""
+        """Keep these columns, in this order.
+
+        Args:
+            columns: A column's name, or a list of names.
+            *more: Further names.
+
+        Returns:
+            A dataset with only those columns.
+
+        Example:
+            >>> list(Dataset.from_columns({"a": [1], "b": [2], "c": [3]}).select("c", "a"))
+            [{'c': 3, 'a': 1}]
+        """
         names = _distinct_names("columns", [*(as_names("columns", columns) or ()), *more])
         return Dataset(mapping.Select(self._node, names or ()))
 
     def rename(
         self, input_columns: Mapping[str, str] | Names, output_columns: Names | None = None
     ) -> "Dataset":
-        """Rename columns, given a dict, or the old names and the new."""
+        """Rename columns, given a dict, or the old names and the new.
+
+        Args:
+            input_columns: A dict from old names to new ones, or an old name, or a list of them.
+            output_columns: The new name for each old one. It is not used with a dict.
+
+        Returns:
+            A dataset with the same columns in the same order, under their new names.
+
+        Example:
+            >>> list(Dataset.from_columns({"a": [1], "b": [2]}).rename({"a": "label"}))
+            [{'label': 1, 'b': 2}]
+        """
         if isinstance(input_columns, Mapping):
             output_columns, input_columns = list(input_columns.values()), list(input_columns)
         old = as_names("input_columns", input_columns) or ()
@@ -137,25 +265,85 @@ class Dataset:
         return Dataset(mapping.Rename(self._node, tuple(zip(old, new, strict=True))))
 
     def shuffle(self, buffer_size: int, seed: int | None = 0) -> "Dataset":
-        """Shuffle within a buffer of this many rows, in a new order each epoch."""
+        """Shuffle within a buffer of this many elements, in a new order each epoch.
+
+        Args:
+            buffer_size: How many elements wait in memory to be drawn from. The shuffle is complete
+                if the buffer can hold them all.
+            seed: The same seed gives the same order for the same epoch. ``None`` draws a seed at
+                random.
+
+        Returns:
+            A dataset of the same elements in a random order.
+
+        Example:
+            >>> shuffled = Dataset.from_columns({"n": [0, 1, 2, 3]}).shuffle(4, seed=1)
+            >>> [row["n"] for row in shuffled]
+            [2, 1, 0, 3]
+        """
         size = check_count("buffer_size", buffer_size)
         return Dataset(ordering.Shuffle(self._node, size, checked_seed(seed)))
 
     def repeat(self, count: int | None = None) -> "Dataset":
-        """Read the source this many times, or without end. Nothing is cached."""
+        """Read the source this many times, or without end. Nothing is cached.
+
+        Args:
+            count: How many times to go through the elements. ``None`` or -1 means without end.
+
+        Returns:
+            A dataset whose one epoch holds all the rounds. Reading it fails if a round is empty.
+
+        Example:
+            >>> [row["n"] for row in Dataset.from_columns({"n": [1, 2]}).repeat(2)]
+            [1, 2, 1, 2]
+        """
         return Dataset(ordering.Repeat(self._node, _count_or_all("count", count, 1)))
 
     def take(self, count: int) -> "Dataset":
-        """The first elements."""
+        """Keep the first elements.
+
+        Args:
+            count: How many elements to keep, or -1 for all.
+
+        Returns:
+            A dataset of at most ``count`` elements.
+
+        Example:
+            >>> list(Dataset.from_columns({"n": [1, 2, 3]}).take(2))
+            [{'n': 1}, {'n': 2}]
+        """
         most = _count_or_all("count", count, 0)
         return Dataset(self._node if most is None else choosing.Take(self._node, most))
 
     def skip(self, count: int) -> "Dataset":
-        """All but the first elements."""
+        """Leave out the first elements.
+
+        Args:
+            count: How many elements to leave out.
+
+        Returns:
+            A dataset of the remaining elements, if any.
+
+        Example:
+            >>> list(Dataset.from_columns({"n": [1, 2, 3]}).skip(2))
+            [{'n': 3}]
+        """
         return Dataset(choosing.Skip(self._node, check_count("count", count, 0)))
 
     def shard(self, num_shards: int, shard_id: int) -> "Dataset":
-        """Every ``num_shards``-th element, from number ``shard_id`` on."""
+        """Keep every ``num_shards``-th element, from number ``shard_id`` on.
+
+        Args:
+            num_shards: How many parts the elements are dealt into, such as one for each machine.
+            shard_id: Which part to keep, counted from 0.
+
+        Returns:
+            A dataset of that part's elements.
+
+        Example:
+            >>> [row["n"] for row in Dataset.from_columns({"n": [0, 1, 2, 3, 4]}).shard(2, 1)]
+            [1, 3]
+        """
         count, index = check_count("num_shards", num_shards), check_count("shard_id", shard_id, 0)
         if index >= count:
             raise OptionError(f"shard_id is {index}; it must be below num_shards, {count}.")
@@ -164,13 +352,42 @@ class Dataset:
     def split(
         self, sizes: Sequence[float], randomize: bool = True, seed: int | None = 0
     ) -> tuple["Dataset", ...]:
-        """Disjoint parts, by counts or fractions. Reads the data once, now, to count it."""
+        """Divide into disjoint parts. This reads the data once, now, to count it.
+
+        Args:
+            sizes: The size of each part: counts that add up to the number of elements, or fractions
+                that add up to 1. No part may be empty.
+            randomize: Whether elements go to the parts at random. If not, the first part gets the
+                first elements, and so on.
+            seed: The same seed gives the same parts. ``None`` draws a seed at random.
+
+        Returns:
+            A dataset for each size. Each keeps the order of epoch 0, so shuffle after splitting.
+
+        Example:
+            >>> train, test = Dataset.from_columns({"n": list(range(10))}).split([0.8, 0.2])
+            >>> len(list(train)), len(list(test))
+            (8, 2)
+        """
         check_flag("randomize", randomize)
         parts = choosing.split(self._finite(), sizes, checked_seed(seed) if randomize else None)
         return tuple(map(Dataset, parts))
 
     def concat(self, datasets: "Dataset | Iterable[Dataset]", *more: "Dataset") -> "Dataset":
-        """This dataset, then others with the same columns."""
+        """Follow this dataset with others that have the same columns, as ``a + b`` does.
+
+        Args:
+            datasets: A dataset, or a list or tuple of them. Either all are batched, this one
+                included, or none is. Only the last may be endless.
+            *more: Further datasets.
+
+        Returns:
+            A dataset of all their elements, in the order given.
+
+        Example:
+            >>> list(Dataset.from_columns({"n": [1]}).concat(Dataset.from_columns({"n": [2]})))
+            [{'n': 1}, {'n': 2}]
+        """
         result = self
         for other in [*(datasets if isinstance(datasets, list | tuple) else [datasets]), *more]:
             if not isinstance(other, Dataset) or other._node.is_batched != self._node.is_batched:
@@ -183,7 +400,22 @@ class Dataset:
     __add__ = concat
 
     def batch(self, batch_size: int, drop_remainder: bool = False) -> "Dataset":
-        """Gather rows of equal shapes into dicts of NumPy arrays."""
+        """Gather rows of equal shapes into dicts of NumPy arrays.
+
+        For lists of different lengths, use ``padded_batch``.
+
+        Args:
+            batch_size: How many rows make a batch.
+            drop_remainder: Whether to leave out a last batch that has too few rows.
+
+        Returns:
+            A dataset of batches. An array's first axis runs over the rows, and strings come in
+            arrays of objects.
+
+        Example:
+            >>> list(Dataset.from_columns({"n": [1, 2, 3]}).batch(2))
+            [{'n': array([1, 2])}, {'n': array([3])}]
+        """
         return self._batched(batch_size, drop_remainder, None)
 
     def padded_batch(
@@ -195,7 +427,28 @@ class Dataset:
         length_columns: ByColumn = None,
         pad_info: ByColumn = None,
     ) -> "Dataset":
-        """As ``batch``, padding each column of lists to the batch's longest row."""
+        """As ``batch``, padding each column of lists to the batch's longest row.
+
+        Args:
+            batch_size: How many rows make a batch.
+            drop_remainder: Whether to leave out a last batch that has too few rows.
+            pad_values: The value to pad with, by column name. The default is 0, or ``""`` for
+                strings.
+            length_columns: For a column of lists, the name of a new column that gets each row's
+                length before padding, as in ``{"ids": "length"}``.
+            pad_info: MindSpore's form, ``{column: ([length], value)}``, which pads a column to a
+                fixed length. A longer row is an error. Either part may be ``None``.
+
+        Returns:
+            A dataset of batches, as dicts of NumPy arrays. Reading it fails at a null in place of a
+            list.
+
+        Example:
+            >>> rows = Dataset.from_columns({"ids": [[7], [8, 9]]})
+            >>> (batch,) = rows.padded_batch(2, length_columns={"ids": "length"})
+            >>> batch["ids"].tolist(), batch["length"].tolist()
+            ([[7, 0], [8, 9]], [1, 2])
+        """
         padding = Padding.of(pad_values, length_columns, pad_info)
         return self._batched(batch_size, drop_remainder, padding)
 
@@ -217,7 +470,37 @@ class Dataset:
         pad_values: ByColumn = None,
         length_columns: ByColumn = None,
     ) -> "Dataset":
-        """Padded batches of rows of similar length. ``n`` boundaries make ``n + 1`` buckets."""
+        """Make padded batches of rows of similar length, so that little padding is needed.
+
+        Each row waits in the bucket for its length, and a full bucket goes out as a batch.
+
+        Args:
+            column_names: The column of lists whose length counts, or the columns to pass to
+                ``element_length_function``.
+            bucket_boundaries: The rising lengths at which a new bucket starts. ``[3, 8]`` makes
+                three buckets: lengths below 3, from 3 to 7, and from 8 on.
+            bucket_batch_sizes: The batch size of each bucket, so one more number than there are
+                boundaries.
+            element_length_function: A function that takes a row's values in ``column_names`` and
+                gives its length. By default the one list's length is used.
+            pad_info: MindSpore's form, ``{column: ([length], value)}``, which pads a column to a
+                fixed length. A longer row is an error. Either part may be ``None``.
+            pad_to_bucket_boundary: Whether to pad to the greatest length that the bucket allows,
+                rather than to the batch's longest row. A row in the last bucket is then an error.
+            drop_remainder: Whether to leave out the buckets that are not full at the end.
+            pad_values: The value to pad with, by column name. The default is 0, or ``""`` for
+                strings.
+            length_columns: For a column of lists, the name of a new column that gets each row's
+                length before padding, as in ``{"ids": "length"}``.
+
+        Returns:
+            A dataset of batches, as dicts of NumPy arrays, in the order in which they fill up.
+
+        Example:
+            >>> rows = Dataset.from_columns({"ids": [[1], [2, 2, 2], [3, 3]]})
+            >>> [b["ids"].tolist() for b in rows.bucket_batch_by_length("ids", [3], [2, 2])]
+            [[[1, 0], [3, 3]], [[2, 2, 2]]]
+        """
         boundaries = tuple(check_count("a boundary", n) for n in bucket_boundaries)
         sizes = tuple(check_count("a bucket's batch size", n) for n in bucket_batch_sizes)
         if len(sizes) != len(boundaries) + 1 or list(boundaries) != (
@@ -235,7 +518,19 @@ class Dataset:
         return Dataset(batching.Buckets(self._node, inputs, boundaries, sizes, *options, padding))
 
     def prefetch(self, buffer_size: int = 2) -> "Dataset":
-        """Read ahead on a thread, by this many blocks of up to a megabyte or so of input."""
+        """Read ahead on a thread, so that the next elements are ready when a loop wants them.
+
+        Args:
+            buffer_size: How many blocks to keep ready. A block holds the elements from up to a
+                megabyte or so of input.
+
+        Returns:
+            A dataset of the same elements in the same order.
+
+        Example:
+            >>> list(Dataset.from_columns({"n": [1, 2]}).prefetch())
+            [{'n': 1}, {'n': 2}]
+        """
         return Dataset(Prefetch(self._node, check_count("buffer_size", buffer_size)))
 
     def episodes(
@@ -247,7 +542,29 @@ class Dataset:
         seed: int | None = 0,
         pad_values: ByColumn = None,
     ) -> Iterator[dict[str, dict[str, Any]]]:
-        """Endless ``{"support": batch, "query": batch}``, from rows held in memory."""
+        """Sample tasks for few-shot learning, without end.
+
+        This reads all rows into memory now, and checks that every class has enough of them.
+
+        Args:
+            label_column: The column whose value is a row's class.
+            ways: How many classes each episode draws.
+            shots: How many rows of each class go into the support batch, to learn from.
+            queries: How many other rows of each class go into the query batch, to test on.
+            seed: The same seed gives the same episodes. ``None`` draws a seed at random.
+            pad_values: The value to pad with, by column name. Lists of different lengths need it;
+                ``{}`` pads with 0, or ``""`` for strings.
+
+        Returns:
+            An iterator of ``{"support": batch, "query": batch}``. A batch is a dict of NumPy
+            arrays, whose rows come class by class.
+
+        Example:
+            >>> rows = Dataset.from_columns({"label": [0, 0, 0, 1, 1, 1]})
+            >>> episode = next(rows.episodes("label", ways=2, shots=1, queries=2))
+            >>> len(episode["support"]["label"]), len(episode["query"]["label"])
+            (2, 4)
+        """
         counts = map(check_count, ("ways", "shots", "queries"), (ways, shots, queries), (1, 1, 0))
         ways, shots, queries = counts
         padding = None if pad_values is None else Padding.of(pad_values, None)
@@ -257,17 +574,44 @@ class Dataset:
 
     @property
     def schema(self) -> pa.Schema:
-        """The columns' Arrow types, from the first rows."""
+        """The columns' Arrow types, from the first rows.
+
+        Returns:
+            A ``pyarrow.Schema``. Finding it does not use up the source.
+
+        Example:
+            >>> Dataset.from_columns({"n": [1]}).schema
+            n: int64
+        """
         batches = self._node.batches(Run(is_peek=True))
         return concat(itertools.islice(settle(batches), 1)).schema
 
     @property
     def column_names(self) -> list[str]:
-        """The columns' names, from the first rows."""
+        """The columns' names, from the first rows.
+
+        Returns:
+            The names in column order. Finding them does not use up the source.
+
+        Example:
+            >>> Dataset.from_columns({"text": ["a"], "label": [1]}).column_names
+            ['text', 'label']
+        """
         return list(self.schema.names)
 
     def iterator(self, epoch: int = 0) -> DatasetIterator:
-        """One epoch, always the same, with ``state_dict`` and ``load_state_dict``."""
+        """Loop over one epoch, in a way that can be saved and resumed.
+
+        Args:
+            epoch: The epoch's number, from 0. The same number always gives the same order.
+
+        Returns:
+            An iterator of elements, with the methods ``state_dict`` and ``load_state_dict``.
+
+        Example:
+            >>> next(Dataset.from_columns({"n": [1, 2]}).iterator(epoch=3))
+            {'n': 1}
+        """
         return DatasetIterator(self._node, check_count("epoch", epoch, 0))
 
     def __iter__(self) -> DatasetIterator:
@@ -277,19 +621,58 @@ class Dataset:
     def create_dict_iterator(
         self, num_epochs: int = -1, output_numpy: bool = False
     ) -> EpochIterator:
-        """As in MindSpore: loop over the result once for each epoch."""
+        """As in MindSpore: loop over the result once for each epoch.
+
+        Args:
+            num_epochs: How many loops are allowed, or -1 for any number. One more raises
+                ``ExhaustedError``.
+            output_numpy: Whether values come as NumPy arrays rather than Python values. Batches
+                always do.
+
+        Returns:
+            An iterator of dicts from column names to values. Its first loop is epoch 0.
+
+        Example:
+            >>> rows = Dataset.from_columns({"n": [1]}).create_dict_iterator(num_epochs=2)
+            >>> list(rows), list(rows)
+            ([{'n': 1}], [{'n': 1}])
+        """
         epochs = _count_or_all("num_epochs", num_epochs, 1)
         return EpochIterator(self._node, epochs, output_numpy, None, as_lists=False)
 
     def create_tuple_iterator(
         self, columns: Names | None = None, num_epochs: int = -1, output_numpy: bool = False
     ) -> EpochIterator:
-        """As ``create_dict_iterator``, giving lists of the columns' values."""
+        """As ``create_dict_iterator``, giving lists of the columns' values.
+
+        Args:
+            columns: The columns to give, in this order. The default is all of them.
+            num_epochs: How many loops are allowed, or -1 for any number. One more raises
+                ``ExhaustedError``.
+            output_numpy: Whether values come as NumPy arrays rather than Python values. Batches
+                always do.
+
+        Returns:
+            An iterator of lists, each with one value for each column.
+
+        Example:
+            >>> list(Dataset.from_columns({"a": [1], "b": [2]}).create_tuple_iterator(["b", "a"]))
+            [[2, 1]]
+        """
         epochs, names = _count_or_all("num_epochs", num_epochs, 1), as_names("columns", columns)
         return EpochIterator(self._node, epochs, output_numpy, names, as_lists=True)
 
     def to_arrow(self) -> pa.Table:
-        """Read epoch 0 into an Arrow table."""
+        """Read epoch 0 into an Arrow table.
+
+        Returns:
+            A ``pyarrow.Table`` in memory, with a row for each element. An endless dataset is
+            refused.
+
+        Example:
+            >>> Dataset.from_columns({"n": [1, 2]}).to_arrow().to_pydict()
+            {'n': [1, 2]}
+        """
         return concat(self._batches())
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -297,10 +680,24 @@ class Dataset:
         return reader_of(self._finite()).__arrow_c_stream__(requested_schema)
 
     def to_torch(self, *, rank: int | None = None, world_size: int | None = None) -> Any:
-        """A PyTorch ``IterableDataset`` of dicts of tensors, with ``set_epoch``.
+        """Wrap the dataset for PyTorch's ``DataLoader``.
 
-        Each element goes to one ``DataLoader`` worker of one rank. Ranks are those of
-        ``torch.distributed``, unless ``rank`` and ``world_size`` are given.
+        Each element goes to one ``DataLoader`` worker of one rank.
+
+        Args:
+            rank: This process's number among those that train together, from 0.
+            world_size: How many processes train together. Give both or neither; by default they
+                come from ``torch.distributed``, if it is running.
+
+        Returns:
+            An ``IterableDataset`` of dicts of tensors, in which strings stay Python values. Call
+            its ``set_epoch`` before each epoch to get a new order.
+
+        Example:
+            >>> from torch.utils.data import DataLoader  # doctest: +SKIP
+            >>> batches = Dataset.from_columns({"n": [1, 2]}).batch(2)
+            >>> list(DataLoader(batches.to_torch(), batch_size=None))  # doctest: +SKIP
+            [{'n': tensor([1, 2])}]
         """
         if importlib.util.find_spec("torch") is None:
             raise MissingExtraError("to_torch needs the torch package; run pip install torch.")
@@ -311,12 +708,34 @@ class Dataset:
     def write(
         self,
         path: StrPath | BinaryIO,
-        format: str | None = None,
+        format: WriteFormat | None = None,
         *,
         delimiter: str = " ",
         escape_formulas: bool = False,
     ) -> int:
-        """Stream epoch 0 into a file, atomically, and give the number of rows."""
+        """Stream epoch 0 into a file, atomically.
+
+        A failure leaves the old file as it was, and writing over the input is safe.
+
+        Args:
+            path: The file to write, or an open binary stream. A last suffix of ``.gz``, ``.bz2``,
+                ``.xz`` or ``.zst`` compresses the file.
+            format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"`` or
+                ``"arrow"``. By default the suffix decides, and a stream gets text. Text holds only
+                one column.
+            delimiter: What joins a row's tokens in the text format. It does not affect CSV.
+            escape_formulas: Whether to put ``'`` before CSV and TSV cells that a spreadsheet would
+                run as formulas.
+
+        Returns:
+            The number of rows written.
+
+        Example:
+            >>> Dataset.from_columns({"tokens": [["a", "b"]]}).write("tokens.txt", delimiter="/")
+            1
+            >>> list(Dataset.from_files("tokens.txt"))
+            [{'text': 'a/b'}]
+        """
         return write_batches(
             self._batches(), path, format, delimiter=delimiter, escape_formulas=escape_formulas
         )

@@ -46,12 +46,44 @@ class DatasetIterator:
         return self._pipeline
 
     def state_dict(self) -> dict[str, Any]:
-        """A small, JSON-safe note of where this iterator is."""
+        """Note where this iterator is, so that another can go on from there.
+
+        Returns:
+            A small dict that JSON can hold: the ``epoch``, the ``position`` (how many elements have
+            been given), a fingerprint of the ``pipeline`` and its data, and a ``version``.
+
+        Example:
+            >>> rows = ws.Dataset.from_columns({"n": [1, 2, 3]}).iterator()
+            >>> next(rows)
+            {'n': 1}
+            >>> rows.state_dict()
+            {'version': 1, 'pipeline': '...', 'epoch': 0, 'position': 1}
+        """
         place = {"epoch": self._epoch, "position": self._position}
         return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **place}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Go on from where another iterator over the same dataset was, in its epoch."""
+        """Go on from where another iterator over the same dataset was, in its epoch.
+
+        The source is read again up to that position, so your own sources and functions must give
+        the same rows each time.
+
+        Args:
+            state: What ``state_dict`` gave.
+
+        Raises:
+            DataError: The state is damaged or from a newer release, or the pipeline or its data
+                have changed.
+
+        Example:
+            >>> dataset = ws.Dataset.from_columns({"n": [1, 2, 3]})
+            >>> first, second = dataset.iterator(), dataset.iterator()
+            >>> next(first)
+            {'n': 1}
+            >>> second.load_state_dict(first.state_dict())
+            >>> list(second)
+            [{'n': 2}, {'n': 3}]
+        """
         keys = ("version", "epoch", "position")
         numbers: list[Any] = [
             state.get(key) if isinstance(state, Mapping) else None for key in keys

@@ -54,14 +54,28 @@ def data_sink(
     sink_size: int = 1,
     input_signature: Signature | None = None,
 ) -> DataSink:
-    """Each call runs ``fn`` on the next ``sink_size`` elements, and gives the last result.
+    """Make a callable that feeds a function with the next elements of a dataset.
 
-    ``fn`` gets the columns as NumPy arguments. The dataset loops without end, read ahead in the
-    background. ``input_signature`` maps columns to ``(dtype, shape)``, with ``None`` for any size.
+    The dataset loops without end, epoch after epoch, and is read ahead on a thread.
 
-    >>> with data_sink(lambda x, y: x + y, ws.Dataset.from_columns({"x": [1], "y": [1]})) as step:
-    ...     print(step(), step())
-    2 2
+    Args:
+        fn: The function to feed, such as a training step. It gets one NumPy array for each column,
+            as positional arguments in column order.
+        dataset: The dataset to read, usually a batched one.
+        sink_size: How many elements each call of the sink passes to ``fn``, one at a time.
+        input_signature: The ``(dtype, shape)`` that columns must have, by name, with ``None`` for
+            an axis of any size: ``{"ids": ("int32", (32, None))}``. An element that differs raises
+            ``InputTypeError``.
+
+    Returns:
+        The sink. Calling it with no arguments runs ``fn`` ``sink_size`` times and gives the last
+        result. ``close()``, the end of a ``with`` block, or dropping it stops its thread.
+
+    Example:
+        >>> pairs = ws.Dataset.from_columns({"x": [1, 2], "y": [10, 20]})
+        >>> with data_sink(lambda x, y: x + y, pairs) as step:
+        ...     print(step(), step(), step())
+        11 22 11
     """
     size = check_count("sink_size", sink_size)
     if not callable(fn) or not isinstance(dataset, Dataset):

@@ -23,12 +23,26 @@ def map_columns(
     *,
     threads: int | None = None,
 ) -> Data:
-    """As ``Dataset.map``, on another library's table or dataset. Gives the kind that it got.
+    """As ``Dataset.map``, on another library's table or dataset.
 
-    Takes a dict of columns, Arrow, pandas, Polars, Hugging Face, MindSpore, Ray Data and Spark.
+    Args:
+        data: A dict of columns, or a table or dataset of Arrow, pandas, Polars, Hugging Face,
+            MindSpore, Ray Data, Spark or wordspan.
+        transform: A transform, or a function that takes one value from each input column. A list of
+            them runs in order. A null input gives null without a call.
+        input_columns: The name of the column to read, or a list of names. It may be left out if
+            there is only one column.
+        output_columns: A name for each result, to add it as a new column. By default the results
+            replace the inputs. No other column is ever overwritten.
+        threads: How many threads run compiled transforms. The default is one for each core. Ray and
+            Spark share out the work themselves, and ignore it.
 
-    >>> map_columns({"text": ["a b", None]}, ws.simple_space_split, "text", "tokens")
-    {'text': ['a b', None], 'tokens': [['a', 'b'], None]}
+    Returns:
+        A new table or dataset of the kind that ``data`` is. A lazy one stays lazy.
+
+    Example:
+        >>> map_columns({"text": ["a b", None]}, ws.simple_space_split, "text", "tokens")
+        {'text': ['a b', None], 'tokens': [['a', 'b'], None]}
     """
     step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)
     inputs = as_names("input_columns", input_columns)

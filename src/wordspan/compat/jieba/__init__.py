@@ -32,6 +32,22 @@ _by_line = False
 def cut(
     sentence: Any, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
 ) -> Iterator[str]:
+    """Cut a text into words with the default tokenizer, ``dt``.
+
+    Args:
+        sentence: The text, as a ``str``, or as bytes in UTF-8 or GBK.
+        cut_all: Whether to give every dictionary word in the text, even where they overlap. This is
+            jieba's full mode, which ignores ``HMM``.
+        HMM: Whether to guess words that the dictionary lacks, with a hidden Markov model.
+        use_paddle: It must stay false, since there is no paddle mode.
+
+    Returns:
+        An iterator of words. ``lcut`` gives a list.
+
+    Example:
+        >>> list(cut("我爱北京"))
+        ['我', '爱', '北京']
+    """
     _refuse_paddle(use_paddle)
     if not (_by_line and cut_all):
         return dt.cut(sentence, cut_all, HMM)
@@ -40,24 +56,62 @@ def cut(
 
 
 def get_FREQ(k: str, d: Any = None) -> Any:
+    """Look up a word's frequency in the default tokenizer's dictionary.
+
+    Args:
+        k: The word.
+        d: What to give if the dictionary lacks it.
+
+    Returns:
+        The frequency, or ``d``. A text that is only the start of a word has the frequency 0.
+
+    Example:
+        >>> get_FREQ("北京") > 0, get_FREQ("蓝莓星球", -1)
+        (True, -1)
+    """
     return dt.FREQ.get(k, d)
 
 
 def enable_parallel(processnum: int | None = None) -> None:
-    """Starts no process, since one kernel outruns jieba's pool.
+    """Accept jieba's call, but start no process, since one kernel outruns jieba's pool.
 
-    As there, ``cut`` then goes line by line, which shows in full mode's empty tokens.
+    As there, ``cut`` then goes line by line, which shows in full mode's empty tokens. To use all
+    cores on many texts, call ``wordspan.JiebaTokenizer().batch``.
+
+    Args:
+        processnum: The number of processes that jieba would start. It is ignored.
+
+    Example:
+        >>> enable_parallel(4)
+        >>> list(cut("我爱北京"))
+        ['我', '爱', '北京']
+        >>> disable_parallel()
     """
     global _by_line
     _by_line = True
 
 
 def disable_parallel() -> None:
+    """Undo ``enable_parallel``, so that ``cut`` takes each text whole again.
+
+    Example:
+        >>> disable_parallel()
+    """
     global _by_line
     _by_line = False
 
 
 def enable_paddle() -> None:
+    """Refuse jieba's paddle mode, which wordspan does not have.
+
+    Raises:
+        OptionError: Always.
+
+    Example:
+        >>> enable_paddle()
+        Traceback (most recent call last):
+        wordspan.core.errors.OptionError: wordspan has no paddle mode. ...
+    """
     _refuse_paddle()
 
 

@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Literal
 
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
@@ -65,6 +65,20 @@ class _Frequencies:
 
 
 class Tokenizer:
+    """A Chinese tokenizer with a dictionary of its own, which can be changed.
+
+    Functions such as ``jieba.lcut`` and ``jieba.add_word`` are the methods of one shared instance,
+    ``jieba.dt``.
+
+    Args:
+        dictionary: The path of a main dictionary to use in place of jieba's. Each line has a word,
+            a frequency and, if wanted, a tag.
+
+    Example:
+        >>> Tokenizer().lcut("我爱北京")
+        ['我', '爱', '北京']
+    """
+
     def __init__(self, dictionary: StrPath | None = None) -> None:
         self.dictionary = os.path.abspath(dictionary) if dictionary else None
         self.initialized = False
@@ -75,6 +89,18 @@ class Tokenizer:
         return f"<Tokenizer dictionary={self.dictionary!r}>"
 
     def initialize(self, dictionary: StrPath | None = None) -> None:
+        """Load the dictionary now, rather than at the first use.
+
+        Args:
+            dictionary: The path of a main dictionary to switch to. By default the current one
+                stays.
+
+        Example:
+            >>> tokenizer = Tokenizer()
+            >>> tokenizer.initialize()
+            >>> tokenizer.initialized
+            True
+        """
         with self.lock:
             if dictionary and os.path.abspath(dictionary) != self.dictionary:
                 self.set_dictionary(dictionary)
@@ -84,10 +110,29 @@ class Tokenizer:
                 self.initialized = True
 
     def check_initialized(self) -> None:
+        """Load the dictionary, unless it is loaded already.
+
+        Example:
+            >>> Tokenizer().check_initialized()
+        """
         if not self.initialized:
             self.initialize()
 
     def set_dictionary(self, dictionary_path: StrPath) -> None:
+        """Switch to another main dictionary, and forget the words added so far.
+
+        Args:
+            dictionary_path: The file, which is read at the next use. Each line has a word, a
+                frequency and, if wanted, a tag.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("words.txt").write_text("我爱 5\\n北京 5\\n", encoding="utf-8")
+            >>> tokenizer = Tokenizer()
+            >>> tokenizer.set_dictionary("words.txt")
+            >>> tokenizer.lcut("我爱北京")
+            ['我爱', '北京']
+        """
         from wordspan.files.paths import missing_file
 
         if not os.path.isfile(dictionary_path):
@@ -102,10 +147,28 @@ class Tokenizer:
 
     @property
     def FREQ(self) -> _Frequencies:
+        """The frequency of each word in the dictionary.
+
+        Returns:
+            A read-only view that supports ``[word]``, ``get`` and ``in``.
+
+        Example:
+            >>> "北京" in Tokenizer().FREQ
+            True
+        """
         return _Frequencies(self._words)
 
     @property
     def total(self) -> int:
+        """The sum of the frequencies that were loaded or added.
+
+        Returns:
+            The number by which a word's frequency is divided to give its probability.
+
+        Example:
+            >>> Tokenizer().total > 1_000_000
+            True
+        """
         return self._words.total
 
     def _cutter(self, mode: str, hmm: Any) -> Cutter:
@@ -125,23 +188,99 @@ class Tokenizer:
     def lcut(
         self, sentence: Any, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
     ) -> list[str]:
+        """Cut a text into a list of words.
+
+        Args:
+            sentence: The text, as a ``str``, or as bytes in UTF-8 or GBK.
+            cut_all: Whether to give every dictionary word in the text, even where they overlap.
+                This is jieba's full mode, which ignores ``HMM``.
+            HMM: Whether to guess words that the dictionary lacks, with a hidden Markov model.
+            use_paddle: It must stay false, since there is no paddle mode.
+
+        Returns:
+            The words in order. Without ``cut_all`` they add up to the text, spaces included.
+
+        Example:
+            >>> Tokenizer().lcut("来到北京大学", cut_all=True)
+            ['来到', '北京', '北京大学', '大学']
+        """
         refuse_paddle(use_paddle)
         return self._tokens(sentence, "full" if cut_all else "precise", HMM)
 
     def cut(
         self, sentence: Any, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
     ) -> Iterator[str]:
+        """As ``lcut``, giving the words one by one.
+
+        Args:
+            sentence: The text, as a ``str``, or as bytes in UTF-8 or GBK.
+            cut_all: Whether to give every dictionary word in the text, even where they overlap.
+                This is jieba's full mode, which ignores ``HMM``.
+            HMM: Whether to guess words that the dictionary lacks, with a hidden Markov model.
+            use_paddle: It must stay false, since there is no paddle mode.
+
+        Returns:
+            An iterator of words.
+
+        Example:
+            >>> "/".join(Tokenizer().cut("来到北京大学"))
+            '来到/北京大学'
+        """
         yield from self.lcut(sentence, cut_all, HMM, use_paddle)
 
     def lcut_for_search(self, sentence: Any, HMM: bool = True) -> list[str]:
+        """Cut a text for a search index, where a long word should be found by its parts too.
+
+        Args:
+            sentence: The text, as a ``str``, or as bytes in UTF-8 or GBK.
+            HMM: Whether to guess words that the dictionary lacks, with a hidden Markov model.
+
+        Returns:
+            A list of words, each after the shorter dictionary words of two or three characters in
+            it.
+
+        Example:
+            >>> Tokenizer().lcut_for_search("来到北京大学")
+            ['来到', '北京', '大学', '北京大学']
+        """
         return self._tokens(sentence, "search", HMM)
 
     def cut_for_search(self, sentence: Any, HMM: bool = True) -> Iterator[str]:
+        """As ``lcut_for_search``, giving the words one by one.
+
+        Args:
+            sentence: The text, as a ``str``, or as bytes in UTF-8 or GBK.
+            HMM: Whether to guess words that the dictionary lacks, with a hidden Markov model.
+
+        Returns:
+            An iterator of words.
+
+        Example:
+            >>> "/".join(Tokenizer().cut_for_search("北京大学"))
+            '北京/大学/北京大学'
+        """
         yield from self.lcut_for_search(sentence, HMM)
 
     def tokenize(
-        self, unicode_sentence: str, mode: str = "default", HMM: bool = True
+        self,
+        unicode_sentence: str,
+        mode: Literal["default", "search"] = "default",
+        HMM: bool = True,
     ) -> Iterator[tuple[str, int, int]]:
+        """Cut a text into words, and tell where each one is.
+
+        Args:
+            unicode_sentence: The text, which must be a ``str``.
+            mode: ``"default"`` cuts as ``cut`` does, and ``"search"`` as ``cut_for_search`` does.
+            HMM: Whether to guess words that the dictionary lacks, with a hidden Markov model.
+
+        Returns:
+            An iterator of ``(word, start, end)``, counted in characters, with the end excluded.
+
+        Example:
+            >>> list(Tokenizer().tokenize("我爱北京"))
+            [('我', 0, 1), ('爱', 1, 2), ('北京', 2, 4)]
+        """
         if not isinstance(unicode_sentence, str):
             raise DataError(f"tokenize takes a str, not {show(unicode_sentence)}; decode it first.")
         for token in self._locate(
@@ -150,6 +289,18 @@ class Tokenizer:
             yield token[:3]
 
     def load_userdict(self, f: StrPath | Iterable[str | bytes]) -> None:
+        """Add the words of a user dictionary.
+
+        Args:
+            f: The path of a UTF-8 file, an open file, or a list of lines. A line has a word, then
+                if wanted a frequency, then if wanted a lower-case tag, each after one space.
+
+        Example:
+            >>> tokenizer = Tokenizer()
+            >>> tokenizer.load_userdict(["蓝莓星球 50 nz"])
+            >>> tokenizer.lcut("去蓝莓星球")
+            ['去', '蓝莓星球']
+        """
         with ExitStack() as stack:
             lines = stack.enter_context(open(f, "rb")) if isinstance(f, str | os.PathLike) else f
             for number, raw in enumerate(lines, 1):
@@ -169,6 +320,21 @@ class Tokenizer:
                     ) from None
 
     def add_word(self, word: Any, freq: Any = None, tag: str | None = None) -> None:
+        """Add a word to the dictionary, or change its frequency.
+
+        Args:
+            word: The word. As in jieba, one with a space or most symbols never matches; the first
+                such word gives a warning.
+            freq: How common the word is; a higher number wins more often against other cuts. The
+                default is just high enough to keep the word whole.
+            tag: The part of speech that ``posseg`` gives it, such as ``"n"`` for a noun.
+
+        Example:
+            >>> tokenizer = Tokenizer()
+            >>> tokenizer.add_word("蓝莓星球")
+            >>> tokenizer.lcut("去蓝莓星球")
+            ['去', '蓝莓星球']
+        """
         word, frequency = decode(word), None if freq is None else int(freq)
         if not 0 <= (frequency or 0) <= MAX_FREQUENCY:
             raise OptionError(
@@ -186,9 +352,37 @@ class Tokenizer:
             )
 
     def del_word(self, word: Any) -> None:
+        """Stop giving a word as one token, by setting its frequency to 0.
+
+        Args:
+            word: The word. Other tokenizers keep it.
+
+        Example:
+            >>> tokenizer = Tokenizer()
+            >>> tokenizer.del_word("北京大学")
+            >>> tokenizer.lcut("北京大学")
+            ['北京', '大学']
+        """
         self.add_word(word, 0)
 
     def suggest_freq(self, segment: Any, tune: bool = False) -> int:
+        """Find the frequency at which a word stays whole, or falls into given parts.
+
+        Args:
+            segment: A ``str`` that should stay whole, or a tuple of the parts that it should fall
+                into.
+            tune: Whether to give the word that frequency now.
+
+        Returns:
+            The frequency for the whole word. The HMM may still join parts that it keeps apart.
+
+        Example:
+            >>> tokenizer = Tokenizer()
+            >>> tokenizer.suggest_freq("蓝莓星球", tune=True)
+            1
+            >>> tokenizer.lcut("蓝莓星球")
+            ['蓝莓星球']
+        """
         parts = segment if isinstance(segment, str) else tuple(map(decode, segment))
         with self.lock:
             frequency = self._words.suggest(parts)

@@ -21,6 +21,20 @@ class _Extractor:
         self.stop_words = set(ranking.default_stop_words())
 
     def set_stop_words(self, stop_words_path: StrPath) -> None:
+        """Keep more words from being this extractor's keywords.
+
+        Args:
+            stop_words_path: A file with one word on each line, in lower case. They are added to the
+                stop words that are already in use.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("stop.txt").write_text("油条", encoding="utf-8")
+            >>> extractor = TFIDF()
+            >>> extractor.set_stop_words("stop.txt")
+            >>> extractor.extract_tags("豆浆和油条")
+            ['豆浆']
+        """
         self.stop_words.update(read_text(stop_words_path).splitlines())
 
     def _candidates(self, pairs: Iterable[posseg.pair], tags: Any, with_tags: bool) -> list[Any]:
@@ -39,6 +53,18 @@ def _best(weights: Mapping[Any, float], count: int | None, with_weights: bool) -
 
 
 class TFIDF(_Extractor):
+    """Finds keywords that are frequent in a text and rare elsewhere.
+
+    ``analyse.extract_tags`` and ``analyse.set_idf_path`` are the methods of one shared instance.
+
+    Args:
+        idf_path: A table to use in place of jieba's, as for ``set_idf_path``.
+
+    Example:
+        >>> TFIDF().extract_tags("豆浆和油条", topK=1)
+        ['油条']
+    """
+
     def __init__(self, idf_path: StrPath | None = None) -> None:
         super().__init__()
         self.tokenizer, self.postokenizer = jieba.dt, posseg.dt
@@ -47,6 +73,20 @@ class TFIDF(_Extractor):
             self.set_idf_path(idf_path)
 
     def set_idf_path(self, idf_path: StrPath) -> None:
+        """Use another table of how rare each word is.
+
+        Args:
+            idf_path: A file with a word and its inverse document frequency on each line. A word
+                that it lacks gets the median.
+
+        Example:
+            >>> from pathlib import Path
+            >>> _ = Path("idf.txt").write_text("豆浆 8\\n油条 2\\n", encoding="utf-8")
+            >>> extractor = TFIDF()
+            >>> extractor.set_idf_path("idf.txt")
+            >>> extractor.extract_tags("豆浆和油条", withWeight=True)
+            [('豆浆', 4.0), ('油条', 1.0)]
+        """
         self._idf = ranking.IdfTable(read_text(idf_path), os.fspath(idf_path))
 
     def extract_tags(
@@ -57,6 +97,24 @@ class TFIDF(_Extractor):
         allowPOS: Any = (),
         withFlag: bool = False,
     ) -> list[Any]:
+        """Find a text's keywords by TF-IDF.
+
+        Args:
+            sentence: The text, as a ``str``, or as bytes in UTF-8 or GBK.
+            topK: How many keywords to give at most. ``None`` or 0 gives all.
+            withWeight: Whether to give each keyword as ``(keyword, weight)``.
+            allowPOS: The parts of speech that a keyword may have, such as ``("n", "v")``. By
+                default any is allowed.
+            withFlag: Whether a keyword is a ``pair`` of word and tag, rather than a word. It counts
+                only with ``allowPOS``.
+
+        Returns:
+            A list of keywords, the heaviest first. Stop words and single characters are left out.
+
+        Example:
+            >>> extract_tags("港口旁边的小店有豆浆和油条", topK=2)
+            ['油条', '小店']
+        """
         if allowPOS:
             keys = self._candidates(self.postokenizer.cut(sentence), allowPOS, withFlag)
         else:
@@ -68,6 +126,16 @@ class TFIDF(_Extractor):
 
 
 class TextRank(_Extractor):
+    """Finds keywords that stand near many other important words of the same text.
+
+    ``analyse.textrank`` is the method of one shared instance. The attribute ``span``, 5 at first,
+    is the width in words of the window in which two words count as near.
+
+    Example:
+        >>> TextRank().textrank("港口旁边的小店有豆浆和油条", topK=1)
+        ['小店']
+    """
+
     def __init__(self) -> None:
         super().__init__()
         self.tokenizer = self.postokenizer = posseg.dt
@@ -81,6 +149,23 @@ class TextRank(_Extractor):
         allowPOS: Any = ranking.TEXTRANK_TAGS,
         withFlag: bool = False,
     ) -> list[Any]:
+        """Find a text's keywords by TextRank.
+
+        Args:
+            sentence: The text, as a ``str``, or as bytes in UTF-8 or GBK.
+            topK: How many keywords to give at most. ``None`` or 0 gives all.
+            withWeight: Whether to give each keyword as ``(keyword, weight)``.
+            allowPOS: The parts of speech that a keyword may have, such as ``("n", "v")``. The
+                default is nouns, place names, verbs and verbal nouns.
+            withFlag: Whether a keyword is a ``pair`` of word and tag, rather than a word.
+
+        Returns:
+            A list of keywords, the heaviest first. Stop words and single characters are left out.
+
+        Example:
+            >>> textrank("港口旁边的小店有豆浆和油条", topK=1, withWeight=True)
+            [('小店', 1.0)]
+        """
         keys = self._candidates(self.tokenizer.cut(sentence), allowPOS, withFlag)
         return _best(ranking.textrank(keys, self.span), topK, withWeight)
 
@@ -93,5 +178,18 @@ set_idf_path, textrank = default_tfidf.set_idf_path, default_textrank.textrank
 
 
 def set_stop_words(stop_words_path: StrPath) -> None:
+    """Keep more words from being keywords of ``extract_tags`` and ``textrank``.
+
+    Args:
+        stop_words_path: A file with one word on each line, in lower case. They are added to the
+            stop words that are already in use.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("stop.txt").write_text("ebbtide")
+        >>> set_stop_words("stop.txt")
+        >>> extract_tags("Ebbtide 豆浆")
+        ['豆浆']
+    """
     for extractor in (default_tfidf, default_textrank):
         extractor.set_stop_words(stop_words_path)

@@ -1,0 +1,64 @@
+"""Docstrings explain every argument and give an example, and typed choices are the real ones."""
+
+import doctest
+import importlib
+import inspect
+import re
+from typing import get_args
+
+import pytest
+
+import wordspan as ws
+from wordspan.compat import jieba
+from wordspan.compat.jieba import analyse, posseg
+from wordspan.dataset import dataset
+from wordspan.dataset.iterators import DatasetIterator
+from wordspan.files import options
+
+CLASSES = [ws.Dataset, ws.Vocab, DatasetIterator, jieba.Tokenizer, posseg.POSTokenizer, posseg.pair]
+CLASSES += [analyse.TFIDF, analyse.TextRank]
+FUNCTIONS = [ws.backend, ws.data_sink, ws.map_columns, analyse.set_stop_words, jieba.cut]
+FUNCTIONS += [jieba.get_FREQ, jieba.enable_parallel, jieba.disable_parallel, jieba.enable_paddle]
+
+
+def documented():
+    yield from FUNCTIONS
+    for cls in CLASSES:
+        if cls is not DatasetIterator:  # users get one from Dataset.iterator
+            yield cls
+        for name, member in inspect.getmembers(cls):
+            if not name.startswith("_"):
+                yield member.fget if isinstance(member, property) else member
+
+
+@pytest.mark.parametrize("value", list(documented()), ids=lambda value: value.__qualname__)
+def test_arguments_result_and_example(value):
+    text, signature = inspect.getdoc(value), inspect.signature(value)
+    arguments = [name for name in signature.parameters if name != "self" and name[0] != "_"]
+    section = text.partition("\nArgs:\n")[2].partition("\n\n")[0]
+    assert re.findall(r"^    \*?(\w+): ", section, re.M) == arguments
+    assert ("\nReturns:\n" in text) == (signature.return_annotation is not None)
+    assert "\nExample:\n    >>> " in text
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "dataset.iterators",
+        *(f"compat.jieba{part}" for part in ("", "._tokenizer", ".analyse", ".posseg")),
+    ],
+)
+def test_examples_outside_the_top_level_names(name, here, monkeypatch):
+    for extractor in (analyse.default_tfidf, analyse.default_textrank):
+        monkeypatch.setattr(extractor, "stop_words", set(extractor.stop_words))
+    module, flags = importlib.import_module(f"wordspan.{name}"), doctest.ELLIPSIS
+    failed, attempted = doctest.testmod(module, extraglobs={"ws": ws}, optionflags=flags)
+    assert attempted
+    assert not failed
+
+
+def test_the_typed_choices_are_those_that_are_accepted():
+    assert get_args(dataset.ReadFormat) == options.READ_FORMATS
+    assert get_args(dataset.WriteFormat) == options.WRITE_FORMATS
+    assert get_args(dataset.ErrorMode) == options.ERROR_MODES
+    assert get_args(dataset.TextUnit) == options.UNITS
