@@ -70,6 +70,10 @@ def check(ours, rows, tokens, spans=None):
 def check_encodings(ours, theirs, rows):
     encodings = [theirs.encode(row) for row in rows]
     ids, spans = [e.ids for e in encodings], [e.offsets for e in encodings]
+    # A few combining marks outlive the stripping of accents. If one is reordered, the library
+    # gives it the place that it moved to, and we the place that it came from.
+    if regex.search(r"\P{ccc=0}", BertNormalizer(strip_accents=True).normalize_str(" ".join(rows))):
+        spans = None
     # The library spells an added token as the text had it, and we as the vocabulary does.
     token_of = {number: token for token, number in theirs.get_vocab().items()}
     check(ours, rows, [[token_of[number] for number in row] for row in ids], spans)
