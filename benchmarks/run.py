@@ -12,6 +12,7 @@ GROUPS = [
     "patterns",
     "chinese",
     "ids",
+    "chains",
     "batches",
     "frames",
     "scaling",

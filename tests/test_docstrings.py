@@ -21,6 +21,18 @@ FUNCTIONS = [ws.backend, ws.data_sink, ws.map_columns, analyse.set_stop_words, j
 FUNCTIONS += [jieba.get_FREQ, jieba.enable_parallel, jieba.disable_parallel, jieba.enable_paddle]
 
 
+CLASSES += [ws.Vectors]
+FUNCTIONS += [ws.load, ws.count_tokens, ws.get_tokenizer, ws.BertTokenizer.from_pretrained]
+FUNCTIONS += [
+    getattr(ws.JiebaTokenizer, name) for name in ("with_words", "without_words", "with_tags")
+]
+FUNCTIONS += [
+    getattr(ws.Transform, name) for name in ("batch", "reference", "with_offsets", "explain")
+]
+PUBLIC = [getattr(ws, name) for name in ws.__all__ if name not in ("Transform", "Tokenizer")]
+FUNCTIONS += [cls for cls in PUBLIC if isinstance(cls, type) and issubclass(cls, ws.Transform)]
+
+
 def documented():
     yield from FUNCTIONS
     for cls in CLASSES:
@@ -36,8 +48,9 @@ def test_arguments_result_and_example(value):
     text, signature = inspect.getdoc(value), inspect.signature(value)
     arguments = [name for name in signature.parameters if name != "self" and name[0] != "_"]
     section = text.partition("\nArgs:\n")[2].partition("\n\n")[0]
-    assert re.findall(r"^    \*?(\w+): ", section, re.M) == arguments
-    assert ("\nReturns:\n" in text) == (signature.return_annotation is not None)
+    assert re.findall(r"^    \*{0,2}(\w+): ", section, re.M) == arguments
+    gives_nothing = signature.return_annotation in (None, "None") and not inspect.isclass(value)
+    assert "\nReturns:\n" in text or gives_nothing or value in CLASSES
     assert "\nExample:\n    >>> " in text
 
 

@@ -67,7 +67,7 @@ class SentencePieceTokenizer(Transform):
 
     Example:
         >>> SentencePieceTokenizer("spiece.model")("Tides turn")  # doctest: +SKIP
-        ['▁Ti', 'des', '▁turn']
+        ['▁T', 'ides', '▁turn']
     """
 
     model: StrPath | bytes

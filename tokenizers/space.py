@@ -78,10 +78,10 @@ class SimpleSpaceSplit(Tokenizer):
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         def row(text: Cell) -> list[str]:
-            # For one row nothing beats the definition itself.
             return text.split() if type(text) is str else as_text(text, self).split()
 
-        return replace(_plan_between(SPLIT_SPACES, self, request), row=row)
+        # For one row nothing beats the definition itself.
+        return replace(_plan_between(SPLIT_SPACES, self, request), row=row, tokens=str.split)
 
 
 class SplitLines(SimpleSpaceSplit):

@@ -103,17 +103,41 @@ class Vectors(Value):
 
     @property
     def tokens(self) -> list[str]:
-        """The tokens, in the order of their vectors."""
+        """The tokens, in the order of their vectors.
+
+        Returns:
+            A new list.
+
+        Example:
+            >>> Vectors(["a"], [[1, 2]]).tokens
+            ['a']
+        """
         return list(self._tokens)
 
     @property
     def dimension(self) -> int:
-        """The length of each vector."""
+        """The length of each vector.
+
+        Returns:
+            The number of values that a token has.
+
+        Example:
+            >>> Vectors(["a"], [[1, 2]]).dimension
+            2
+        """
         return self._dimension
 
     @property
     def matrix(self) -> Floats:
-        """A read-only array with a row per token."""
+        """A read-only array with a row per token.
+
+        Returns:
+            ``float32`` values that share the table's memory.
+
+        Example:
+            >>> Vectors(["a"], [[1, 2]]).matrix.shape
+            (1, 2)
+        """
         return np.frombuffer(self._values, "<f4").reshape(len(self), self._dimension)
 
     def __len__(self) -> int:

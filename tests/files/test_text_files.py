@@ -148,7 +148,8 @@ def test_a_named_pipe(load, tmp_path):
 def test_imports_stay_light(save):
     program = """
 import sys
-from wordspan.files import atomic, columns, decoding, options, paths
+from wordspan.core import atomic
+from wordspan.files import columns, decoding, options, paths
 decoding.read_lines(sys.argv[1])
 assert not {"numpy", "pyarrow"} & set(sys.modules)
 from wordspan.files.reading import read_batches

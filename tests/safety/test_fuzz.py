@@ -88,14 +88,32 @@ def test_kernels_stay_inside_invalid_text_at_a_page_edge(backend, content, at_en
         joined = native.join(text, starts, ends, rows, b"", True, pa.allocate_buffer)[1]
         assert len(joined) == len(gathered) + len(rows) - 1
         words = native.Words()
-        words.add(text, starts, ends)
+        words.add(text, starts, ends, pa.allocate_buffer)
         assert (
             np.frombuffer(words.find(text, starts, ends, pa.allocate_buffer), np.int32).min(
                 initial=0
             )
             == 0
         )
-        native.count_characters(text, offsets, rows, starts.copy(), ends.copy())
+        native.positions(text, offsets, rows, starts, ends, True, pa.allocate_buffer)
+        scanners()[0].covers(text, starts, ends, pa.allocate_buffer)
+
+
+_ANY_INT32 = st.integers(-3, 9) | st.integers(-(2**31), 2**31 - 1)
+
+
+@given(
+    st.lists(st.tuples(*[_ANY_INT32] * 3), min_size=1, max_size=9),
+    st.lists(st.tuples(*[_ANY_INT32] * 5), min_size=1, max_size=9),
+)
+def test_any_alignment_stays_in_bounds(segments, parts):
+    segments, parts = (np.int32(table).T.copy() for table in (segments, parts))
+    located = native.locate(*segments, *parts[:2], pa.allocate_buffer)
+    assert [len(side) for side in located] == [parts[0].nbytes] * 2
+    assert (
+        len({len(side) for side in native.copy_segments(*segments, *parts, pa.allocate_buffer)})
+        == 1
+    )
 
 
 _SYNTAX = st.sampled_from(

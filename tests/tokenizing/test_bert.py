@@ -34,8 +34,7 @@ def tokenizer_json(folder, *, lowercase=True, added=()):
 
 
 def check_kernel(tokenizer, text):
-    located = list(tokenizer._define(text))
-    expected = tuple([token[n] for token in located] for n in range(3))
+    expected = tokenizer.with_offsets().reference(text)
     assert tokenizer.with_offsets()(text) == expected
     assert rows_of(tokenizer.with_offsets().batch(pa.array(["a", text])))[1] == expected
 

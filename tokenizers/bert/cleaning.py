@@ -63,7 +63,8 @@ class Cleaning:
             return
         start = 0
         for cluster in self._clusters(text):
-            end, result = start + len(cluster), self.normalize(cluster)
+            end = start + len(cluster)
+            result = characters[start] if len(cluster) == 1 else self.normalize(cluster)
             if "".join(characters[start:end]) == result:
                 yield from parts_by_character(characters[start:end], start)
             else:
@@ -75,10 +76,7 @@ class Cleaning:
 
         def cluster_of(character: str) -> int:
             nonlocal number
-            first = unicodedata2.normalize("NFD", _normalize_one(self, character))[:1]
-            number += bool(
-                first and not unicodedata2.combining(first) and not regex.match(COMPOSING, first)
-            )
+            number += _starts_cluster(self, character)
             return number
 
         return ["".join(group) for _, group in groupby(text, cluster_of)]
@@ -87,6 +85,12 @@ class Cleaning:
 @lru_cache(maxsize=2**16)
 def _normalize_one(cleaning: Cleaning, character: str) -> str:
     return cleaning.normalize(character)
+
+
+@lru_cache(maxsize=2**16)
+def _starts_cluster(cleaning: Cleaning, character: str) -> bool:
+    first = unicodedata2.normalize("NFD", _normalize_one(cleaning, character))[:1]
+    return bool(first and not unicodedata2.combining(first) and not regex.match(COMPOSING, first))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -123,7 +124,7 @@ def _matcher(pattern: str) -> Finder:
 
 def _beyond_jieba(user: UserWords | None) -> list[str]:
     """The user's words that jieba would load and never match."""
-    if user is None or not OUTSIDE_BLOCKS.search("".join([entry[0] for entry in user.entries])):
+    if user is None or not re.search(OUTSIDE_BLOCKS, "".join([entry[0] for entry in user.entries])):
         return []
     latest = {word: frequency for word, frequency, _ in user.entries if not can_match(word)}
     return [word for word, frequency in latest.items() if frequency != 0]

@@ -13,8 +13,9 @@ from wordspan.core.strings import (
 )
 from wordspan.tokenizers.chinese.dictionary_lines import Entry
 
-# jieba looks for words only in runs of these characters.
-OUTSIDE_BLOCKS = re.compile("[^\u4e00-\u9fd5a-zA-Z0-9+#&._%-]")
+# jieba looks for words only in runs of these characters. Compiling so wide a set takes
+# milliseconds, so it waits until there are user words.
+OUTSIDE_BLOCKS = "[^\u4e00-\u9fd5a-zA-Z0-9+#&._%-]"
 
 Token = tuple[str, int, int, str]  # its text, start, end, and tag if the mode has any
 
@@ -56,4 +57,4 @@ class Dictionary(Protocol):
 
 
 def can_match(word: str) -> bool:
-    return len(word) == 1 or not OUTSIDE_BLOCKS.search(word)
+    return len(word) == 1 or not re.search(OUTSIDE_BLOCKS, word)

@@ -13,7 +13,7 @@ _OWN_TAGS = frozenset(TAGS)
 _TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _GAP = re.compile("([ \u3000\xa0]+)")
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
-_COMMA_SEPARATED = re.compile(r".*[\u4e00-\u9fff][,;][0-9]+(?:[,;][A-Za-z]*)?")
+_COMMA_SEPARATED = re.compile(r".*(.)[,;][0-9]+(?:[,;][A-Za-z]*)?")
 _LAYOUT = "Write a word, then if wanted a whole number and a tag; a tab ends a word for certain."
 
 
@@ -116,7 +116,7 @@ def _parse_spaced(line: str) -> Entry:
     for field, following in zip(fields[1:], [*fields[2:], "n"], strict=False):
         if _NUMBER.fullmatch(field) and (following in _OWN_TAGS or _is_han(following[0])):
             raise _Unreadable(f"cannot be read from {show(field)} on.")
-    if _COMMA_SEPARATED.fullmatch(line):
+    if (separated := _COMMA_SEPARATED.fullmatch(line)) and _is_han(separated[1]):
         raise _Unreadable("seems to have commas or semicolons between its fields.")
     if len(fields) > 1 and _is_own_tag(fields[-1], fields[-2]):
         return word(1), None, fields[-1].lower()

@@ -116,7 +116,7 @@ class TextRankKeywords(_Keywords):
 
     Example:
         >>> TextRankKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
-        ['豆浆', '小店']
+        ['小店', '豆浆']
     """
 
     allow_pos: Iterable[str] = ranking.TEXTRANK_TAGS

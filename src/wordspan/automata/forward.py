@@ -28,7 +28,7 @@ def build_forward(
 ) -> list[list[tuple[int, int]]]:
     """For each place and outlook, the next place and the flags.
 
-    Tokens are the non-empty matches or, with ``gaps``, the non-empty pieces between matches.
+    Tokens are the non-empty matches or, with ``gaps``, the non-empty gaps between matches.
     """
     aheads = sorted({outlook.context for outlook in outlooks})
     numbering = Numbering(_ROW_START, len(outlooks) + 1)

@@ -20,10 +20,13 @@ CONVERSION_ERRORS = (pa.ArrowException, UnicodeError, OverflowError, TypeError)
 _NARROW_TEXT = (pa.string(), pa.binary())
 _WIDE_TEXT = (pa.large_string(), pa.large_binary())
 _WIDE_FOR_VIEW = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+# Types are told apart by id, since hashing one formats it as a string.
+_VIEW_IDS = {type_.id for type_ in _WIDE_FOR_VIEW}
+_TEXT_IDS = {type_.id for type_ in (*_NARROW_TEXT, *_WIDE_TEXT)} | _VIEW_IDS
 
 
 def is_text(type_: pa.DataType) -> bool:
-    return type_ in _NARROW_TEXT or type_ in _WIDE_TEXT or type_ in _WIDE_FOR_VIEW
+    return type_.id in _TEXT_IDS
 
 
 def is_list(type_: pa.DataType) -> bool:
@@ -59,7 +62,7 @@ def without_views(array: pa.Array) -> pa.Array:
     """Give string views, also a dictionary's, a layout that Arrow's own functions take."""
     if pa.types.is_dictionary(array.type) and array.type.value_type in _WIDE_FOR_VIEW:
         return pa.DictionaryArray.from_arrays(array.indices, without_views(array.dictionary))
-    return array.cast(_WIDE_FOR_VIEW[array.type]) if array.type in _WIDE_FOR_VIEW else array
+    return array.cast(_WIDE_FOR_VIEW[array.type]) if array.type.id in _VIEW_IDS else array
 
 
 def decoded(array: pa.Array) -> pa.Array:

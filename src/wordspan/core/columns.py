@@ -40,7 +40,7 @@ class Lists(NamedTuple):
         return Lists(rows, self.items.take(ranges(firsts, rows)))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, eq=False)  # it is never changed, but a frozen one is slower to make
 class Column:
     """Strings, numbers or lists, and what travels with each of them."""
 
@@ -81,9 +81,10 @@ class Column:
 
     def with_items(self, items: Column) -> Column:
         """The same lists with new items. A list is redone if one of its items is."""
-        redo = None if items.redo is None else having(self.lists.rows, items.redo)
-        lists = Lists(self.lists.rows, replace(items, redo=None))
-        return Column(lists, self.spans, self.tags, redo=redo)
+        rows, redo = self.lists.rows, None
+        if items.redo is not None:
+            redo, items = having(rows, items.redo), replace(items, redo=None)
+        return Column(Lists(rows, items), self.spans, self.tags, redo=redo)
 
     def take(self, chosen: Array) -> Column:
         old, spans = self.values, self.spans

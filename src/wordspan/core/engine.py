@@ -143,8 +143,10 @@ def _run_stage(
         except Exception as error:
             failure = error
         else:
-            values = [[_value(chunk, row, first_row) for row in odd] for chunk in chunks]
-            redone = run_rows(stage.row, stage.outputs, values, [first_row + row for row in odd])
+            redone: Sequence[list[Cell]] = [[]] * len(results)
+            if odd:
+                values = [[_value(chunk, row, first_row) for row in odd] for chunk in chunks]
+                redone = run_rows(stage.row, stage.outputs, values, [first_row + n for n in odd])
             return [
                 Output(result, held, dict(zip(odd, rows, strict=True)))
                 for result, rows in zip(results, redone, strict=True)
@@ -177,18 +179,19 @@ def _run_columns(
         packing.from_rows(c) if isinstance(c, list) else packing.from_arrow(c) for c in chunks
     ]
     columns = [column for column, _ in packed]
-    valid = np.ones(len(columns[0]), np.bool_)
-    odd = ~valid
-    for column, present in packed:
-        valid = valid if present is None else valid & present
-        odd = odd if column.redo is None else odd | column.redo
-    held, odd = valid & ~odd, valid & odd
-    if not (is_whole := held.all()):
+    held, odd = None, []
+    if any(valid is not None or column.redo is not None for column, valid in packed):
+        present, marked = np.ones(len(columns[0]), np.bool_), np.zeros(len(columns[0]), np.bool_)
+        for column, valid in packed:
+            present &= True if valid is None else valid
+            marked |= False if column.redo is None else column.redo
+        held, odd = present & ~marked, np.flatnonzero(present & marked).tolist()
         columns = [column.take(np.flatnonzero(held)) for column in columns]
     results = path(list(map(packing.with_checked_text, columns)), is_last)
-    if results[0].redo is not None:
-        odd[held] = results[0].redo
-    return results, None if is_whole else held, np.flatnonzero(odd).tolist()
+    if (redo := results[0].redo) is not None:
+        left = np.flatnonzero(redo) if held is None else np.flatnonzero(held)[redo]
+        odd = sorted(odd + left.tolist())
+    return results, held, odd
 
 
 def _value(chunk: Chunk, row: int, first_row: int) -> Cell:
@@ -228,7 +231,9 @@ def _to_arrow(chunk: Chunk, kind: Kind, first_row: int) -> pa.Array:
 
 def _empty_type(kind: Kind) -> pa.DataType:
     """Where no row shows the depth, numbers are most likely one for each token."""
-    is_unsettled = kind.is_open and not kind.depth and kind.item not in (None, "string")
+    if kind.item is None:
+        return pa.null()
+    is_unsettled = kind.is_open and not kind.depth and kind.item != "string"
     return arrow.type_of(kind.listed() if is_unsettled else kind)
 
 
@@ -245,7 +250,10 @@ def _uneven_outputs() -> InputTypeError:
 
 
 def _one_type(chunks: list[pa.Array]) -> pa.ChunkedArray:
-    types = {chunk.type for chunk in chunks if chunk.null_count < len(chunk)} or {chunks[0].type}
+    first = chunks[0].type
+    if all(chunk.type == first for chunk in chunks):
+        return pa.chunked_array(chunks)
+    types = {chunk.type for chunk in chunks if chunk.null_count < len(chunk)} or {first}
     try:
         schemas = [pa.schema({"column": type_}) for type_ in types]
         common = pa.unify_schemas(schemas, promote_options="permissive").types[0]

@@ -46,7 +46,7 @@ class Request(NamedTuple):
         return kind
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ColumnPath:
     """A step on whole chunks. If it raises, the chunk's rows are run to find the row at fault."""
 
@@ -86,7 +86,7 @@ class Cut(NamedTuple):
     tags: list[str] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Plan:
     outputs: Kinds | None  # None if even their number depends on the data
     row: RowFunction  # on one row's plain values, none of them null
@@ -94,7 +94,9 @@ class Plan:
     item: ItemFunction | None = None  # as ``row``, keeping spans and tags; None if it cannot
     finds_spans: bool = False
     aligns: bool = False  # whether it gives a text whose characters can each be traced back
-    cut: Callable[[str], Cut] | None = None  # a tokenizer on its own needs no ``Item`` per token
+    # Short cuts for a tokenizer that is called on its own, on what is known to be a ``str``.
+    tokens: Callable[[str], list[Cell]] | None = None
+    cut: Callable[[str], Cut] | None = None
 
     # Steps leave these out: they are filled in for them.
     name: str = ""  # empty for the step that only parts tags from their tokens
@@ -174,6 +176,7 @@ def chain(steps: Sequence[Plan]) -> Plan:
         reason or _chain_paths(steps),
         item=_in_turn(items) if len(items) == len(steps) else None,
         finds_spans=any(step.finds_spans for step in steps),
+        tokens=steps[0].tokens if len(steps) == 1 else None,
         cut=steps[0].cut if len(steps) == 1 else None,
         name=" → ".join(step.name for step in steps if step.name),
         arity=steps[0].arity,

@@ -124,9 +124,8 @@ def cutting_plan(
         return Item(items)
 
     output = output._replace(tagged=output.tagged or kind.tagged)
-    return Plan(
-        (output,), row, path, item, finds_spans=True, cut=None if kind.tagged else checked_cut
-    )
+    plan = Plan((output,), row, path, item, finds_spans=True)
+    return plan if kind.tagged else replace(plan, tokens=tokens, cut=checked_cut)
 
 
 def scanning_plan(

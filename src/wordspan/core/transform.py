@@ -17,9 +17,12 @@ from wordspan.core.errors import InputTypeError, OptionError, check_choice, show
 from wordspan.core.hints import AnyOutputs, SeveralOutputs
 from wordspan.core.items import Item
 from wordspan.core.kinds import IDS, TEXT, TOKENS, UNKNOWN, Kind, Kinds, plain_lists
+from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Planner, Request, check_arity
 from wordspan.core.rows import Cell, RowFunction, call_row, kind_of_array, kind_of_rows, name_of
 from wordspan.core.values import Stored, attributes_of, is_built_in, options_of
+
+_SURELY_FITS = MAX_ROW_BYTES // 4  # a text of fewer characters needs no check of its size
 
 
 class Transform(Stored, AnyOutputs):
@@ -69,8 +72,8 @@ class Transform(Stored, AnyOutputs):
                 >>> ws.SimpleSpaceSplit()("to be")
                 ['to', 'be']
             """
-            if len(values) == 1 and type(values[0]) is str:
-                return self.__on_text(values[0])
+            if len(values) == 1 and type(text := values[0]) is str and len(text) < _SURELY_FITS:
+                return self.__on_text(text)
             return _call(planner(self), values)
 
         def batch(self, *columns, threads=None):
@@ -166,7 +169,8 @@ class Transform(Stored, AnyOutputs):
 
     @cached_property
     def __on_text(self) -> RowFunction:
-        return planner(self)((TEXT,)).row
+        plan = planner(self)((TEXT,))
+        return plan.tokens or plan.row
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and attributes_of(other) == attributes_of(self)
@@ -249,7 +253,9 @@ def _usual_plan(transform: Transform, kernels: bool) -> Plan:
             return plan_of(transform, Request(inputs, kernels))
         except InputTypeError as error:
             errors.append(error)
-    raise next((error for error in errors if not isinstance(error, Mismatch)), errors[0])
+    # What is wrong inside a chain says more than that its first step takes no text.
+    inner = (error for error in errors if not isinstance(error, Mismatch))
+    raise next(inner, InputTypeError(f"{name_of(transform)} {errors[0]}"))
 
 
 def defining_class(transform: Transform, method: str) -> type | None:
@@ -333,9 +339,11 @@ class WithOffsets(SeveralOutputs, Transform):
         usual = self.__shallowest(plan_at, kind) if kind.is_open else kind.depth
 
         def row(value: Cell) -> Cell:
-            depth = 0 if type(value) is str else kind_of_rows([value]).depth
-            try:
-                plan = plan_at(max(depth, usual) if depth else 0)
+            found = TEXT if type(value) is str else kind_of_rows([value])
+            try:  # lists that hold no text may be deeper than they look
+                plan = plan_at(
+                    found.depth if found.item or not found.depth else max(found.depth, usual)
+                )
             except Mismatch as mismatch:
                 raise InputTypeError(
                     f"{self.__wordspan_name__} got {show(value)}: it {mismatch}"

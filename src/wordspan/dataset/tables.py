@@ -13,7 +13,7 @@ from wordspan.files.schemas import concat
 
 Indexes = NDArray[np.int64]
 
-_NARROW_BYTES = 2**30  # past this, 32-bit offsets may not hold a table in one piece
+_NARROW_BYTES = 2**30  # past this, 32-bit offsets may not hold a whole table
 
 
 def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
@@ -45,7 +45,7 @@ def movable(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 class Pool:
-    """Rows in one piece, to be taken from in any order."""
+    """Rows in one batch, to be taken from in any order."""
 
     def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
         table = concat(map(movable, batches))

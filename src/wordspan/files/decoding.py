@@ -83,7 +83,7 @@ class Decoder:
             yield b"".join(pending)
 
     def texts(self, whole_lines: bool = True) -> Iterator[str]:
-        """The text in pieces. Under ``errors="skip"``, surrogates stand for bad bytes."""
+        """The text in blocks. Under ``errors="skip"``, surrogates stand for bad bytes."""
         line = 1
         for block in self.blocks() if whole_lines else self._chunks():
             text = self.decode(block, line)
@@ -124,7 +124,7 @@ class Decoder:
         return self.faults.error(first_line + count_line_ends(before), f"{problem} " + fix + ".")
 
     def _chunks(self) -> Iterator[bytes]:
-        """UTF-8 without the BOM, in pieces that split neither a character nor a CRLF."""
+        """UTF-8 without the BOM, in blocks that split neither a character nor a CRLF."""
         held = b""
         mark = codecs.BOM_UTF8
         for chunk in self._utf8():

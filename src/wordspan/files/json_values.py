@@ -16,7 +16,7 @@ Item = tuple[int, Any, int]
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _MAYBE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
-_LONGEST_LITERAL = 16  # a token that a piece's end cuts fails at most this far before that end
+_LONGEST_LITERAL = 16  # a token that a block's end cuts fails at most this far before that end
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -118,7 +118,7 @@ class _Scanner:
     """Parses one value at a time, so that a large array never sits in memory."""
 
     def __init__(self, decoder: Decoder) -> None:
-        self._pieces = decoder.texts(whole_lines=False)
+        self._blocks = decoder.texts(whole_lines=False)
         self._faults = decoder.faults
         self._text = ""
         self._position = 0
@@ -166,7 +166,7 @@ class _Scanner:
                 raise self.error(_reason(error)) from None
             except (ValueError, RecursionError) as error:
                 raise self.error(_reason(error)) from None
-            # A number may go on in the next piece.
+            # A number may go on in the next block.
             if end < len(self._text) - _LONGEST_LITERAL or not self._extend():
                 break
         line, source = self._line, self._text[self._position : end]
@@ -179,9 +179,9 @@ class _Scanner:
         unread = self._text[self._position :]
         more: list[str] = []
         size = 0
-        for piece in self._pieces:
-            more.append(piece)
-            size += len(piece)
+        for block in self._blocks:
+            more.append(block)
+            size += len(block)
             if size > len(unread):
                 break
         if size:

@@ -78,10 +78,10 @@ def _read_binary(
         if format == "xlsx":
             from wordspan.files.sheets import read_sheet
 
-            pieces = read_sheet(file, options, faults)
+            blocks = read_sheet(file, options, faults)
         elif format == "arrow":
             batches = columnar.arrow_batches(file, has_footer=True)
-            pieces = columnar.read_columnar(batches, "Arrow", faults)
+            blocks = columnar.read_columnar(batches, "Arrow", faults)
         else:
-            pieces = columnar.read_columnar(columnar.parquet_batches(file), "Parquet", faults)
-        yield from pieces
+            blocks = columnar.read_columnar(columnar.parquet_batches(file), "Parquet", faults)
+        yield from blocks

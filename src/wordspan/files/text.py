@@ -33,15 +33,15 @@ def read_plain_text(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
         )
     skip = options.skip_rows or 0
     if options.unit == "line":
-        pieces = _lines(decoder, skip)
+        blocks = _lines(decoder, skip)
     else:
         numbered = islice(enumerate(decoder.lines(), 1), skip, None)
         if options.unit == "paragraph":
             texts: Iterable[tuple[int, str]] = _paragraphs(numbered)
         else:
             texts = [(skip + 1, "".join(line for _, line in numbered))]
-        pieces = _gather(texts, decoder.faults)
-    for column, places in chain(pieces, [(_column_of([]), [])]):
+        blocks = _gather(texts, decoder.faults)
+    for column, places in chain(blocks, [(_column_of([]), [])]):
         yield Rows(pa.RecordBatch.from_arrays([column], names=list(names)), places)
 
 

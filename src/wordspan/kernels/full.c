@@ -40,19 +40,19 @@ static int find_ends(const ws_segmenter *segmenter, const ws_row *row, int32_t a
 
 /* jieba gathers letters and digits into one token, even across the longer words that it gives
  * meanwhile. So that token can be several slices: all but the first are labelled 1. */
-static bool flush(const ws_row *row, const int32_t *pieces, int32_t *count, ws_spans *out) {
+static bool flush(const ws_row *row, const int32_t *edges, int32_t *count, ws_spans *out) {
     if (!ws_reserve(out, (size_t)*count + WS_MAX_WORD)) return false;
-    for (int32_t k = 0; k < *count; k += 2) ws_emit_word(out, row, pieces[k], pieces[k + 1], k > 0);
+    for (int32_t k = 0; k < *count; k += 2) ws_emit_word(out, row, edges[k], edges[k + 1], k > 0);
     *count = 0;
     return true;
 }
 
 bool ws_emit_full(const ws_segmenter *segmenter, const ws_row *row, ws_spans *out) {
     int32_t ends[WS_MAX_WORD], covered = 0, waiting = 0;
-    int32_t *pieces = (int32_t *)row->scores; /* unused in this mode, with room for a pair each */
+    int32_t *edges = (int32_t *)row->scores; /* unused in this mode, with room for a pair each */
     for (int32_t at = 0; at < row->length;) {
         bool alnum = ws_is_alnum(row->units[at]);
-        if (waiting && !alnum && !flush(row, pieces, &waiting, out)) return false;
+        if (waiting && !alnum && !flush(row, edges, &waiting, out)) return false;
         if (!row->units[at]) {
             if ((at = emit_outside(segmenter, row, at, out)) < 0) return false;
             continue;
@@ -64,13 +64,13 @@ bool ws_emit_full(const ws_segmenter *segmenter, const ws_row *row, ws_spans *ou
                 ws_emit_word(out, row, at, covered = ends[k], 0);
         } else if (!alnum) {
             ws_emit_word(out, row, at, covered = ends[0], 0);
-        } else if (waiting && pieces[waiting - 1] == at) {
-            pieces[waiting - 1] = covered = ends[0];
+        } else if (waiting && edges[waiting - 1] == at) {
+            edges[waiting - 1] = covered = ends[0];
         } else {
-            pieces[waiting++] = at;
-            pieces[waiting++] = covered = ends[0];
+            edges[waiting++] = at;
+            edges[waiting++] = covered = ends[0];
         }
         at++;
     }
-    return flush(row, pieces, &waiting, out);
+    return flush(row, edges, &waiting, out);
 }

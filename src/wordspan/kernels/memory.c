@@ -1,5 +1,5 @@
 /* Working memory. malloc hands large blocks back to the system, and faulting their pages in
- * again costs as much as a scan. So a few are kept for the next piece of the column. */
+ * again costs as much as a scan. So a few are kept for the next chunk of the column. */
 #include <stdatomic.h>
 #include <stdlib.h>
 

@@ -85,7 +85,7 @@ find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out, uint8_t *
         int32_t base = (int32_t)(block * 64);
         uint8_t padded[CLASSIFY_READS];
         const uint8_t *bytes = readable(texts.data + base, size - base, padded);
-        /* Hints cannot fault. The next piece of a column mostly lies right after this one. */
+        /* Hints cannot fault. The next chunk of a column mostly lies right after this one. */
         __builtin_prefetch((const void *)((uintptr_t)texts.data + size + base), 0, 2);
         if (packed) __builtin_prefetch((const void *)((uintptr_t)packed + used + 2048), 1, 3);
         class_masks masks = classify(&filter, bytes);
