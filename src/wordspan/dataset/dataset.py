@@ -74,11 +74,16 @@ class Dataset:
         skip_rows: int | None = None,
         column_names: Sequence[str] | None = None,
         sheet: str | int | None = None,
+        columns: Names | None = None,
+        quote: str | None = "auto",
+        escape: str | None = None,
+        path_column: str | None = None,
+        partitions: bool = False,
     ) -> "Dataset":
         """Read rows from files, globs, folders or standard input.
 
         Compressed files (gzip, bzip2, xz, Zstandard) are recognized by their content. An option
-        that a format has no use for is ignored. ``docs/files.md`` has the details.
+        that none of the files has a use for gives a notice. ``docs/files.md`` has the details.
 
         Args:
             paths: A file, a glob, a folder, ``"-"`` for standard input, or a list of them. Globs
@@ -101,6 +106,13 @@ class Dataset:
             column_names: Names for a table that has no header, or for the one column of text.
             sheet: A workbook sheet's name, or its position from 0. The default is the first sheet
                 that has cells.
+            columns: Read only these, in this order. The others are not typed, and cannot fail.
+                ``"meta.url"`` names a nested field, and is the column's name too.
+            quote: The character that encloses cells of CSV or TSV, or ``None`` if none does.
+                ``"auto"`` takes ``"``, unless a TSV shows that its quotes are ordinary text.
+            escape: A character, such as a backslash, that makes the next one ordinary text.
+            path_column: The name of a column to add, with the path of each row's file.
+            partitions: Whether folders named ``key=value`` give a column of text for each key.
 
         Returns:
             A dataset of the files' rows. The files are found now, and read again in each epoch.
@@ -121,6 +133,11 @@ class Dataset:
             skip_rows=skip_rows,
             column_names=column_names,
             sheet=sheet,
+            columns=columns,
+            quote=quote,
+            escape=escape,
+            path_column=path_column,
+            partitions=partitions,
         )
         return cls(sources.Files(expand_paths(paths), options))
 

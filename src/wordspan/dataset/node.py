@@ -16,6 +16,7 @@ class Run:
     epoch: int = 0
     rounds: tuple[int, ...] = ()  # which round of each enclosing `repeat` this is
     is_peek: bool = False  # only the columns are wanted, so no source may be used up
+    keeps_json: bool = False  # the rows are bound for JSON, so JSON files may give JSON text
     on_bytes: Callable[[int], object] | None = None  # told of each part of a file that is read
 
 

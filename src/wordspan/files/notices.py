@@ -41,6 +41,9 @@ class Faults:
         self.errors = errors
         self.skipped = Tally(unit)
         self.replaced = Tally(unit)
+        # A reader says here why it gives other rows than release 0.1.0 gave for the same file and
+        # options, since an iterator state from that release then points at the wrong row.
+        self.corrections: list[str] = []
 
     def error(self, place: int, problem: str) -> DataError:
         return DataError(f"{self.name}, {self.skipped.unit} {place}: " + problem)

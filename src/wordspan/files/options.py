@@ -11,6 +11,7 @@ from wordspan.core.errors import (
     OptionError,
     check_choice,
     check_count,
+    check_flag,
     option,
     show,
 )
@@ -53,6 +54,14 @@ class ReadOptions:
     skip_rows: int | None = None
     column_names: Sequence[str] | None = None
     sheet: str | int | None = None
+    # Pickles of version 1 lack the options below, and so get these defaults.
+    columns: Sequence[str] | None = None
+    quote: str | None = "auto"
+    escape: str | None = None
+    path_column: str | None = None
+    partitions: bool = False
+    # Not the user's: the rows are bound for JSON, so values other than strings stay JSON text.
+    keeps_json: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None:
@@ -67,9 +76,25 @@ class ReadOptions:
         if self.skip_rows is not None:
             object.__setattr__(self, "skip_rows", check_count("skip_rows", self.skip_rows, 0))
         if self.column_names is not None:
-            object.__setattr__(self, "column_names", _checked_names(self.column_names))
+            object.__setattr__(
+                self, "column_names", _checked_names("column_names", self.column_names)
+            )
         if self.sheet is not None and not isinstance(self.sheet, str):
             object.__setattr__(self, "sheet", check_count("sheet", self.sheet, 0))
+        if self.columns is not None:
+            names = [self.columns] if isinstance(self.columns, str) else self.columns
+            object.__setattr__(self, "columns", _checked_names("columns", names))
+        if self.quote not in ("auto", None):
+            _check_mark("quote", self.quote, self.delimiter)
+        if self.escape is not None:
+            _check_mark("escape", self.escape, self.delimiter)
+        if self.path_column is not None and not (
+            isinstance(self.path_column, str) and self.path_column
+        ):
+            raise InputTypeError(
+                option("path_column") + f" is {show(self.path_column)}; pass a name."
+            )
+        check_flag("partitions", self.partitions)
 
 
 def compression_of(path: StrPath) -> str | None:
@@ -121,15 +146,20 @@ def _checked_delimiter(delimiter: object) -> str:
     return delimiter
 
 
-def _checked_names(names: object) -> tuple[str, ...]:
+def _check_mark(name: str, mark: object, delimiter: str | None) -> None:
+    if not isinstance(mark, str) or len(mark) != 1 or mark in f"\r\n{delimiter or ''}":
+        raise OptionError(
+            option(name) + f" is {show(mark)}; pass one character, not the delimiter or a line end."
+        )
+
+
+def _checked_names(name: str, names: object) -> tuple[str, ...]:
     if (
         isinstance(names, str)
         or not isinstance(names, Sequence)
-        or not all(isinstance(name, str) for name in names)
+        or not all(isinstance(item, str) for item in names)
     ):
-        raise InputTypeError(option("column_names") + f" is {show(names)}; pass a list of strings.")
+        raise InputTypeError(option(name) + f" is {show(names)}; pass a list of strings.")
     if not names or len(set(names)) < len(names):
-        raise OptionError(
-            option("column_names") + f" is {show(names)}; pass one distinct name per column."
-        )
+        raise OptionError(option(name) + f" is {show(names)}; pass one distinct name per column.")
     return tuple(names)
