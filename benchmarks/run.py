@@ -13,6 +13,7 @@ GROUPS = [
     "chinese",
     "ids",
     "chains",
+    "files",
     "batches",
     "frames",
     "scaling",

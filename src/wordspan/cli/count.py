@@ -52,7 +52,7 @@ def count(**flags: Any) -> None:
     kept = {token: number for token, number in top if number >= flags["min_freq"]}
     if is_text:
         lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in kept.items())
-        write_lines(output_path(flags), lines)
+        write_lines(output_path(flags), lines, flags["bom"])
         return
     import pyarrow as pa
 

@@ -54,6 +54,13 @@ input_flags = flag_group(
     click.option(
         "--type", "types", multiple=True, metavar="COLUMN=TYPE", help="Such as label=int64."
     ),
+    click.option(
+        "--columns", multiple=True, metavar="NAME,NAME", help="Read only these; meta.url is nested."
+    ),
+    click.option("--quote", metavar="CHAR", help="Around cells: a character, none or auto."),
+    click.option("--escape", metavar="CHAR", help="Makes the next character in a cell plain text."),
+    click.option("--path-column", metavar="NAME", help="Add a column with each row's file."),
+    click.option("--partitions", is_flag=True, help="Add a column for folders named key=value."),
     click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Default: all cores."),
 )
 
@@ -77,7 +84,10 @@ def read_options(flags: Flags) -> ReadOptions:
         column_names=split_commas(flags["column_names"]) or None,
         sheet=_sheet(flags["sheet"]),
         types=dict(map(_column_and_type, flags["types"])) or None,
-        **given(flags, "encoding", "errors", "skip_rows", "unit"),
+        columns=split_commas(flags["columns"]) or None,
+        quote={None: "auto", "none": None, "": None}.get(flags["quote"], flags["quote"]),
+        partitions=flags["partitions"],
+        **given(flags, "encoding", "errors", "skip_rows", "unit", "escape", "path_column"),
     )
 
 

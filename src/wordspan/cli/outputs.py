@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,6 +20,7 @@ output_flags = flag_group(
         "-f", "--format", type=click.Choice(WRITE_FORMATS), help="Default: by -o, else text."
     ),
     click.option("--escape-formulas", is_flag=True, help="Keep spreadsheets from running cells."),
+    click.option("--bom", is_flag=True, help="Mark CSV, TSV or text as UTF-8, for Excel."),
 )
 
 
@@ -36,27 +37,32 @@ def output_format(flags: Flags) -> str:
             f"or pass -f with one of {', '.join(WRITE_FORMATS)}."
         )
     if format == "xlsx":
-        raise OptionError("xlsx can be read but not written; write .csv, which Excel opens.")
+        raise OptionError(
+            "xlsx can be read but not written; write .csv with --bom, which Excel opens."
+        )
     if not path and format in ("parquet", "arrow") and sys.stdout.isatty():
         raise OptionError(f"{format} is binary; write it to a file with -o.")
     return format
 
 
-def write_rows(flags: Flags, batches: Iterable["pa.RecordBatch"], delimiter: str = " ") -> None:
+def write_options(flags: Flags) -> dict[str, Any]:
+    options = {name: flags[name] for name in ("escape_formulas", "bom")}
+    return options | {"delimiter": flags.get("delimiter", " ")}
+
+
+def write_rows(flags: Flags, batches: Iterable["pa.RecordBatch"]) -> None:
+    from wordspan.core.parallel import thread_count
     from wordspan.files.writing import write_batches
 
+    destination, threads = output_path(flags) or standard_output(), thread_count(flags["threads"])
     write_batches(
-        batches,
-        output_path(flags) or standard_output(),
-        output_format(flags),
-        delimiter=delimiter,
-        escape_formulas=flags["escape_formulas"],
+        batches, destination, output_format(flags), threads=threads, **write_options(flags)
     )
 
 
-def write_lines(path: str | None, lines: Iterable[str]) -> None:
+def write_lines(path: str | None, lines: Iterable[str], bom: bool = False) -> None:
     """To standard output, or atomically to a file, compressed if its suffix says so."""
-    data = "".join(f"{line}\n" for line in lines).encode()
+    data = "".join(f"{line}\n" for line in lines).encode("utf-8-sig" if bom else "utf-8")
     if path is None:
         standard_output().write(data)
         return

@@ -70,7 +70,7 @@ def tokenize(**flags: Any) -> None:
         _map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
     )
     with transformed(flags, build, prints_data=not output_path(flags)) as batches:
-        write_rows(flags, batches, flags["delimiter"])
+        write_rows(flags, batches)
 
 
 def _with_lookup(pipeline: "Transform", flags: Flags) -> "Transform":

@@ -34,6 +34,8 @@ def _as_typed(flag: click.Option, mention: Mention) -> str:
     if flag.is_flag:
         turns_on = flag.flag_value is not False
         return spelling if value == turns_on else f"no {spelling}"
+    if value is None:
+        return f"{spelling} none"
     if value == [...]:
         return f"{spelling} {flag.metavar}"
     if isinstance(value, dict):

@@ -64,6 +64,11 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         raise
 
 
+def is_replacement(file: BinaryIO) -> bool:
+    """Whether ``atomic_write`` gave a new file of our own, and not the device or pipe itself."""
+    return file.mode == "xb"
+
+
 @contextmanager
 def _naming_failures(name: str) -> Iterator[None]:
     try:

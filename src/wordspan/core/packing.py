@@ -11,7 +11,7 @@ from wordspan.core.arrow import Valid
 from wordspan.core.columns import Column, Lists
 from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.core.rows import Cell, is_null, kind_of_rows
-from wordspan.core.strings import Strings, Texts, offsets_from
+from wordspan.core.strings import Ints, Strings, Texts, offsets_from
 from wordspan.kernels import native
 
 
@@ -31,16 +31,22 @@ def from_arrow(array: pa.Array) -> tuple[Column, Valid]:
         return Column(Texts(data, (offsets - first).astype(np.int32, copy=False))), valid
     if not arrow.is_list(array.type):
         return Column(arrow.numbers_in(array, arrow.input_kind(array.type).item)), valid
-    if pa.types.is_list(array.type):  # this way spares importing pyarrow.compute
-        offsets = arrow.offsets_of(array)
-        rows, items = offsets - offsets[0], array.values[offsets[0] : offsets[-1]]
-    else:
-        lengths = arrow.numbers_in(array.value_lengths().cast(pa.int64()), np.int64)
-        rows, items = offsets_from(lengths if valid is None else lengths * valid), array.flatten()
+    rows, items = list_parts(array)
     inner, present = from_arrow(items)
     if present is not None:
         inner = replace(inner, redo=~present if inner.redo is None else inner.redo | ~present)
     return Column(Lists(rows, inner)).with_items(inner), valid
+
+
+def list_parts(lists: pa.Array) -> tuple[Ints, pa.Array]:
+    """Where each list begins, and the items. A null list is empty."""
+    valid = arrow.valid_of(lists)
+    if pa.types.is_list(lists.type):  # this way spares importing pyarrow.compute
+        offsets = arrow.offsets_of(lists)
+        if valid is None or not np.diff(offsets)[~valid].any():
+            return offsets - offsets[0], lists.values[offsets[0] : offsets[-1]]
+    lengths = arrow.numbers_in(lists.value_lengths().cast(pa.int64()), np.int64)
+    return offsets_from(lengths if valid is None else lengths * valid), lists.flatten()
 
 
 def with_checked_text(column: Column) -> Column:

@@ -36,7 +36,7 @@ class Batch(Step):
             yield self._stack(rest[0], np.array([len(rest[0])]))
 
     def _checked(self, run: Run) -> Batches:
-        for first_row, batch in numbered(self.source.batches(run)):
+        for first_row, batch in numbered(self.source.batches(replace(run, keeps_json=False))):
             if self.padding and batch.num_columns:
                 self.padding.check(batch, first_row)
             yield batch
@@ -72,7 +72,7 @@ class Buckets(Step):
     def batches(self, run: Run) -> Batches:
         waiting: list[pa.RecordBatch] = []
         buckets = np.zeros(0, np.int64)
-        for first_row, batch in numbered(self.source.batches(run)):
+        for first_row, batch in numbered(self.source.batches(replace(run, keeps_json=False))):
             if not batch.num_columns:
                 continue
             self.padding.check(batch, first_row)

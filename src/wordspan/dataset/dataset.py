@@ -26,12 +26,12 @@ from wordspan.dataset.node import Batches, Node, Run
 from wordspan.dataset.padding import Padding
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.randomness import checked_seed
-from wordspan.dataset.streaming import reader_of
+from wordspan.dataset.streaming import reader_of, upstream
 from wordspan.files.naming import Names, as_names
 from wordspan.files.options import ReadOptions
 from wordspan.files.paths import StrPath, expand_paths
 from wordspan.files.schemas import concat, settle
-from wordspan.files.writing import write_batches
+from wordspan.files.writing import choose_format, write_batches
 
 ByColumn = Mapping[str, Any] | None
 WriteFormat = Literal["text", "csv", "tsv", "jsonl", "json", "parquet", "arrow"]
@@ -729,6 +729,7 @@ class Dataset:
         *,
         delimiter: str = " ",
         escape_formulas: bool = False,
+        bom: bool = False,
     ) -> int:
         """Stream epoch 0 into a file, atomically.
 
@@ -743,6 +744,8 @@ class Dataset:
             delimiter: What joins a row's tokens in the text format. It does not affect CSV.
             escape_formulas: Whether to put ``'`` before CSV and TSV cells that a spreadsheet would
                 run as formulas.
+            bom: Whether CSV, TSV or text begins with a byte order mark, without which Excel does
+                not read it as UTF-8.
 
         Returns:
             The number of rows written.
@@ -753,8 +756,18 @@ class Dataset:
             >>> list(Dataset.from_files("tokens.txt"))
             [{'text': 'a/b'}]
         """
+        chosen, node = choose_format(path, format), self._finite()
+        batches = node.batches(Run(keeps_json=chosen in ("json", "jsonl")))
+        # Writing gets a thread of its own, unless a step was told to use only one.
+        steps = [step.threads for step in upstream(node) if isinstance(step, mapping.Map)]
         return write_batches(
-            self._batches(), path, format, delimiter=delimiter, escape_formulas=escape_formulas
+            batches,
+            path,
+            chosen,
+            delimiter=delimiter,
+            escape_formulas=escape_formulas,
+            bom=bom,
+            threads=min(map(thread_count, steps or [None])),
         )
 
     def __repr__(self) -> str:

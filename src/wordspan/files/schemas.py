@@ -25,7 +25,7 @@ def settle(batches: Iterable[pa.RecordBatch], least_rows: int = 1) -> Iterator[p
     for batch in batches:
         held.append(batch)
         size += batch.get_total_buffer_size()
-        schema = batch.schema if schema is None else _merge_schemas(schema, batch.schema)
+        schema = batch.schema if schema is None else merge_schemas(schema, batch.schema)
         known = pa.schema([field.with_type(null_as_text(field.type)) for field in schema])
         if (rows := rows + len(batch)) >= least_rows and known.equals(schema):
             break
@@ -43,7 +43,7 @@ def concat(batches: Iterable[pa.RecordBatch]) -> pa.Table:
     batches = list(batches)
     schema = batches[0].schema if batches else pa.schema([])
     for batch in batches:
-        schema = _merge_schemas(schema, batch.schema)
+        schema = merge_schemas(schema, batch.schema)
     return pa.Table.from_batches([align(batch, schema) for batch in batches], schema)
 
 
@@ -65,7 +65,7 @@ def _clash(name: str, earlier: pa.DataType, later: pa.DataType) -> DataError:
     )
 
 
-def _merge_schemas(earlier: pa.Schema, later: pa.Schema) -> pa.Schema:
+def merge_schemas(earlier: pa.Schema, later: pa.Schema) -> pa.Schema:
     if earlier.equals(later):
         return earlier
     types = {field.name: field.type for field in earlier}

@@ -1,15 +1,19 @@
 """Writes a stream of Arrow batches in any format."""
 
+import codecs
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain
-from typing import Any, BinaryIO
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import BinaryIO, cast
 
 import pyarrow as pa
 
-from wordspan.core.arrow import decoded
-from wordspan.core.atomic import atomic_write
+from wordspan.core.atomic import atomic_write, is_replacement
 from wordspan.core.errors import (
     ColumnError,
     DataError,
@@ -21,14 +25,44 @@ from wordspan.core.errors import (
     option,
     show,
 )
+from wordspan.files import columnar_output, streams
 from wordspan.files.columns import listed
-from wordspan.files.options import WRITE_FORMATS, compression_of, format_of
+from wordspan.files.csv_output import CsvFormat, with_more_cells
+from wordspan.files.handover import consume_on_thread
+from wordspan.files.json_output import json_blocks
+from wordspan.files.lines import format_lines
+from wordspan.files.options import WRITE_FORMATS, ReadOptions, compression_of, format_of
 from wordspan.files.paths import StrPath, path_text
-from wordspan.files.schemas import settle
-from wordspan.files.streams import Borrowed, compressing
+from wordspan.files.reading import read_batches
+from wordspan.files.schemas import late_column, merge_schemas, settle
+from wordspan.files.streams import Borrowed
+from wordspan.files.widening import Batches, Widening, merge_names
 
-_ROW_GROUP_BYTES = 32 * 2**20
 _ROWS_FOR_TYPES = 1000  # a generator's first batches are too small to show that 1 is 1.0
+
+
+@dataclass(frozen=True)
+class _Target:
+    file: BinaryIO
+    name: str
+    compression: str | None = None
+    can_restart: bool = False  # a pipe cannot take back what it was given
+
+    @contextmanager
+    def sink(self) -> Iterator[Borrowed]:
+        with streams.compressing(self.file, self.compression) as stream:
+            yield Borrowed(stream)
+
+    @contextmanager
+    def restarted(self) -> Iterator[tuple[str, BinaryIO]]:
+        """Empty the file. Gives a copy of what it held, and a spare file, both on its disk."""
+        with tempfile.TemporaryDirectory(".tmp", ".", os.path.dirname(self.file.name)) as folder:
+            self.file.flush()
+            copy = shutil.copyfile(self.file.name, os.path.join(folder, "copy"))
+            self.file.seek(0)
+            self.file.truncate()
+            with open(os.path.join(folder, "spare"), "w+b") as spare:
+                yield copy, spare
 
 
 def write_batches(
@@ -38,50 +72,72 @@ def write_batches(
     *,
     delimiter: str = " ",
     escape_formulas: bool = False,
+    bom: bool = False,
+    threads: int = 1,
 ) -> int:
     """Write to a path, atomically, or to a binary stream. Returns the number of rows."""
-    is_stream = not isinstance(destination, os.PathLike) and hasattr(destination, "write")
-    path = None if is_stream else path_text(destination)
-    format = _choose_format(format, path)
+    format = choose_format(destination, format)
     check_flag("escape_formulas", escape_formulas)
+    check_flag("bom", bom)
     if not isinstance(delimiter, str):
         raise InputTypeError(option("delimiter") + f" is {show(delimiter)}; pass a string.")
-    rows = 0
+    if bom and format not in ("text", "csv", "tsv"):
+        raise OptionError(option("bom") + f" is for CSV, TSV and text; {format} must not have one.")
+    mark, rows = codecs.BOM_UTF8 if bom else b"", 0
 
-    with ExitStack() as stack:
-        stream: Any = destination
-        if path is not None:
-            file = stack.enter_context(atomic_write(path))
-            stream = stack.enter_context(compressing(file, compression_of(path)))
+    def counted(stream: BinaryIO | None = None) -> Batches:
+        nonlocal rows
+        for batch in batches:
+            names = batch.schema.names
+            if format not in ("parquet", "arrow") and len(set(names)) < len(names):
+                raise DataError(f"The columns {show(names)} repeat a name; rename one.")
+            rows += batch.num_rows
+            yield batch
+            if stream:
+                stream.flush()
 
-        def counted() -> Iterator[pa.RecordBatch]:
-            nonlocal rows
-            for batch in batches:
-                rows += batch.num_rows
-                yield batch
-                if is_stream:
-                    stream.flush()
+    def write(target: _Target, batches: Batches) -> None:
+        if format in ("parquet", "arrow"):
+            return _write_columnar(batches, target, format)
+        if format in ("csv", "tsv"):
+            return _write_table(
+                batches, target, "," if format == "csv" else "\t", escape_formulas, mark
+            )
+        with target.sink() as sink:
+            sink.write(mark)
+            if format == "text":
+                return _write_text(batches, sink, delimiter)
+            for block in json_blocks(batches, target.name, as_array=format == "json"):
+                sink.write(block)
 
-        sink = Borrowed(stream)
-        if format == "text":
-            _write_text(counted(), sink, delimiter)
-        elif format == "parquet":
-            _write_parquet(settle(counted(), _ROWS_FOR_TYPES), sink)
-        elif format == "arrow":
-            _write_arrow(settle(counted(), _ROWS_FOR_TYPES), sink)
+    if _is_stream(destination):
+        stream = cast(BinaryIO, destination)
+        write(_Target(stream, "output"), counted(stream))
+        stream.flush()
+        return rows
+    with atomic_write(path := path_text(destination)) as file:
+        target = _Target(file, path, compression_of(path), is_replacement(file))
+        if threads > 1 and target.can_restart:
+            consume_on_thread(partial(write, target), counted())
         else:
-            for text in _formatted(counted(), format, escape_formulas, path or "output"):
-                sink.write(text.encode())
-        if is_stream:
-            stream.flush()
+            write(target, counted())
     return rows
 
 
-def _choose_format(format: str | None, path: str | None) -> str:
+def _is_stream(destination: object) -> bool:
+    return not isinstance(destination, os.PathLike) and hasattr(destination, "write")
+
+
+def choose_format(destination: StrPath | BinaryIO, format: str | None) -> str:
+    path = None if _is_stream(destination) else path_text(destination)
     if format is None:
         format = "text" if path is None else format_of(path)
     if format == "xlsx":
-        raise OptionError("xlsx can be read but not written; write .csv, which Excel opens.")
+        raise OptionError(
+            "xlsx can be read but not written; write .csv with "
+            + keyword("bom", True)
+            + ", which Excel opens."
+        )
     if format is None:
         raise OptionError(
             f"The suffix of {path!r} names no format; use one such as .txt or .jsonl, "
@@ -91,9 +147,7 @@ def _choose_format(format: str | None, path: str | None) -> str:
     return format
 
 
-def _write_text(batches: Iterable[pa.RecordBatch], sink: Borrowed, delimiter: str) -> None:
-    from wordspan.files.lines import format_lines
-
+def _write_text(batches: Batches, sink: Borrowed, delimiter: str) -> None:
     for batch in batches:
         if batch.num_columns > 1:
             raise ColumnError(
@@ -104,72 +158,58 @@ def _write_text(batches: Iterable[pa.RecordBatch], sink: Borrowed, delimiter: st
             sink.write(format_lines(batch.column(0), delimiter))
 
 
-def _formatted(
-    batches: Iterable[pa.RecordBatch], format: str, escape_formulas: bool, name: str
-) -> Iterator[str]:
-    from wordspan.files.formatting import delimited_lines, json_objects
+def _write_table(
+    batches: Batches, target: _Target, delimiter: str, escape_formulas: bool, mark: bytes
+) -> None:
+    """Types may vary between batches. A column that comes late is empty in the rows before."""
+    batches = (batch for batch in batches if batch.num_columns)
+    table, widening = (
+        CsvFormat(delimiter, escape_formulas),
+        Widening([*islice(batches, 1)], batches, merge_names),
+    )
 
-    if format in ("csv", "tsv"):
-        yield from delimited_lines(batches, "," if format == "csv" else "\t", escape_formulas, name)
-    elif format == "jsonl":
-        yield from ("\n".join(rows) + "\n" for rows in json_objects(batches, name) if rows)
-    else:
-        opening = "[\n"
-        for rows in filter(None, json_objects(batches, name)):
-            yield opening + ",\n".join(rows)
-            opening = ",\n"
-        yield "[]\n" if opening == "[\n" else "\n]\n"
+    def write_lines(sink: Borrowed, batches: Iterable[pa.RecordBatch]) -> None:
+        names = widening.schema.names
+        for batch in filter(len, batches):
+            columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+            ordered = [columns.pop(n) if n in columns else pa.nulls(len(batch)) for n in names]
+            for name, column in columns.items():
+                if column.null_count < len(batch):
+                    raise late_column(name)
+            sink.write(table.lines(ordered))
 
-
-def _write_parquet(batches: Iterator[pa.RecordBatch], sink: Borrowed) -> None:
-    import pyarrow.parquet as pq
-
-    schema, batches = _peek_schema(batches)
-    try:
-        writer = pq.ParquetWriter(sink, schema)
-    except pa.ArrowNotImplementedError as error:
-        raise DataError(f"Parquet cannot hold these columns ({error}); use arrow.") from error
-    with _finishing(writer, sink):
-        group: list[pa.RecordBatch] = []
-        size = 0
-        for batch in batches:
-            group.append(batch)
-            size += batch.get_total_buffer_size() + 1024  # so that tiny batches add up too
-            if size >= _ROW_GROUP_BYTES:
-                writer.write_table(pa.Table.from_batches(group))
-                group, size = [], 0
-        if group:
-            writer.write_table(pa.Table.from_batches(group))
-
-
-def _write_arrow(batches: Iterator[pa.RecordBatch], sink: Borrowed) -> None:
-    schema, batches = _peek_schema(map(_without_dictionaries, batches))
-    writer = pa.ipc.new_file(sink, schema)
-    with _finishing(writer, sink):
-        for batch in batches:
-            writer.write_batch(batch)
+    width = len(widening.schema)
+    head = mark + (table.header(widening.schema.names) if width else b"")
+    with target.sink() as sink:
+        sink.write(head)
+        write_lines(sink, chain(widening.fitting(), () if target.can_restart else widening.rest()))
+    if target.can_restart and not widening.is_whole:
+        with target.restarted() as (copy, spare), streams.open_source(copy) as source:
+            rest = widening.set_aside(spare)
+            source.read(len(head))
+            earlier = iter(partial(source.read, streams.BATCH_BYTES), b"")
+            with target.sink() as sink:
+                sink.write(mark + table.header(widening.schema.names))
+                for block in with_more_cells(earlier, delimiter, len(widening.schema) - width):
+                    sink.write(block)
+                write_lines(sink, rest)
+    table.report(target.name)
 
 
-def _without_dictionaries(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """An Arrow file allows one dictionary per column, but each batch may bring its own."""
-    for index, field in enumerate(batch.schema):
-        if pa.types.is_dictionary(field.type):
-            batch = batch.set_column(index, field.name, decoded(batch.column(index)))
-    return batch
+def _write_columnar(batches: Batches, target: _Target, format: str) -> None:
+    write = columnar_output.write_parquet if format == "parquet" else columnar_output.write_arrow
+    if not target.can_restart:
+        batches = settle(batches, _ROWS_FOR_TYPES)
+        first = list(islice(batches, 1))
+        with target.sink() as sink:
+            return write(first[0].schema if first else pa.schema([]), chain(first, batches), sink)
 
-
-def _peek_schema(batches: Iterator[pa.RecordBatch]) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-    first = next(batches, None)
-    return (pa.schema([]), batches) if first is None else (first.schema, chain([first], batches))
-
-
-@contextmanager
-def _finishing(writer: Any, sink: Borrowed) -> Iterator[None]:
-    try:
-        yield
-    except BaseException:
-        sink.abandon()
-        with suppress(pa.ArrowException, OSError):
-            writer.close()
-        raise
-    writer.close()
+    widening = Widening(next(columnar_output.in_groups(batches), []), batches, merge_schemas)
+    if has_begun := format == "arrow" or columnar_output.parquet_can_hold(widening.schema):
+        with target.sink() as sink:
+            write(widening.schema, widening.aligned(widening.fitting()), sink)
+    if not widening.is_whole:
+        with target.restarted() as (copy, spare), target.sink() as sink:
+            rest = widening.set_aside(spare)
+            earlier = read_batches(copy, ReadOptions(format=format)) if has_begun else ()
+            write(widening.schema, widening.aligned(chain(earlier, rest)), sink)

@@ -17,6 +17,7 @@ cdef extern from "Python.h":
 
 include "columns.pxi"
 include "layout.pxi"
+include "quoting.pxi"
 include "scanner.pxi"
 include "scan.pxi"
 include "chinese.pxi"
