@@ -18,6 +18,8 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 _MARK_BAD_BYTES = "wordspan.mark"
 codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", getattr(error, "end", 0)))
 
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+
 _BINARY_FORMATS = {
     rb"PAR1\x15": "a Parquet file; pass " + keyword("format", "parquet"),
     rb"ARROW1\x00\x00": "an Arrow file; pass " + keyword("format", "arrow"),
@@ -47,6 +49,39 @@ def split_lines(text: str) -> list[str]:
 def count_line_ends(text: str) -> int:
     count = text.count("\n")
     return count + text.count("\r") - text.count("\r\n") if "\r" in text else count
+
+
+class StrayReturns:
+    """Gives one notice if a lone CR ends a line of a file whose other lines end in LF or CRLF."""
+
+    def __init__(self, name: str, advice: str) -> None:
+        self.may_notify = True
+        self._name = name
+        self._advice = advice
+        self._first: int | None = None
+        self._has_line_feed = False
+
+    def watch(self, block: bytes, first_line: int) -> None:
+        if self._first is None and b"\r" in block and (found := _LONE_RETURN.search(block)):
+            self.saw_return(first_line + block.count(b"\n", 0, found.start()))
+        if b"\n" in block:
+            self.saw_line_feed()
+
+    def saw_return(self, line: int) -> None:
+        self._first = self._first or line
+        self._notify()
+
+    def saw_line_feed(self) -> None:
+        self._has_line_feed = True
+        self._notify()
+
+    def _notify(self) -> None:
+        if self._first and self._has_line_feed and self.may_notify:
+            self.may_notify = False
+            warn(
+                f"{self._name}: line {self._first} ends in a lone CR, though other lines end in "
+                "LF; each such CR is read as a line end. " + self._advice
+            )
 
 
 class Decoder:
@@ -115,7 +150,14 @@ class Decoder:
             problem = f"byte 0x{block[position]:02x} {where} is not valid UTF-8."
         else:
             problem = f"the bytes {where} are not valid {self._encoding}."
-        if self._likely:
+        readings = []
+        if self._encoding == "utf-8" and not detection.marked_encoding(self._source.head):
+            readings = detection.readings(block, position, self._likely)
+        if readings:
+            fix = "If the file is in another encoding, pass the one that reads right: "
+            for index, (encoding, sample) in enumerate(readings):
+                fix += ", " * bool(index) + keyword("encoding", encoding) + f" gives {sample!r}"
+        elif self._likely:
             fix = "If the file is in another encoding, try " + keyword("encoding", self._likely)
         else:
             fix = "Mend the line, or name the file's encoding with " + keyword("encoding")

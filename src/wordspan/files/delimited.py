@@ -1,28 +1,23 @@
-"""Reads CSV and TSV.
+"""Reads CSV and TSV: each block by the fast reader if it can, and else by the careful one."""
 
-The standard library parses, not pyarrow: it knows the line of each row, and it refuses an
-unclosed quote, which pyarrow lets swallow the rows below.
-"""
-
-import importlib.util
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import cache
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
 
-from wordspan.core.errors import keyword, show, warn
-from wordspan.core.limits import MAX_ROW_BYTES
-from wordspan.files import headers
+import numpy as np
+
+from wordspan.files import headers, streams
+from wordspan.files.cell_rows import RowBuilder, take_header
+from wordspan.files.cursor import Cursor
 from wordspan.files.decoding import Decoder
+from wordspan.files.dialects import Dialect, find_dialect
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
+from wordspan.files.plain_records import parse_block
+from wordspan.files.records import RecordReader
 from wordspan.files.rows import Rows
-from wordspan.files.tables import Record, read_table
-
-DELIMITERS = ",\t;|"
+from wordspan.files.tsv_quotes import QuoteGuess
 
 _EXCEL_DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]*')
 _SAMPLE_CHARACTERS = 2**20
@@ -30,160 +25,72 @@ _SAMPLE_CHARACTERS = 2**20
 
 def read_delimited(decoder: Decoder, options: ReadOptions, usual: str) -> Iterator[Rows]:
     """``usual`` is the delimiter that the format's name promises."""
-    skipped = options.skip_rows or 0
-    lines: Iterator[str] = islice(decoder.lines(), skipped, None)
-    sample = _sample(lines)
-    delimiter = options.delimiter
-    if sample and (declared := _EXCEL_DECLARATION.fullmatch(sample[0])):
-        delimiter = delimiter or declared[1]
-        sample, skipped = sample[1:], skipped + 1
-    known = delimiter is not None
-    delimiter = delimiter or _find_delimiter(sample, usual, options, decoder.faults.name)
-    records = _records(
-        chain(sample, lines),
-        skipped + 1,
-        delimiter,
-        decoder.faults,
-        spaced=_is_spaced(sample, delimiter, decoder.faults.name),
-        quoted=not _has_bare_quotes(sample, delimiter),
-    )
-    return read_table(records, options, decoder.faults, delimiter_known=known or delimiter == usual)
+    faults = decoder.faults
+    with closing(Cursor(decoder.blocks(), faults.name)) as cursor:
+        sample, stated = _sample_lines(cursor, options)
+        dialect = find_dialect(sample, stated, usual, options, faults.name)
+        guess = None
+        if dialect.delimiter == "\t" and options.quote == "auto":
+            guess = QuoteGuess(cursor, sample, dialect, options, faults)
+        reader = RecordReader(cursor, dialect, faults, guess)
+        first = list(islice(reader.records(), headers.SAMPLE_ROWS))
+        layout, first = take_header(
+            first,
+            options,
+            faults,
+            lambda header_width: _used_width(cursor, reader.dialect, header_width),
+            decoder,
+            delimiter_known=stated is not None or dialect.delimiter == usual,
+        )
+        builder = RowBuilder(layout, faults, decoder)
+        yield from builder.build(first)
+        yield from _read_blocks(cursor, reader, builder, guess)
+        yield builder.finish()
 
 
-@cache
-def _csv() -> Any:
-    """A private instance of the parser, because its limit on a cell's size is module state."""
-    spec = importlib.util.find_spec("_csv")
-    assert spec is not None
-    assert spec.loader is not None
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    module.field_size_limit(MAX_ROW_BYTES // 4)  # characters, of up to four bytes
-    return module
+def _read_blocks(
+    cursor: Cursor, reader: RecordReader, builder: RowBuilder, guess: QuoteGuess | None
+) -> Iterator[Rows]:
+    # A record that the end of a block cuts is left over, and joins the next block.
+    while block := cursor.block(least=streams.BATCH_BYTES // 2 + 1):
+        parsed = None if builder.has_gap else parse_block(block, reader.dialect, builder.layout)
+        if parsed:
+            batch, plain = parsed
+            if not guess or guess.allows(block, plain.size, len(batch), plain.joined):
+                reader.skip_plain_records(builder.layout.header_width)
+                places = np.add(plain.starts, cursor.line, dtype=np.int64)
+                cursor.advance(plain.size, plain.lines)
+                yield Rows(batch, places.data)
+                continue
+        yield from builder.build(reader.records(stop=cursor.line + len(cursor.held_lines())))
 
 
-def _sample(lines: Iterator[str]) -> list[str]:
+def _sample_lines(cursor: Cursor, options: ReadOptions) -> tuple[list[str], str | None]:
+    """The table's first lines, which stay unread, and the delimiter if one is stated."""
+    for _ in islice(cursor.lines(), options.skip_rows or 0):
+        pass
     sample: list[str] = []
     size = 0
-    for line in lines:
+    for line in cursor.lines():
         sample.append(line)
         size += len(line)
         if len(sample) >= headers.SAMPLE_ROWS or (size > _SAMPLE_CHARACTERS and len(sample) > 20):
             break
-    return sample
+    delimiter = options.delimiter
+    if sample and (declared := _EXCEL_DECLARATION.fullmatch(sample[0])):
+        sample, delimiter = sample[1:], delimiter or declared[1]
+    cursor.put_back(sample)
+    return sample, delimiter
 
 
-def _parse_sample(sample: list[str], delimiter: str) -> list[list[str]]:
-    return list(_csv().reader(sample, delimiter=delimiter))
-
-
-def _find_delimiter(sample: list[str], usual: str, options: ReadOptions, name: str) -> str:
-    """The delimiter that splits the header, and most rows into as many cells."""
-    scores: dict[str, tuple[float, bool, int]] = {}
-    splits_every_row = None
-    for delimiter in DELIMITERS:
-        rows = _parse_sample(sample, delimiter)
-        if options.skip_rows is None and not options.column_names:
-            rows = rows[headers.find_header(rows, delimiter == usual) :]
-        widths = [len(row) for row in rows if not headers.is_blank(row)]
-        if not widths:
-            continue
-        width = len(options.column_names) if options.column_names else widths[0]
-        share = widths.count(width) / len(widths)
-        if width > 1:
-            # A few bad rows must not hand the file to another delimiter.
-            scores[delimiter] = (round(share, 1), delimiter == usual, width)
-        elif len(widths) > 3 and len(set(widths[1:])) == 1 and widths[1] > 1:
-            splits_every_row = delimiter
-    if scores:
-        return max(scores, key=scores.__getitem__)
-    if splits_every_row not in (None, usual) and options.skip_rows is None:
-        warn(
-            f"{name}: read as one column, though every row holds {splits_every_row!r}. If the "
-            "first line is a title, pass "
-            + keyword("skip_rows", 1)
-            + "; "
-            + keyword("skip_rows", 0)
-            + " confirms one column."
-        )
-    return usual
-
-
-def _is_spaced(sample: list[str], delimiter: str, name: str) -> bool:
-    """Whether a space follows every delimiter, as in a table typed by hand."""
-    if delimiter not in ",;":
-        return False
-    # A space inside quotes is data, so only the raw lines can tell.
-    lines = [re.sub(r'"[^"]*"', '""', line) for line in sample[:20] if line.strip()]
-    lines = [line for line in lines if delimiter in line and line.count('"') % 2 == 0]
-    tight = re.compile(f'{delimiter}[^ "\r\n]')
-    spaced = (
-        len(lines) > 1
-        and f"{delimiter} " in sample[0]
-        and f"{delimiter} " in lines[0]
-        and not any(map(tight.search, lines))
-    )
-    if spaced:
-        warn(f"{name}: a space follows every {delimiter!r}; it is not read as part of the cell.")
-    return spaced
-
-
-def _has_bare_quotes(sample: list[str], delimiter: str) -> bool:
-    """Many TSV files never quote, so a cell may well be: "No," she said."""
-    if delimiter != "\t" or len({line.count("\t") for line in sample if line.strip()}) != 1:
-        return False
-    # The added quote closes a cell that the end of the sample cuts.
-    for ending in ([], ['"']) if len(sample) > 20 else ([],):
-        with suppress(_csv().Error):
-            list(_csv().reader([*sample, *ending], delimiter="\t", strict=True))
-            return False
-    return True
-
-
-def _records(
-    lines: Iterable[str], line: int, delimiter: str, faults: Faults, *, spaced: bool, quoted: bool
-) -> Iterator[Record]:
-    csv = _csv()
-    lines = iter(lines)
-    taken: list[str] = []  # the lines of the current row
-    again: deque[str] = deque()  # lines that a bad quote had swallowed
+def _used_width(cursor: Cursor, dialect: Dialect, header_width: int) -> int:
+    """How many of the header's columns the rest of the file fills."""
     width = 0
-
-    def feed() -> Iterator[str]:
-        while again:
-            taken.append(again.popleft())
-            yield taken[-1]
-        for text in lines:
-            taken.append(text)
-            yield text
-
-    while True:
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        try:
-            for cells in csv.reader(
-                feed(), delimiter=delimiter, strict=True, skipinitialspace=spaced, quoting=quoting
-            ):
-                blank = not (cells and cells[0].strip()) and headers.is_blank(cells)
-                yield line, cells, blank and '"' not in taken[0]
-                width = len(cells) or width
-                line += len(taken)
-                taken.clear()
-            return
-        except csv.Error as error:
-            first, *swallowed = taken
-            taken.clear()
-            again.extendleft(reversed(swallowed))
-            if "field limit" in str(error):
-                faults.reject(line, "a cell is too large, or its quote is never closed.")
-            elif delimiter == "\t" and first.count("\t") + 1 == width:
-                warn(f"{faults.name}: from line {line} on, quotes are read as ordinary text.")
-                quoted = False
-                again.appendleft(first)
-                continue
-            else:
-                faults.reject(
-                    line,
-                    f"a quote in {show(first.rstrip())} is not closed where its cell ends. "
-                    'Close it, and write a quote inside a quoted cell as "".',
-                )
-            line += 1
+    with closing(Cursor(cursor.ahead(), cursor.name)) as ahead:
+        reader = RecordReader(ahead, dialect, Faults(cursor.name, "skip"), quiet=True)
+        for _, cells, _ in reader.records():
+            if any(cells[width:]) and not any(cells[header_width:]):
+                width = max(width, headers.used_width(cells))
+                if width == header_width:
+                    break
+    return width

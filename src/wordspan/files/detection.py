@@ -20,6 +20,16 @@ _LEGACY = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8_r"),
     *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
 )
+# How each double-byte encoding writes its punctuation and its most frequent characters.
+_EVERYDAY = {
+    "gb18030": rb"[\xa1-\xa3\xb0-\xd7][\xa1-\xfe]",
+    "big5": rb"[\xa1-\xc6].",
+    "cp932": rb"[\x81-\x83\x88-\x98].",
+    "euc_jp": rb"[\xa1\xa3-\xa5\xb0-\xcf].",
+    "cp949": rb"[\xa1\xa3\xb0-\xc8][\xa1-\xfe]",
+}
+_READINGS_SHOWN = 5
+_READING_CHARACTERS = 16
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -65,6 +75,53 @@ def guess_encoding(data: bytes) -> Guess:
     if chinese:
         return Guess("gb18030")
     return _guess_legacy(sample)
+
+
+def readings(block: bytes, position: int, likely: str | None) -> list[tuple[str, str]]:
+    """Encodings that make sense of the bytes from the line of ``position`` on, each with a sample.
+
+    A short text is valid in many encodings, and only its reader can tell which is right.
+    """
+    start = max(block.rfind(b"\n", 0, position), block.rfind(b"\r", 0, position)) + 1
+    start = max(start, position - 256)
+    sample = block[start : start + SAMPLE_BYTES]
+    ranked = []
+    for encoding in _LEGACY:
+        text = _decode(sample, encoding)
+        first = _NON_ASCII.search(text)
+        if first is None or "\ufffd" in text:
+            continue
+        is_likely = (
+            likely is not None and codecs.lookup(likely).name == codecs.lookup(encoding).name
+        )
+        sense = _everyday_share(text[: first.start() + 2000], encoding)
+        if sense >= 0.7 or is_likely:
+            shown = text[max(0, first.start() - 6) :].splitlines()[0][:_READING_CHARACTERS]
+            ranked.append((-sense - 0.25 * is_likely, encoding not in _EVERYDAY, encoding, shown))
+    ranked.sort(key=lambda reading: reading[:2])
+    distinct: dict[str, str] = {}
+    for _, _, encoding, shown in ranked:
+        distinct.setdefault(shown, encoding)
+    return [(encoding, shown) for shown, encoding in distinct.items()][:_READINGS_SHOWN]
+
+
+def _everyday_share(text: str, encoding: str) -> float:
+    """The share of the characters beyond ASCII that ordinary text in this encoding would have."""
+    characters = _NON_ASCII.findall(text)
+    if encoding in _EVERYDAY:
+        codes = (character.encode(encoding, "replace") for character in characters)
+        return sum(bool(re.fullmatch(_EVERYDAY[encoding], code)) for code in codes) / len(
+            characters
+        )
+    # A wrong code page gives symbols, capitals inside words, and Latin words of accents alone.
+    words = re.findall(r"[^\W\d_]+", text)
+    usual = (
+        word
+        for word in words
+        if (word[1:] == word[1:].lower() or word.isupper())
+        and (len(word) < 3 or (min(word) < "\x80") == (max(word) < "\u0250"))
+    )
+    return len(_NON_ASCII.findall("".join(usual))) / len(characters)
 
 
 def _is_one_script(text: str) -> bool:

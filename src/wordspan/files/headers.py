@@ -28,11 +28,11 @@ def find_header(rows: Sequence[Cells], delimiter_known: bool = True) -> int:
     if not filled:
         return len(rows)
     first = filled[0]
-    width = Counter(_used_width(rows[index]) for index in filled[-50:][::-1]).most_common(1)[0][0]
+    width = Counter(used_width(rows[index]) for index in filled[-50:][::-1]).most_common(1)[0][0]
     if width < 2:
         return first
     for position, index in enumerate(filled[:_TITLE_ROWS]):
-        if _used_width(rows[index]) >= width and not _is_comment(rows[index]):
+        if used_width(rows[index]) >= width and not _is_comment(rows[index]):
             above = [rows[row] for row in filled[:position]]
             below = [rows[row] for row in filled[position + 1 :]]
             set_apart = bool(above) and filled[position - 1] < index - 1
@@ -90,7 +90,7 @@ def _is_title(
         return False
     if not set_apart and not all(_filled(row) == 1 or _is_comment(row) for row in above):
         return False
-    columns = zip(*(row for row in below if len(row) >= _used_width(header)), strict=False)
+    columns = zip(*(row for row in below if len(row) >= used_width(header)), strict=False)
     if any(all(map(_is_number, column)) for column in columns):
         return True  # names above numbers
     could_be_name = len(above) == 1 and above[0][0].strip().isidentifier()
@@ -118,7 +118,7 @@ def _filled(cells: Cells) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def _used_width(cells: Cells) -> int:
+def used_width(cells: Cells) -> int:
     width = len(cells)
     while width and not cells[width - 1].strip():
         width -= 1

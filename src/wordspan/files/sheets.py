@@ -3,7 +3,7 @@
 import datetime
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import chain, islice
 from typing import Any, BinaryIO
@@ -17,45 +17,33 @@ from wordspan.core.errors import (
     show,
     warn,
 )
+from wordspan.files.cell_rows import LATE_COLUMN, Record, RowBuilder, take_header
 from wordspan.files.columns import listed, matching_columns
 from wordspan.files.headers import SAMPLE_ROWS, is_blank
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
-from wordspan.files.tables import Record, read_table
 
 # XML cannot hold most control characters, so Excel writes CR as _x000D_.
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+# Excel's built-in East Asian and Thai formats of dates and times, which openpyxl takes for numbers.
+_LOCAL_DATE_FORMATS = frozenset([*range(27, 37), *range(50, 59), *range(71, 82)])
+_LOCAL_DATES = "dates in East Asian formats are now read as dates"
 
 
 def read_sheet(file: BinaryIO, options: ReadOptions, faults: Faults) -> Iterator[Rows]:
-    records = _records(file, options, faults)
-    return read_table(_without_margin(records, faults), options, faults, is_sheet=True)
-
-
-def _without_margin(records: Iterator[Record], faults: Faults) -> Iterator[Record]:
-    """Drop the empty columns to the left of a table that does not start in column A."""
-    sample = list(islice(records, SAMPLE_ROWS))
-    starts = (cells.index(next(filter(None, cells))) for _, cells, blank in sample if not blank)
-    margin = min(starts, default=0)
-    for number, cells, blank in chain(sample, records):
-        if is_blank(cells[:margin]):
-            yield number, cells[margin:], blank
-        else:
-            faults.reject(number, f"{show(cells[:margin])} is left of the table; name its column.")
-
-
-def _records(file: BinaryIO, options: ReadOptions, faults: Faults) -> Iterator[Record]:
     try:
         with ExitStack() as stack:
             book = stack.enter_context(closing(_open(file, results=False)))
+            declared = {sheet.title: _declared_columns(sheet) for sheet in book.worksheets}
             sheet = _choose(book, options.sheet, faults.name)
 
             def open_results() -> Iterator[tuple[int, Any]]:
                 results = stack.enter_context(closing(_open(file, results=True)))
                 return _numbered(results[sheet.title])
 
-            yield from _cells(sheet, open_results, options.skip_rows or 0, faults)
+            records = _cells(sheet, open_results, options.skip_rows or 0, faults)
+            yield from _read_cells(records, sheet, declared[sheet.title], options, faults)
     except (WordspanError, Warning, ImportError, MemoryError):
         raise
     except Exception as error:  # the zip and XML layers raise many classes
@@ -65,6 +53,52 @@ def _records(file: BinaryIO, options: ReadOptions, faults: Faults) -> Iterator[R
             + keyword("format")
             + "."
         ) from error
+
+
+def _read_cells(
+    records: Iterator[Record],
+    sheet: Any,
+    declared: range | None,
+    options: ReadOptions,
+    faults: Faults,
+) -> Iterator[Rows]:
+    sample = list(islice(records, SAMPLE_ROWS))
+    filled = sampled = _filled_columns(cells for _, cells, blank in sample if not blank)
+    if len(sample) == SAMPLE_ROWS and declared != sampled and not options.column_names:
+        # An unnamed column may fill further down, which only one more pass can tell.
+        rows = (row for number, row in _numbered(sheet) if number >= sample[0][0])
+        texts = ([_text(cell).strip() for cell in row] for row in rows)
+        filled = _filled_columns(chain(texts, (cells for _, cells, blank in sample if not blank)))
+    if filled.start < sampled.start and faults.errors == "skip":
+        faults.corrections.append(LATE_COLUMN)
+    records = _without_margin(chain(sample, records), filled.start, faults)
+    layout, first = take_header(
+        list(islice(records, SAMPLE_ROWS)),
+        options,
+        faults,
+        lambda _: len(filled) if filled.stop > sampled.stop else 0,
+    )
+    builder = RowBuilder(layout, faults)
+    yield from builder.build(chain(first, records))
+    yield builder.finish()
+
+
+def _filled_columns(rows: Iterable[list[str]]) -> range:
+    filled = {index for cells in rows for index, cell in enumerate(cells) if cell}
+    return range(min(filled, default=0), max(filled, default=-1) + 1)
+
+
+def _declared_columns(sheet: Any) -> range | None:
+    return range(sheet.min_column - 1, sheet.max_column) if sheet.max_column else None
+
+
+def _without_margin(records: Iterator[Record], margin: int, faults: Faults) -> Iterator[Record]:
+    """Drop the empty columns to the left of a table that does not start in column A."""
+    for number, cells, blank in records:
+        if is_blank(cells[:margin]):
+            yield number, cells[margin:], blank
+        else:
+            faults.reject(number, f"{show(cells[:margin])} is left of the table; name its column.")
 
 
 def _open(file: BinaryIO, results: bool) -> Any:
@@ -120,14 +154,28 @@ def _cells(
             if any(row[index].value is None and row[index].data_type == "n" for index in formulas):
                 faults.reject(number, "a formula has no saved result; save the file in Excel.")
                 continue
+        if _LOCAL_DATES not in faults.corrections and any(map(_local_date, row)):
+            faults.corrections.append(_LOCAL_DATES)
         cells = [_text(cell) for cell in row]
         while cells and not cells[-1]:
             cells.pop()
         yield number, cells, is_blank(cells)
 
 
+def _local_date(cell: Any) -> datetime.datetime | datetime.time | None:
+    if type(cell.value) not in (int, float) or cell.style_array.numFmtId not in _LOCAL_DATE_FORMATS:
+        return None
+    from openpyxl.utils.datetime import from_excel
+
+    try:
+        moment: datetime.datetime | datetime.time = from_excel(cell.value, cell.parent.parent.epoch)
+    except (OverflowError, ValueError):  # no date has this number
+        return None
+    return moment if cell.value >= 0 else None
+
+
 def _text(cell: Any) -> str:
-    value = cell.value
+    value = _local_date(cell) or cell.value
     if value is None:
         return ""
     if isinstance(value, str):

@@ -6,12 +6,11 @@ from itertools import chain, groupby, islice
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import packing
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import keyword, option
 from wordspan.core.limits import MAX_ROW_BYTES
-from wordspan.files import streams
-from wordspan.files.decoding import SURROGATE, Decoder, split_lines
+from wordspan.files import streams, string_arrays
+from wordspan.files.decoding import SURROGATE, Decoder, StrayReturns, split_lines
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
@@ -37,15 +36,21 @@ def read_plain_text(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
     else:
         numbered = islice(enumerate(decoder.lines(), 1), skip, None)
         if options.unit == "paragraph":
-            texts: Iterable[tuple[int, str]] = _paragraphs(numbered)
+            texts: Iterable[tuple[int, str]] = _paragraphs(numbered, _stray_returns(decoder))
         else:
             texts = [(skip + 1, "".join(line for _, line in numbered))]
         blocks = _gather(texts, decoder.faults)
-    for column, places in chain(blocks, [(_column_of([]), [])]):
+    for column, places in chain(blocks, [(string_arrays.from_cells([]), [])]):
         yield Rows(pa.RecordBatch.from_arrays([column], names=list(names)), places)
 
 
+def _stray_returns(decoder: Decoder) -> StrayReturns:
+    advice = "Remove the CR if it is part of a line; " + keyword("unit", "file") + " keeps it."
+    return StrayReturns(decoder.faults.name, advice)
+
+
 def _lines(decoder: Decoder, skip: int) -> Iterator[tuple[pa.Array, range | list[int]]]:
+    returns = _stray_returns(decoder)
     line = 1
     for block in decoder.blocks():
         if line <= skip:
@@ -55,25 +60,15 @@ def _lines(decoder: Decoder, skip: int) -> Iterator[tuple[pa.Array, range | list
             block = b"".join(lines[dropped:])
             if not block:
                 continue
+        returns.watch(block, line)
         column = _split_block(block)
         places = range(line, line + len(column))
-        if _is_utf8(column):
+        if string_arrays.is_utf8(column):
             yield column, places
         else:
             texts = (text.rstrip("\r\n") for text in split_lines(decoder.decode(block, line)))
             yield from _gather(zip(places, texts, strict=True), decoder.faults)
         line = places.stop
-
-
-def _is_utf8(column: pa.Array) -> bool:
-    try:
-        if has_kernels():
-            packing.with_checked_text(packing.from_arrow(column)[0])
-        else:
-            column.validate(full=True)
-    except (ValueError, OverflowError):
-        return False
-    return True
 
 
 def _split_block(block: bytes) -> pa.Array:
@@ -86,25 +81,20 @@ def _split_block(block: bytes) -> pa.Array:
         offsets, data = native.split_lines(block, pa.allocate_buffer)
         return pa.Array.from_buffers(pa.string(), len(offsets) // 4 - 1, [None, offsets, data])
     ends = np.flatnonzero(np.frombuffer(block, np.uint8) == _LINE_FEED)
-    return _column(block.replace(b"\n", b""), ends - np.arange(len(ends)))
+    return string_arrays.from_ends(block.replace(b"\n", b""), ends - np.arange(len(ends)))
 
 
-def _column(data: bytes, ends: np.ndarray) -> pa.Array:
-    # pa.array would import pandas, which takes longer than reading most files.
-    offsets = np.zeros(len(ends) + 1, np.int32)
-    offsets[1:] = ends
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(ends), buffers)
-
-
-def _column_of(cells: list[bytes]) -> pa.Array:
-    return _column(b"".join(cells), np.cumsum([len(cell) for cell in cells]))
-
-
-def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _paragraphs(
+    lines: Iterable[tuple[int, str]], returns: StrayReturns
+) -> Iterator[tuple[int, str]]:
     for blank, group in groupby(lines, key=lambda numbered: numbered[1].isspace()):
         if not blank:
             run = list(group)
+            for number, line in run:
+                if line.endswith("\r"):
+                    returns.saw_return(number)
+                elif line.endswith("\n"):
+                    returns.saw_line_feed()
             yield run[0][0], "\n".join(line.rstrip("\r\n") for _, line in run)
 
 
@@ -124,10 +114,10 @@ def _gather(
                 line, "the row holds 2 GiB or more; pass " + keyword("unit", "line") + "."
             )
         if cells and size + len(cell) > streams.BATCH_BYTES:
-            yield _column_of(cells), places
+            yield string_arrays.from_cells(cells), places
             cells, places, size = [], [], 0
         cells.append(cell)
         places.append(line)
         size += len(cell) + 1
     if cells:
-        yield _column_of(cells), places
+        yield string_arrays.from_cells(cells), places
