@@ -59,8 +59,8 @@ def take_header(
         header = _without_bad_bytes(header, range(len(header)), place, decoder)
     below = [cells for _, cells, _ in sample[start + 1 :]]
     # Spreadsheets save columns that were once touched, with no name and no cells.
-    used = max(1, *map(headers.used_width, [header, *below]))
-    width = least_width = min(used, len(header)) if decoder else used
+    rows = [cells[: len(header)] for cells in below] if decoder else below
+    width = least_width = max(1, *map(headers.used_width, [header, *rows]))
     if width < len(header) or not decoder:
         width = max(width, later_width(len(header)))
     if width > least_width and faults.errors == "skip":

@@ -82,6 +82,9 @@ class Cursor:
                 ) from error
             yield block
 
+    def lines_ahead(self) -> Iterator[str]:
+        return (text for block in self.ahead() for text in split_lines(as_text(block)))
+
     def _next_block(self) -> bytes:
         if not self._spooled:
             return next(self._blocks, b"")

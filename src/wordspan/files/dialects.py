@@ -1,12 +1,13 @@
 """Works out from its first lines how a CSV or TSV file marks its cells."""
 
 import importlib.util
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from types import ModuleType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from wordspan.core.errors import OptionError, keyword, option, warn
 from wordspan.core.limits import MAX_ROW_BYTES
@@ -46,6 +47,34 @@ class Dialect(NamedTuple):
             strict=strict,
         )
         return rows
+
+    def outcome(self, text: str) -> Literal["whole", "open", "bad"]:
+        """What the parser makes of a record that starts with this line."""
+        lines = iter([text, ""])
+        try:
+            next(self.parse(lines))
+        except csv_module().Error:
+            return "open" if next(lines, None) is None else "bad"
+        return "whole"
+
+    def find_bad_end(self, lines: Iterable[str], first_line: int) -> float:
+        """From inside a quoted cell: the line at which the record fails, or 0 if it ends well.
+
+        Only one line is held at a time. A quote that is never closed gives infinity.
+        """
+        assert self.quote is not None
+        for line, text in enumerate(lines, first_line):
+            if self.quote in text:
+                outcome = self.outcome(self.quote + text)
+                if outcome == "bad":
+                    return line
+                if outcome == "whole" or self.ends_in_escape(text):
+                    return 0
+        return math.inf
+
+    def ends_in_escape(self, text: str) -> bool:
+        """Such a line carries its record on whether or not a quote is open."""
+        return self.escape is not None and text.rstrip("\r\n").endswith(self.escape)
 
 
 def find_dialect(
@@ -132,8 +161,9 @@ def _has_bare_quotes(sample: list[str], dialect: Dialect) -> bool:
     """Many TSV files never quote, so a cell may well be: "No," she said."""
     if dialect.delimiter != "\t" or len({line.count("\t") for line in sample if line.strip()}) != 1:
         return False
+    is_cut = len(sample) > 20 or len(sample) == headers.SAMPLE_ROWS
     # The added quote closes a cell that the end of the sample cuts.
-    for ending in ([], ['"']) if len(sample) > 20 else ([],):
+    for ending in ([], ['"']) if is_cut else ([],):
         with suppress(csv_module().Error):
             list(dialect.parse([*sample, *ending]))
             return False

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from typing import Literal
 
 from wordspan.core.errors import keyword, show, warn
 from wordspan.files import headers, streams
 from wordspan.files.cell_rows import ESCAPE_ADVICE, Record
-from wordspan.files.cursor import Cursor, as_text
-from wordspan.files.decoding import StrayReturns, split_lines
+from wordspan.files.cursor import Cursor
+from wordspan.files.decoding import StrayReturns
 from wordspan.files.dialects import Dialect, csv_module
 from wordspan.files.notices import Faults
 from wordspan.files.tsv_quotes import QuoteGuess
@@ -89,37 +88,12 @@ class RecordReader:
             taken.append(text)
             room -= len(text)
             yield text
-            if taken and self.dialect.quote and not self._ends_in_escape(text):
+            if taken and self.dialect.quote and not self.dialect.ends_in_escape(text):
                 if room < 0 and cursor.line > self._bad_end:
-                    self._bad_end, room = self._find_bad_end(), math.inf
+                    self._bad_end = self.dialect.find_bad_end(cursor.lines_ahead(), cursor.line)
+                    room = math.inf
                 if cursor.line <= self._bad_end:
                     return
-
-    def _ends_in_escape(self, text: str) -> bool:
-        escape = self.dialect.escape
-        return escape is not None and text.rstrip("\r\n").endswith(escape)
-
-    def _find_bad_end(self) -> float:
-        """From inside a quoted cell: the line at which the record fails, or 0 if it ends well."""
-        quote = self.dialect.quote
-        assert quote is not None
-        lines = (text for block in self._cursor.ahead() for text in split_lines(as_text(block)))
-        for line, text in enumerate(lines, self._cursor.line):
-            if quote in text:
-                outcome = self._outcome(quote + text)
-                if outcome == "bad":
-                    return line
-                if outcome == "whole" or self._ends_in_escape(text):
-                    return 0
-        return math.inf
-
-    def _outcome(self, text: str) -> Literal["whole", "open", "bad"]:
-        lines = iter([text, ""])
-        try:
-            next(self.dialect.parse(lines))
-        except csv_module().Error:
-            return "open" if next(lines, None) is None else "bad"
-        return "whole"
 
     def _recover(self, line: int, error: Exception) -> None:
         """Reject the record's first line, and read again the lines that its quote swallowed."""

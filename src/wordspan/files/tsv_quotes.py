@@ -8,13 +8,14 @@ shows by its number of tabs that the file cannot be read a row to a line.
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
 from wordspan.core.errors import keyword, warn
 from wordspan.files import headers
 from wordspan.files.cursor import Cursor, as_bytes, as_text
-from wordspan.files.decoding import count_line_ends, split_lines
+from wordspan.files.decoding import count_line_ends
 from wordspan.files.dialects import Dialect, csv_module
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
@@ -24,7 +25,6 @@ _OPENING = r'"(?<![^\t\r\n]")'
 _QUOTED_CELL = re.compile(_OPENING)
 _UNCLOSED_IN_CELL = re.compile(_OPENING + r'(?!(?:[^"\t\r\n]++|"")*+"(?![^\t\r\n]))')
 _UNCLOSED_IN_LINE = re.compile((_OPENING + r'(?:[^"\r\n]++|"")*+[\r\n]').encode())
-_INSIDE_QUOTES = re.compile(rb'(?:[^"]++|"")*+')
 _TAB = 9
 
 
@@ -99,14 +99,12 @@ class QuoteGuess:
         if doubt is None:
             return
         self._undecided = False
-        blocks = self._cursor.ahead()
-        next(blocks)  # the lines just examined
-        if not all(self._all_fit(split_lines(as_text(block))) for block in blocks):
+        if not self._all_fit(islice(self._cursor.lines_ahead(), len(lines), None)):
             return
         doubt_line = line + count_line_ends(text[: doubt.start()])
         at_start = line == self._first_line
         self._bare_from = line if at_start else doubt_line
-        if self._is_closed_later(as_bytes(text[doubt.end() :])):
+        if self._was_misread(lines, doubt_line - line):
             self._faults.corrections.append("quotes no longer join the lines of a TSV file")
         elif at_start and _QUOTED_CELL.search(text, 0, _line_start(text, doubt.start())):
             self._faults.corrections.append("a TSV file that never quotes now keeps all its quotes")
@@ -122,17 +120,16 @@ class QuoteGuess:
                 + " lets quotes join lines."
             )
 
-    def _is_closed_later(self, rest: bytes) -> bool:
-        """Whether the cell that goes on in ``rest`` ends as a quoted cell should."""
-        blocks = self._cursor.ahead()
-        next(blocks)
-        while rest:
-            inside = _INSIDE_QUOTES.match(rest)
-            assert inside is not None
-            if (end := inside.end()) < len(rest):
-                return rest[end + 1 : end + 2] in b"\t\r\n"
-            rest = next(blocks, b"")
-        return False
+    def _was_misread(self, lines: list[str], index: int) -> bool:
+        """Whether release 0.1.0 joined or skipped this line, rather than give up quotes at it."""
+        quoted, skips = Dialect("\t"), self._faults.errors == "skip"
+        outcome = quoted.outcome(lines[index])
+        below = islice(self._cursor.lines_ahead(), index + 1, None)
+        if outcome == "open" and not quoted.find_bad_end(below, 1):
+            return True
+        # It gave up only at a bad quote in a line as wide as the one above, even a blank one.
+        above = next((text for text in reversed(lines[:index]) if text.strip("\r\n")), lines[index])
+        return skips and (outcome == "whole" or above.count("\t") != self._width - 1)
 
     def _notify_of_open_quote(self, block: bytes, line: int) -> None:
         if not self._may_notify:

@@ -16,12 +16,14 @@ def plain_records(
     bint one_column, allocate,
 ):
     cdef size_t size = data.shape[0]
-    cdef int mark = WS_NO_QUOTE if quote is None else <uint8_t>quote
+    cdef int mark = WS_NO_QUOTE
     cdef ws_records found
     if size > <size_t>MAX_BYTES:
         raise OverflowError("the lines do not fit 32-bit numbers")
     if fillers.shape[0] != 256:
         raise ValueError("the table needs an entry for each byte")
+    if quote is not None:
+        mark = <uint8_t>quote
     buffers = []
     cdef int32_t *starts = <int32_t *>ws_allocate(4 * (size + 1))
     if not starts:
