@@ -22,6 +22,7 @@ include "scanner.pxi"
 include "scan.pxi"
 include "chinese.pxi"
 include "words.pxi"
+include "records.pxi"
 
 
 def available():
