@@ -82,12 +82,14 @@ class Dataset:
     ) -> "Dataset":
         """Read rows from files, globs, folders or standard input.
 
-        Compressed files (gzip, bzip2, xz, Zstandard) are recognized by their content. An option
-        that none of the files has a use for gives a notice. ``docs/files.md`` has the details.
+        Compressed files (gzip, bzip2, xz, Zstandard) are recognized by their content, and zip and
+        tar archives are read as folders. An option that none of the files has a use for gives a
+        notice. ``docs/files.md`` has the details.
 
         Args:
             paths: A file, a glob, a folder, ``"-"`` for standard input, or a list of them. Globs
-                and folders are read in sorted order.
+                and folders are read in sorted order. Read-me, licence and metadata files beside
+                their data are left out, with a notice.
             format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"``,
                 ``"arrow"`` or ``"xlsx"``. By default each file's suffix decides, and an unknown
                 suffix means text, which gives one column named ``text``.
@@ -111,7 +113,8 @@ class Dataset:
             quote: The character that encloses cells of CSV or TSV, or ``None`` if none does.
                 ``"auto"`` takes ``"``, unless a TSV shows that its quotes are ordinary text.
             escape: A character, such as a backslash, that makes the next one ordinary text.
-            path_column: The name of a column to add, with the path of each row's file.
+            path_column: The name of a column to add, with the path of each row's file as it was
+                found, such as ``"corpus/pos/1.txt"`` or ``"corpus.zip/pos/1.txt"``.
             partitions: Whether folders named ``key=value`` give a column of text for each key.
 
         Returns:

@@ -7,9 +7,12 @@ from wordspan.core.errors import DataError, ExhaustedError, keyword, show
 from wordspan.dataset.elements import Element, elements
 from wordspan.dataset.fingerprints import digest
 from wordspan.dataset.node import Node, Run
+from wordspan.dataset.sources import Files
+from wordspan.dataset.streaming import upstream
 from wordspan.files.naming import find_inputs
 
-STATE_VERSION = 1
+# Version 2 has the same keys, but counts the rows of readers that have since been corrected.
+STATE_VERSION = 2
 
 
 class DatasetIterator:
@@ -57,7 +60,7 @@ class DatasetIterator:
             >>> next(rows)
             {'n': 1}
             >>> rows.state_dict()
-            {'version': 1, 'pipeline': '...', 'epoch': 0, 'position': 1}
+            {'version': 2, 'pipeline': '...', 'epoch': 0, 'position': 1}
         """
         place = {"epoch": self._epoch, "position": self._position}
         return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **place}
@@ -66,14 +69,15 @@ class DatasetIterator:
         """Go on from where another iterator over the same dataset was, in its epoch.
 
         The source is read again up to that position, so your own sources and functions must give
-        the same rows each time.
+        the same rows each time. For a state from release 0.1.0, the files are first read through
+        once, to see that they still give the rows that it counted.
 
         Args:
             state: What ``state_dict`` gave.
 
         Raises:
             DataError: The state is damaged or from a newer release, or the pipeline or its data
-                have changed.
+                have changed, or it is from a release that read other rows from the same files.
 
         Example:
             >>> dataset = ws.Dataset.from_columns({"n": [1, 2, 3]})
@@ -92,11 +96,18 @@ class DatasetIterator:
             raise DataError(f"the state has the newer version {numbers[0]}. Upgrade wordspan.")
         if not all(type(number) is int and number >= 0 for number in numbers):
             raise DataError(f"{show(state)} is not an iterator's state; pass what state_dict gave.")
+        files_to_check = [
+            node for node in upstream(self._node) if isinstance(node, Files) and numbers[0] < 2
+        ]
         if state.get("pipeline") != self._fingerprint():
+            for files in files_to_check:
+                files.check_side_files()
             raise DataError(
                 f"the state is from another pipeline, or {self._node.name} has changed since. "
                 "Build the dataset as it was, with the same files and seeds, or start afresh."
             )
+        for files in dict.fromkeys(files_to_check):
+            files.check_corrections()
         self._start(*numbers[1:])
 
 

@@ -4,7 +4,9 @@ import dataclasses
 import hashlib
 import os
 import threading
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import tee
 from typing import Any
@@ -19,6 +21,7 @@ from wordspan.core.errors import (
     ExhaustedError,
     InputTypeError,
     WordspanError,
+    WordspanWarning,
     message_of,
     show,
 )
@@ -28,8 +31,9 @@ from wordspan.dataset.node import Batches, Node, Run
 from wordspan.dataset.padding import nest
 from wordspan.dataset.tables import empty_batch
 from wordspan.files.options import ReadOptions
-from wordspan.files.paths import display_name
+from wordspan.files.paths import FoundPath, display_name
 from wordspan.files.reading import read_batches
+from wordspan.files.survey import announce, side_files_of
 
 _peeking = threading.RLock()
 
@@ -54,11 +58,33 @@ class Source(Node):
 
 
 class Files(Source):
+    is_announced = False  # whether the notices on the paths and the options have been given
     _has_begun = False
+    _serves_version_1 = False
 
     def __init__(self, paths: list[str], options: ReadOptions) -> None:
         self.paths, self.options = paths, options
         self.streams = [path for path in paths if not os.path.isfile(path)]
+
+    def announce(self) -> None:
+        """Give the notices that concern the files together, unless that has been done."""
+        if not self.is_announced:
+            announce(self.paths, self.options)
+            self.is_announced = True
+
+    def each(self) -> list[tuple[str, "Files"]]:
+        """Each file's path under the folder that was given, and a source of its rows alone.
+
+        The notices that concern the files together are given now, and not by those sources. They
+        can be pickled, and read from any working folder.
+        """
+        self.announce()
+        parts = []
+        for path in map(FoundPath.of, self.paths):
+            part = Files([path.anchored()], self.options)
+            part.is_announced = True
+            parts.append((path.relative, part))
+        return parts
 
     def batches(self, run: Run) -> Batches:
         return super().batches(run) if self.streams else self._read(run)
@@ -69,18 +95,62 @@ class Files(Source):
                 f"{display_name(self.streams[0])} is exhausted: a pipe can be read only once. "
                 "Save it to a file, which can restart."
             )
+        self.announce()
         self._has_begun = True
+        options = dataclasses.replace(self.options, keeps_json=run.keeps_json)
         for path in self.paths:
-            yield from read_batches(path, self.options, run.on_bytes)
+            corrections: list[str] = []
+            for batch in read_batches(path, options, run.on_bytes, corrections):
+                if self._serves_version_1:
+                    _refuse_corrected(path, corrections)
+                yield batch
+            if self._serves_version_1:
+                _refuse_corrected(path, corrections)
+
+    def check_side_files(self) -> None:
+        """Refuse a state of version 1 if release 0.1.0 took more files from the same folders."""
+        if left_out := side_files_of(self.paths):
+            _refuse_corrected(left_out[0], ["it is now left out, as a side file"])
+
+    def check_corrections(self) -> None:
+        """Refuse a state of version 1 if any file now gives other rows than it gave then."""
+        # A pipe cannot be read ahead, so it is watched during its one pass.
+        self._serves_version_1 = bool(self.streams)
+        for path in filter(os.path.isfile, self.paths):
+            corrections: list[str] = []
+            # The pass itself will give the notices, and will stop at the same error.
+            with warnings.catch_warnings(), suppress(WordspanError):
+                warnings.simplefilter("ignore", WordspanWarning)
+                for _ in read_batches(path, self.options, None, corrections):
+                    if corrections:
+                        break
+            _refuse_corrected(path, corrections)
 
     def describe(self) -> Any:
-        options = changed_options(ReadOptions, dataclasses.asdict(self.options))
-        return ["files", list(map(describe_file, self.paths)), options]
+        stated = dataclasses.asdict(self.options)
+        del stated["keeps_json"]
+        options = changed_options(ReadOptions, stated)
+        description = ["files", list(map(describe_file, self.paths)), options]
+        # A file may move, unless its path is part of its rows.
+        if self.options.path_column:
+            description.append([FoundPath.of(path).shown for path in self.paths])
+        if self.options.partitions:
+            description.append([FoundPath.of(path).partition_folders() for path in self.paths])
+        return description
 
     @property
     def name(self) -> str:
         more = f" and {len(self.paths) - 1} more files" if len(self.paths) > 1 else ""
         return display_name(self.paths[0]) + more
+
+
+def _refuse_corrected(path: str, corrections: list[str]) -> None:
+    if corrections:
+        raise DataError(
+            f"the state is from wordspan 0.1.0, which read other rows from {display_name(path)}: "
+            + corrections[0]
+            + ". It would resume at the wrong row; start afresh, or finish with that release."
+        )
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Reads Parquet and Arrow files."""
 
+import io
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -9,24 +10,24 @@ from wordspan.core.errors import DataError, WordspanError, keyword
 from wordspan.files import streams
 from wordspan.files.notices import BAD_BYTES_ADVICE, Faults
 from wordspan.files.rows import Rows
+from wordspan.files.selection import Selection
+from wordspan.files.sizes import cut_by_bytes
 
 ARROW_FILE_SIGNATURE = b"ARROW1"
 
-_MOST_ROWS = 2**15
-_PROBE_ROWS = 16
+_ARROW_MESSAGE = b"\xff\xff\xff\xff"
+_PADDING_BYTES = 4096
 
 
-def read_columnar(batches: Iterator[pa.RecordBatch], kind: str, faults: Faults) -> Iterator[Rows]:
+def read_columnar(
+    batches: Iterator[pa.RecordBatch], kind: str, selection: Selection, faults: Faults
+) -> Iterator[Rows]:
     row = 1
     try:
-        for whole in batches:
-            step = max(1, len(whole) * streams.BATCH_BYTES // max(1, whole.get_total_buffer_size()))
-            if len(whole) < 2 * step:
-                step = max(1, len(whole))
-            for start in range(0, max(1, len(whole)), step):
-                batch = whole.slice(start, step).replace_schema_metadata()
-                yield _checked(batch, row, faults)
-                row += len(batch)
+        for batch in batches:
+            wanted = selection.apply(batch.replace_schema_metadata())
+            yield from cut_by_bytes(_checked(wanted, row, faults))
+            row += len(batch)
     except (WordspanError, MemoryError):
         raise
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:  # the last, from a name
@@ -36,43 +37,53 @@ def read_columnar(batches: Iterator[pa.RecordBatch], kind: str, faults: Faults) 
         ) from error
 
 
-def parquet_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
-    import pyarrow.parquet as pq
+def parquet_batches(file: BinaryIO, selection: Selection) -> Iterator[pa.RecordBatch]:
+    from wordspan.files.row_groups import RowGroups
 
-    # Without these two options a whole row group is read at once.
-    reader = pq.ParquetFile(file, pre_buffer=False, buffer_size=streams.BATCH_BYTES)
+    groups = RowGroups(file, selection)
     found = 0
-    for group in range(reader.num_row_groups):
-        metadata = reader.metadata.row_group(group)
-        if not metadata.num_rows:
-            continue
-        # The recorded size counts a repeated value once, so measure a few rows too.
-        probe = next(reader.iter_batches(_PROBE_ROWS, [group], use_threads=False), None)
-        row_bytes = max(metadata.total_byte_size // metadata.num_rows, _row_bytes(probe), 1)
-        rows = max(1, min(_MOST_ROWS, streams.BATCH_BYTES // row_bytes))
-        for batch in reader.iter_batches(rows, [group], use_threads=False):
-            found += len(batch)
-            yield batch
-    if found < reader.metadata.num_rows:
-        raise pa.ArrowInvalid(f"only {found} of its {reader.metadata.num_rows} rows were found")
-    yield _empty(reader.schema_arrow)
+    for batch in groups.batches():
+        found += len(batch)
+        yield batch
+    if found < groups.metadata.num_rows:
+        raise pa.ArrowInvalid(f"only {found} of its {groups.metadata.num_rows} rows were found")
+    _refuse_joined_files(file, groups.end_of_data(), b"PAR1PAR1")
+    yield _empty(groups.schema)
 
 
-def arrow_batches(file: Any, has_footer: bool) -> Iterator[pa.RecordBatch]:
-    if has_footer:
-        reader = pa.ipc.open_file(file)
-        yield from map(reader.get_batch, range(reader.num_record_batches))
-    else:
-        reader = pa.ipc.open_stream(file)
+def arrow_file_batches(file: BinaryIO, selection: Selection) -> Iterator[pa.RecordBatch]:
+    reader = pa.ipc.open_file(file)
+    schema = reader.schema
+    if (routes := selection.routes(schema)) is not None:
+        fields = sorted({schema.names.index(route[0]) for route in routes})
+        reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(included_fields=fields))
+    yield from map(reader.get_batch, range(reader.num_record_batches))
+    _refuse_joined_files(file, file.tell(), 2 * ARROW_FILE_SIGNATURE + b"\0\0")
+    yield _empty(schema)
+
+
+def arrow_stream_batches(source: streams.Source, faults: Faults) -> Iterator[pa.RecordBatch]:
+    while True:
+        reader = pa.ipc.open_stream(source)
         yield from reader
-    yield _empty(reader.schema)
+        yield _empty(reader.schema)
+        while (ahead := source.peek(_PADDING_BYTES)).startswith(b"\0"):
+            source.read(len(ahead) - len(ahead.lstrip(b"\0")))
+        if not ahead:
+            return
+        if not ahead.startswith(_ARROW_MESSAGE):
+            raise pa.ArrowInvalid(f"other data follows its end, from {ahead[:12]!r} on")
+        faults.corrections.append("its later Arrow streams are now read")
 
 
-def _row_bytes(batch: pa.RecordBatch | None) -> int:
-    if not batch:
-        return 0
-    plain = [column for column in batch.columns if not pa.types.is_dictionary(column.type)]
-    return int(sum(column.get_total_buffer_size() for column in plain) // len(batch))
+def _refuse_joined_files(file: BinaryIO, end_of_data: int, seam: bytes) -> None:
+    """Of files that ``cat`` has joined, only the last index is seen, and it lists too little."""
+    file.seek(min(end_of_data, file.seek(0, io.SEEK_END)))
+    block = b""
+    while more := file.read(streams.BATCH_BYTES):
+        block = block[-len(seam) :] + more
+        if seam in block:
+            raise pa.ArrowInvalid("it is several files joined into one; keep them apart")
 
 
 def _empty(schema: pa.Schema) -> pa.RecordBatch:

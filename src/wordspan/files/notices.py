@@ -1,12 +1,20 @@
 """Tells the user what a reader or writer decided, and which rows it left out."""
 
+from collections.abc import Sequence
+
 from wordspan.core.errors import DataError, keyword, warn
 
 _PLACES_SHOWN = 10
+_NAMES_SHOWN = 5
 
 BAD_BYTES_ADVICE = (
     keyword("errors", "replace") + " or " + keyword("errors", "skip") + " reads past bad bytes"
 )
+
+
+def first_few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more
 
 
 class Tally:
@@ -36,14 +44,16 @@ class Tally:
 class Faults:
     """Applies the ``errors`` option to the bad rows of one file."""
 
-    def __init__(self, name: str, errors: str, unit: str = "line") -> None:
+    def __init__(
+        self, name: str, errors: str, unit: str = "line", corrections: list[str] | None = None
+    ) -> None:
         self.name = name
         self.errors = errors
         self.skipped = Tally(unit)
         self.replaced = Tally(unit)
         # A reader says here why it gives other rows than release 0.1.0 gave for the same file and
         # options, since an iterator state from that release then points at the wrong row.
-        self.corrections: list[str] = []
+        self.corrections = [] if corrections is None else corrections
 
     def error(self, place: int, problem: str) -> DataError:
         return DataError(f"{self.name}, {self.skipped.unit} {place}: " + problem)

@@ -110,6 +110,11 @@ def format_of(path: StrPath) -> str | None:
     return _FORMAT_BY_SUFFIX.get(os.path.splitext(path)[1].lower())
 
 
+def format_for(path: str, options: ReadOptions) -> str:
+    """The format in which a file is read."""
+    return options.format or format_of(path) or "text"
+
+
 def check_encoding(encoding: str | None) -> None:
     if encoding is None:
         return

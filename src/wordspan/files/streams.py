@@ -1,33 +1,28 @@
 """Opens files as streams of bytes, through any compression."""
 
 import io
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-from wordspan.core.errors import DataError, FileError
+from wordspan.core.errors import FileError, WordspanError
+from wordspan.files import compression
+from wordspan.files.notices import Faults
 from wordspan.files.paths import STANDARD_STREAM, display_name, missing_file
 
 BATCH_BYTES = 2**20
 
 OnBytes = Callable[[int], object]
 
-_HEAD_BYTES = 10
-# Content decides, not the suffix: pipes have none, and browsers unpack without renaming.
-_SIGNATURES = {
-    ".gz": rb"\x1f\x8b\x08",
-    ".bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
-    ".xz": rb"\xfd7zXZ\x00",
-    ".zst": rb"\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18",
-}
+_HEAD_BYTES = 512  # the first header of a tar archive
 
 
 class Source(io.RawIOBase):
     """A stream whose first bytes are known, and whose reads are short only at its end.
 
-    A terminal is the exception: it gives a line at a time.
+    A terminal is the exception: it gives a line at a time. ``packed`` says that the bytes come
+    out of a compressed file or an archive.
     """
 
     def __init__(
@@ -38,7 +33,7 @@ class Source(io.RawIOBase):
         self._stream = stream
         self._on_bytes = on_bytes
         self._ended = False
-        self.typed = isinstance(stream, io.BufferedReader) and stream.isatty()
+        self.typed = not packed and isinstance(stream, io.BufferedReader) and stream.isatty()
         self.head = self._unread = self._fill(_HEAD_BYTES)
 
     def readable(self) -> bool:
@@ -49,10 +44,20 @@ class Source(io.RawIOBase):
             return b"".join(iter(lambda: self.read(BATCH_BYTES), b""))
         data, self._unread = self._unread[:size], self._unread[size:]
         if not (self.typed and data):
-            data += self._fill(size - len(data))
+            data += self._fill(size - len(data))  # adding to no bytes copies nothing
         if self._on_bytes and data:
             self._on_bytes(len(data))
         return data
+
+    def peek(self, size: int) -> bytes:
+        """The next bytes, which ``read`` will still give."""
+        self._unread += self._fill(size - len(self._unread))
+        return self._unread[:size]
+
+    def finish(self) -> None:
+        """Read on to the checksum at the end, which a reader may have had no need to reach."""
+        while self.packed and self.read(BATCH_BYTES):
+            pass
 
     @contextmanager
     def random_access(self) -> Iterator[Any]:
@@ -62,8 +67,16 @@ class Source(io.RawIOBase):
             import tempfile
 
             with tempfile.TemporaryFile() as copy:
-                shutil.copyfileobj(self, copy, BATCH_BYTES)
-                copy.seek(0)
+                try:
+                    shutil.copyfileobj(self, copy, BATCH_BYTES)
+                    copy.seek(0)
+                except WordspanError:
+                    raise
+                except OSError as error:
+                    raise FileError(
+                        f"Cannot copy {self.name} to {tempfile.gettempdir()}: {error.strerror}. "
+                        "Set TMPDIR to a folder with more room, or unpack the file."
+                    ) from error
                 yield copy
         else:
             file = _Metered(self._stream, self._on_bytes or (lambda size: None))
@@ -81,12 +94,11 @@ class Source(io.RawIOBase):
         while size > 0 and not self._ended:
             try:
                 more = read(size)
+            except (WordspanError, Warning):
+                raise
             except Exception as error:  # each decompressor has its own classes
-                if self.packed and not isinstance(error, FileError):
-                    raise DataError(
-                        f"{self.name}: the compressed data is damaged or cut short ({error}); "
-                        "copy the file again."
-                    ) from error
+                if self.packed:
+                    raise compression.damaged(self.name, error) from error
                 if isinstance(error, OSError):
                     raise FileError(f"Cannot read {self.name}: {error}.") from error
                 raise
@@ -97,7 +109,9 @@ class Source(io.RawIOBase):
 
 
 @contextmanager
-def open_source(path: str, on_bytes: OnBytes | None = None) -> Iterator[Source]:
+def open_source(
+    path: str, on_bytes: OnBytes | None = None, faults: Faults | None = None
+) -> Iterator[Source]:
     """The decompressed bytes of a file or of standard input."""
     name = display_name(path)
     with ExitStack() as stack:
@@ -111,13 +125,15 @@ def open_source(path: str, on_bytes: OnBytes | None = None) -> Iterator[Source]:
             raise missing_file(path) from None
         except OSError as error:
             raise FileError(f"Cannot read {name}: {error.strerror}.") from error
-        source = Source(file, name, on_bytes)
-        for suffix, signature in _SIGNATURES.items():
-            if re.match(signature, source.head):
-                unpacked = stack.enter_context(_codec_stream(source, suffix, "rb"))
-                source = Source(unpacked, name, packed=True)
-                break
-        yield source
+        yield decompressed(Source(file, name, on_bytes), faults or Faults(name, "strict"))
+
+
+def decompressed(source: Source, faults: Faults) -> Source:
+    if compression.codec_of(source.head) is None:
+        compression.check_signature(source.name, source.head)
+        return source
+    content = compression.Unpacked(source.read, source.name, faults.errors, faults.corrections)
+    return Source(content, source.name, packed=True)
 
 
 class _Metered(io.RawIOBase):
@@ -183,25 +199,5 @@ def compressing(file: BinaryIO, suffix: str | None) -> Iterator[Any]:
     if suffix is None:
         yield file
     else:
-        with _codec_stream(Borrowed(file), suffix, "wb") as stream:
+        with compression.compressor(cast(BinaryIO, Borrowed(file)), suffix) as stream:
             yield stream
-
-
-def _codec_stream(file: Any, suffix: str, mode: str) -> Any:
-    if suffix == ".gz":
-        import gzip
-
-        # No name and no time in the header: equal rows give equal files.
-        return gzip.GzipFile("", mode, compresslevel=6, fileobj=file, mtime=0)
-    if suffix == ".bz2":
-        import bz2
-
-        return bz2.open(file, mode)
-    if suffix == ".xz":
-        import lzma
-
-        return lzma.open(file, mode)
-    import pyarrow as pa
-
-    wrap = pa.CompressedInputStream if mode == "rb" else pa.CompressedOutputStream
-    return wrap(pa.PythonFile(file, mode=mode[0]), "zstd")
