@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
+from wordspan.core import objects
 from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.core.kinds import TEXT, UNKNOWN, Kind
 from wordspan.core.rows import Cell, invalid_utf8, kind_of_rows, locate, row_too_large
@@ -108,7 +109,7 @@ def from_numbers(numbers: Array, valid: Valid = None) -> pa.Array:
 def to_values(array: pa.Array, first_row: int) -> list[Cell]:
     """An array's Python values; invalid UTF-8 is an error that names its row."""
     try:
-        values: list[Cell] = array.to_pylist()
+        values = objects.to_python(array)
     except UnicodeDecodeError:
         for row in range(len(array)):
             try:
@@ -128,6 +129,8 @@ def from_values(values: Sequence[Cell], kind: Kind, first_row: int) -> pa.Array:
     type_ = type_of(kind) if kind.item else None
     if type_ is None:
         values = [_as_vectors(v) if isinstance(v, np.ndarray) else v for v in values]
+        if (maps := objects.with_maps(values)) is not None:
+            return maps
     try:
         array = pa.array(values, type_)
     except CONVERSION_ERRORS:

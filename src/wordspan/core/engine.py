@@ -5,6 +5,7 @@ take is redone alone by their row functions, which are also the one source of er
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import cycle, groupby
 from typing import NamedTuple, TypeAlias
 
@@ -21,6 +22,7 @@ from wordspan.core.kinds import UNKNOWN, Kind
 from wordspan.core.parallel import ordered_map
 from wordspan.core.plan import ColumnPath, Plan, Planner, chain
 from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
+from wordspan.core.widening import merge_types, widen
 
 # The tests set this, so that a column path cannot break and be covered up by the rows.
 STRICT = False
@@ -253,19 +255,15 @@ def _one_type(chunks: list[pa.Array]) -> pa.ChunkedArray:
     first = chunks[0].type
     if all(chunk.type == first for chunk in chunks):
         return pa.chunked_array(chunks)
-    types = {chunk.type for chunk in chunks if chunk.null_count < len(chunk)} or {first}
-    try:
-        schemas = [pa.schema({"column": type_}) for type_ in types]
-        common = pa.unify_schemas(schemas, promote_options="permissive").types[0]
-        return pa.chunked_array([_as_type(chunk, common) for chunk in chunks])
-    except pa.ArrowException:
-        raise InputTypeError(
-            f"the rows gave values of different types ({', '.join(sorted(map(str, types)))}). "
-            "Give every row the same plain type."
-        ) from None
-
-
-def _as_type(chunk: pa.Array, type_: pa.DataType) -> pa.Array:
-    if chunk.type == type_:
-        return chunk
-    return pa.nulls(len(chunk), type_) if chunk.null_count == len(chunk) else chunk.cast(type_)
+    types = list(dict.fromkeys(chunk.type for chunk in chunks if chunk.null_count < len(chunk)))
+    common = types[0] if types else first
+    for type_ in types:
+        if (common := merge_types(common, type_)) is None:
+            break
+    else:
+        with suppress(pa.ArrowException, TypeError, ValueError):
+            return pa.chunked_array([widen(chunk, common) for chunk in chunks])
+    raise InputTypeError(
+        f"the rows gave values of different types ({', '.join(sorted(map(str, types)))}). "
+        "Give every row the same plain type."
+    )

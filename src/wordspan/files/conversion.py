@@ -77,11 +77,33 @@ def _cast(column: pa.Array, target: pa.DataType) -> pa.Array:
     text = pc.utf8_trim_whitespace(column.cast(pa.string()))
     text = pc.if_else(pc.equal(text, ""), pa.scalar(None, pa.string()), text)
     if pa.types.is_list(target):
-        cells = [cell and json.loads(cell) for cell in text.to_pylist()]
-        if not all(cell is None or isinstance(cell, list) for cell in cells):
-            raise ValueError("not a JSON array")
-        return pa.array(cells).cast(target)
+        return _lists(text.to_pylist(), target)
     if pa.types.is_integer(target):
         # pandas writes whole numbers as 1.0 once their column has a gap.
         text = pc.replace_substring_regex(text, r"^(?:\+|(-))?(\d+)(?:\.0{1,2})?$", r"\1\2")
     return text.cast(target)
+
+
+def _lists(texts: list[str | None], target: pa.DataType) -> pa.Array:
+    cells = [text and json.loads(text) for text in texts]
+    if not all(cell is None or isinstance(cell, list) for cell in cells):
+        raise ValueError("not a JSON array")
+    item = target
+    while pa.types.is_list(item):
+        item = item.value_type
+    if item == pa.string():
+        for row, text in enumerate(texts):
+            spelled = text and json.loads(text, parse_int=str, parse_float=str)
+            if spelled != cells[row]:
+                pa.array([cells[row]])  # refuses a mixture of strings and numbers
+                cells[row] = spelled
+    try:
+        return pa.array(cells).cast(target)
+    except _UNFIT:
+        # Each cell may fit although they have no type in common, as with [true] and [1].
+        if len(cells) == 1:
+            if item != pa.uint64():
+                raise
+            return pa.array(cells, target)
+        half = len(cells) // 2
+        return pa.concat_arrays([_lists(texts[:half], target), _lists(texts[half:], target)])

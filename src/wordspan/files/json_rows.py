@@ -1,109 +1,154 @@
-"""Builds batches from JSON values, typed as JSON typed them."""
+"""Reads JSON Lines and JSON as batches, typed as JSON typed them."""
 
-import json
-from bisect import bisect_left
-from collections.abc import Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import pyarrow as pa
 
-from wordspan.core.errors import did_you_mean, keyword, option, show, warn
-from wordspan.files import streams
+from wordspan.core.backend import has_kernels
+from wordspan.core.errors import did_you_mean, option, warn
+from wordspan.core.objects import Shape
+from wordspan.core.rows import Cell
+from wordspan.files import json_spans, streams
 from wordspan.files.columns import matching_columns
-from wordspan.files.json_values import Item
-from wordspan.files.notices import Faults
+from wordspan.files.decoding import Decoder, split_lines
+from wordspan.files.json_columns import Cells, declared_column, kept_column, typed_column
+from wordspan.files.json_keys import Objects, Selection
+from wordspan.files.json_layouts import document_items
+from wordspan.files.json_values import Item, line_items
+from wordspan.files.notices import Faults, Tally
 from wordspan.files.options import ReadOptions
 from wordspan.files.rows import Rows
 
-_UNFIT = (pa.ArrowException, OverflowError, TypeError, RecursionError)
+_MANY_KEYS = 1000
+_SPARSE = 10  # rows that have less than one in so many of the keys are mostly nulls
 
 
-def read_json_rows(items: Iterator[Item], options: ReadOptions, faults: Faults) -> Iterator[Rows]:
+def read_json_lines(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
     """A batch has every key seen so far, so later batches may be wider."""
-    declared = list(options.types or ())
-    bare_name = options.column_names[0] if options.column_names else "text"
-    types: dict[str, pa.DataType] = {}
-    keys: dict[str, None] = {}
-    for places, values in _groups(items):
-        rows = [value if isinstance(value, dict) else {bare_name: value} for value in values]
-        keys.update(dict.fromkeys(chain.from_iterable(rows)))
-        # A declared column exists from the first batch on, even if its key comes late.
-        as_text = [
-            match for name in declared for match in matching_columns(name, list(keys)) or [name]
-        ]
-        columns = {}
-        for name in dict.fromkeys([*keys, *as_text]):
-            cells = [row.get(name) for row in rows]
-            if name in as_text:
-                column = pa.array(map(_as_text, cells), pa.string())
-            else:
-                column = _column(name, cells, places, faults)
-            if pa.types.is_null(column.type) and name in types:
-                column = pa.nulls(len(cells), types[name])
-            columns[name], types[name] = column, column.type
-        if rows and not columns:
-            columns[bare_name] = pa.nulls(len(rows))  # a batch with no column has no rows
-        yield Rows(pa.RecordBatch.from_pydict(columns), places)
-    for name in declared:
-        if keys and not matching_columns(name, list(keys)):
-            hint = did_you_mean(name, keys)
-            warn(
-                f"{faults.name}: "
-                + option("types")
-                + f" names {name!r}, but no row has that key.{hint}"
-            )
+    builder = _Builder(options, decoder.faults)
+    skip = options.skip_rows or 0
+    line = 1
+    for block in decoder.blocks():
+        fast = json_spans.split_lines(block) if has_kernels() and line > skip else None
+        if fast is not None:
+            has_gaps = len(fast.rows) < fast.total
+            places = (fast.rows + line).tolist() if has_gaps else range(line, line + fast.total)
+            yield builder.batch(Objects(fast.members), places)
+            line += fast.total
+        else:
+            texts = split_lines(decoder.decode(block, line))
+            numbered = islice(enumerate(texts, line), max(0, skip + 1 - line), None)
+            yield builder.batch_of(list(line_items(numbered, options, decoder.faults)))
+            line += len(texts)
+    yield builder.batch_of([])
+    builder.report()
 
 
-def _groups(items: Iterator[Item]) -> Iterator[tuple[list[int], list[Any]]]:
-    places: list[int] = []
-    values: list[Any] = []
+def read_json(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
+    """As ``read_json_lines``, for a document in any layout."""
+    builder = _Builder(options, decoder.faults)
+    yield from map(builder.batch_of, _groups(document_items(decoder, options)))
+    builder.report()
+
+
+def _groups(items: Iterable[Item]) -> Iterator[list[Item]]:
+    group: list[Item] = []
     total = 0
-    for line, value, size in items:
-        places.append(line)
-        values.append(value)
-        total += size + 8
+    for item in items:
+        group.append(item)
+        total += item[2] + 8
         if total >= streams.BATCH_BYTES:
-            yield places, values
-            places, values, total = [], [], 0
-    yield places, values
+            yield group
+            group, total = [], 0
+    yield group
 
 
-def _as_text(cell: Any) -> str | None:
-    """Declared columns pass through text, like CSV cells, so that one rule converts both."""
-    if cell is None or isinstance(cell, str):
-        return cell
-    return None if cell != cell else json.dumps(cell, ensure_ascii=False)
+class _Builder:
+    """Makes one file's batches, and remembers what the earlier ones showed."""
 
+    def __init__(self, options: ReadOptions, faults: Faults) -> None:
+        self._options = options
+        self._faults = faults
+        self._bare_name = options.column_names[0] if options.column_names else "text"
+        self._selection = Selection(options.columns, faults.name) if options.columns else None
+        self._keys = dict.fromkeys(options.columns or ())
+        self._types: dict[str, pa.DataType] = {}
+        self._shape = Shape()
+        self._not_finite = Tally()
+        self._told_of_many_keys = False
 
-def _column(name: str, cells: list[Any], places: list[int], faults: Faults) -> pa.Array:
-    column = _convert(cells)
-    if column is not None:
-        return column
-    bad = bisect_left(range(len(cells)), True, key=lambda row: _convert(cells[: row + 1]) is None)
-    raise faults.error(
-        places[bad],
-        f"column {name!r} holds {show(cells[bad])}, which fits no one type with the rows above. "
-        "Pass " + keyword("types", {name: "string"}) + " to read the column as text.",
-    )
+    def batch_of(self, items: list[Item]) -> Rows:
+        rows: list[Cell] = [
+            value if isinstance(value, dict) else {self._bare_name: value} for _, value, _ in items
+        ]
+        return self.batch(Objects(rows), [line for line, _, _ in items])
 
+    def batch(self, rows: Objects, places: Sequence[int]) -> Rows:
+        if not self._selection:
+            self._keys.update(dict.fromkeys(rows.names))
+            self._tell_of_many_keys(rows, len(places))
+        # A declared column exists from the first batch on, even if its key comes late.
+        declared = {
+            match: type_name
+            for name, type_name in (self._options.types or {}).items()
+            for match in matching_columns(name, list(self._keys)) or [name]
+        }
+        columns = {}
+        not_finite: set[int] = set()
+        for name in {**self._keys, **declared}:
+            cells = self._cells(name, rows)
+            if cells is None:
+                column = pa.nulls(len(places), pa.string() if name in declared else pa.null())
+            elif name in declared:
+                column = declared_column(cells, declared[name])
+            elif self._options.keeps_json:
+                column = kept_column(cells, not_finite)
+            else:
+                column = self._typed(name, cells, places)
+            if pa.types.is_null(column.type) and name in self._types:
+                column = pa.nulls(len(places), self._types[name])
+            columns[name], self._types[name] = column, column.type
+        for row in sorted(not_finite):
+            self._not_finite.add(places[row])
+        if places and not columns:
+            columns[self._bare_name] = pa.nulls(len(places))  # a batch with no column has no rows
+        return Rows(pa.RecordBatch.from_arrays(list(columns.values()), list(columns)), places)
 
-def _convert(cells: list[Any]) -> pa.Array | None:
-    try:
-        return pa.array(cells) if _is_uniform(cells) else None
-    except _UNFIT:
-        return None
+    def report(self) -> None:
+        name = self._faults.name
+        self._not_finite.report(name, "JSON has no NaN or infinity; wrote null in", "row")
+        if self._selection:
+            self._selection.report()
+            return
+        for key in self._options.types or ():
+            if self._keys and not matching_columns(key, list(self._keys)):
+                hint = did_you_mean(key, self._keys)
+                warn(
+                    f"{name}: "
+                    + option("types")
+                    + f" names {key!r}, but no row has that key.{hint}"
+                )
 
+    def _cells(self, name: str, rows: Objects) -> Cells | None:
+        if self._selection:
+            return self._selection.cells(name, rows) if name in self._keys else None
+        return rows.member(name) if name in rows.names else None
 
-def _is_uniform(cells: list[Any]) -> bool:
-    """Left to itself, pyarrow turns ``true`` among floats into 1.0."""
-    kinds = set(map(type, cells)) - {type(None)}
-    if kinds == {list}:
-        return _is_uniform(list(chain.from_iterable(filter(None, cells))))
-    if kinds == {dict}:
-        members: dict[str, list[Any]] = {}
-        for cell in filter(None, cells):
-            for key, value in cell.items():
-                members.setdefault(key, []).append(value)
-        return all(map(_is_uniform, members.values()))
-    return len(kinds) <= 1 or kinds == {int, float}
+    def _typed(self, name: str, cells: Cells, places: Sequence[int]) -> pa.Array:
+        def blame(row: int, problem: str) -> Exception:
+            return self._faults.error(places[row], problem)
+
+        return typed_column(cells, name, self._shape.inner(name), blame)
+
+    def _tell_of_many_keys(self, rows: Objects, count: int) -> None:
+        keys = len(self._keys)
+        if self._told_of_many_keys or keys < _MANY_KEYS:
+            return
+        if rows.count_members() * _SPARSE < keys * count:
+            self._told_of_many_keys = True
+            warn(
+                f"{self._faults.name}: the rows have {keys:,} different keys so far, and each "
+                "becomes a column of every row, which takes much time and memory. Name the ones "
+                "you need with " + option("columns") + ", or put the others inside one object."
+            )

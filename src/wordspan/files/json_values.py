@@ -1,15 +1,15 @@
-"""Splits JSON Lines and JSON into one Python value per row."""
+"""The careful reader: splits JSON Lines and JSON into Python values, and names bad lines."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from wordspan.core.errors import keyword, show, warn
+from wordspan.core.errors import keyword, show
 from wordspan.files.decoding import SURROGATE, Decoder, count_line_ends
 from wordspan.files.notices import Faults
+from wordspan.files.options import ReadOptions
 
 # The line at which a row starts, its value, and its size in characters.
 Item = tuple[int, Any, int]
@@ -27,17 +27,35 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-_PARSER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+class Literal(float):
+    """A number that remembers how the file spelled it: ``1.10`` may be a version."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
-def line_items(decoder: Decoder, skip: int) -> Iterator[Item]:
-    faults = decoder.faults
-    for line, text in islice(enumerate(decoder.lines(), 1), skip, None):
+def parser_for(options: ReadOptions) -> json.JSONDecoder:
+    parse_float = Literal if options.keeps_json or options.types else float
+    return json.JSONDecoder(object_pairs_hook=_unique_keys, parse_float=parse_float)
+
+
+def line_items(
+    lines: Iterable[tuple[int, str]], options: ReadOptions, faults: Faults
+) -> Iterator[Item]:
+    parser = parser_for(options)
+    # Which rows "skip" leaves out must not depend on the columns that are read.
+    columns = options.columns if options.errors != "skip" else None
+    wanted = [name.strip().casefold() for name in columns or ()]
+    if wanted:
+        parser = json.JSONDecoder(object_pairs_hook=tuple, parse_float=parser.parse_float)
+    for line, text in lines:
         text = text.removeprefix("\ufeff")  # files joined with cat keep their marks
         if not text.strip():
             continue
         try:
-            value = _PARSER.decode(text)
+            value = _pruned(parser.decode(text), wanted) if wanted else parser.decode(text)
         except (ValueError, RecursionError) as error:
             faults.reject(
                 line,
@@ -48,47 +66,22 @@ def line_items(decoder: Decoder, skip: int) -> Iterator[Item]:
             yield from _checked(line, value, text, faults)
 
 
-def document_items(decoder: Decoder) -> Iterator[Item]:
-    """The elements of an array, a table in one object, or values one after another."""
-    scanner = _Scanner(decoder)
-    if scanner.peek() == "[":
-        yield from scanner.elements()
-        if scanner.peek():
-            raise scanner.error(
-                "more follows the array; for a value per line pass " + keyword("format", "jsonl")
-            )
-        return
-    values = scanner.values()
-    first = list(islice(values, 2))
-    if len(first) == 1 and isinstance(first[0][1], dict):
-        line, members, size = first[0]
-        rows = _unwrap(members, decoder.faults.name)
-        yield from ((line, row, size // len(rows)) for row in rows)
-    else:
-        yield from chain(first, values)
-
-
-def _unwrap(members: dict[str, Any], name: str) -> list[Any]:
-    """The rows of a document that is one object."""
-    values = list(members.values())
-    tables = [
-        key
-        for key, value in members.items()
-        if isinstance(value, list) and value and all(isinstance(row, dict) for row in value)
-    ]
-    advice = "Pass " + keyword("format", "jsonl") + " to read a one-line object as one row."
-    if len(tables) == 1:
-        warn(f"{name}: read the rows under {tables[0]!r}, and no other key. " + advice)
-        return list(members[tables[0]])
-    if values and all(isinstance(value, dict) for value in values):
-        index = list(values[0])  # pandas writes {column: {row number: cell}}
-        if all(map(str.isdigit, index)) and all(list(value) == index for value in values):
-            values = [list(value.values()) for value in values]
-    are_columns = values and all(isinstance(value, list) for value in values)
-    if are_columns and not tables and len(set(map(len, values))) == 1:
-        warn(f"{name}: read each key of the object as a column. " + advice)
-        return [dict(zip(members, cells, strict=True)) for cells in zip(*values, strict=True)]
-    return [members]
+def _pruned(value: Any, wanted: Sequence[str] | None) -> Any:
+    """Dicts for tuples of pairs, with null under keys that are not wanted, so these cannot fail."""
+    if isinstance(value, list):
+        return [_pruned(item, None) for item in value]
+    if not isinstance(value, tuple):
+        return value
+    if wanted is None:
+        return _unique_keys([(key, _pruned(item, None)) for key, item in value])
+    pairs = []
+    for key, item in value:
+        folded = key.strip().casefold()
+        if folded in wanted:
+            pairs.append((key, _pruned(item, None)))
+        elif inner := [name[len(folded) + 1 :] for name in wanted if name.startswith(folded + ".")]:
+            pairs.append((key, _pruned(item, inner) if isinstance(item, tuple) else None))
+    return dict.fromkeys(SURROGATE.sub("\ufffd", key) for key, _ in value) | _unique_keys(pairs)
 
 
 def _reason(error: Exception) -> str:
@@ -110,14 +103,23 @@ def _checked(line: int, value: Any, source: str, faults: Faults) -> Iterator[Ite
                 )
                 return
             faults.replaced.add(line)
-            value = json.loads(SURROGATE.sub("\ufffd", plain))
+            value = _mended(value)
     yield line, value, len(source)
 
 
-class _Scanner:
+def _mended(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_mended(key): _mended(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_mended, value))
+    return SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+class Scanner:
     """Parses one value at a time, so that a large array never sits in memory."""
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: Decoder, parser: json.JSONDecoder) -> None:
+        self._parser = parser
         self._blocks = decoder.texts(whole_lines=False)
         self._faults = decoder.faults
         self._text = ""
@@ -156,7 +158,7 @@ class _Scanner:
     def _value(self) -> Iterator[Item]:
         while True:
             try:
-                value, end = _PARSER.raw_decode(self._text, self._position)
+                value, end = self._parser.raw_decode(self._text, self._position)
             except json.JSONDecodeError as error:
                 near_end = error.pos >= len(self._text) - _LONGEST_LITERAL
                 if (near_end or error.msg.startswith("Unterminated")) and self._extend():

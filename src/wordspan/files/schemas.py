@@ -5,11 +5,13 @@ from itertools import chain
 
 import pyarrow as pa
 
+from wordspan.core.arrow import numbers_in
 from wordspan.core.errors import DataError, keyword
+from wordspan.core.objects import is_object_map, is_plain_list, map_of
+from wordspan.core.widening import merge_types, widen
 
 _HELD_BATCHES = 1024
 _HELD_BYTES = 32 * 2**20
-_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
 def settle(batches: Iterable[pa.RecordBatch], least_rows: int = 1) -> Iterator[pa.RecordBatch]:
@@ -25,7 +27,7 @@ def settle(batches: Iterable[pa.RecordBatch], least_rows: int = 1) -> Iterator[p
     for batch in batches:
         held.append(batch)
         size += batch.get_total_buffer_size()
-        schema = batch.schema if schema is None else _merge_schemas(schema, batch.schema)
+        schema = batch.schema if schema is None else merge_schemas(schema, batch.schema)
         known = pa.schema([field.with_type(null_as_text(field.type)) for field in schema])
         if (rows := rows + len(batch)) >= least_rows and known.equals(schema):
             break
@@ -43,8 +45,19 @@ def concat(batches: Iterable[pa.RecordBatch]) -> pa.Table:
     batches = list(batches)
     schema = batches[0].schema if batches else pa.schema([])
     for batch in batches:
-        schema = _merge_schemas(schema, batch.schema)
+        schema = merge_schemas(schema, batch.schema)
+    for index, field in enumerate(schema):
+        if field.type == pa.uint64() and any(_has_negative(b, field.name) for b in batches):
+            schema = schema.set(index, field.with_type(pa.int64()))
     return pa.Table.from_batches([align(batch, schema) for batch in batches], schema)
+
+
+def _has_negative(batch: pa.RecordBatch, name: str) -> bool:
+    index = batch.schema.get_field_index(name)
+    if index < 0 or not pa.types.is_signed_integer(batch.field(index).type):
+        return False
+    column = batch.column(index).drop_null()
+    return bool((numbers_in(column, str(column.type)) < 0).any())
 
 
 def late_column(name: str) -> DataError:
@@ -65,95 +78,47 @@ def _clash(name: str, earlier: pa.DataType, later: pa.DataType) -> DataError:
     )
 
 
-def _merge_schemas(earlier: pa.Schema, later: pa.Schema) -> pa.Schema:
+def merge_schemas(earlier: pa.Schema, later: pa.Schema) -> pa.Schema:
+    """Every column of both, in the wider type. ``align`` then checks that each number fits."""
     if earlier.equals(later):
         return earlier
     types = {field.name: field.type for field in earlier}
     for field in later:
         known = types.get(field.name, field.type)
-        merged = _merge_types(known, field.type)
+        merged = merge_types(known, field.type)
         if merged is None:
             raise _clash(field.name, known, field.type)
         types[field.name] = merged
     return pa.schema(types)
 
 
-def _merge_types(earlier: pa.DataType, later: pa.DataType) -> pa.DataType | None:
-    if earlier == later or pa.types.is_null(later):
-        return earlier
-    if pa.types.is_null(earlier):
-        return later
-    earlier, later = _plain(earlier), _plain(later)
-    if earlier != later and earlier in _TEXT_TYPES and later in _TEXT_TYPES:
-        return pa.large_string()
-    try:
-        pair = [pa.schema({"column": earlier}), pa.schema({"column": later})]
-        return pa.unify_schemas(pair, promote_options="permissive").field(0).type
-    except pa.ArrowException:
-        return None
-
-
-def _plain(kind: pa.DataType) -> pa.DataType:
-    return kind.value_type if pa.types.is_dictionary(kind) else kind
-
-
-def _is_list(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind))
-
-
 def null_as_text(kind: pa.DataType) -> pa.DataType:
     if pa.types.is_null(kind):
         return pa.string()
-    if _is_list(kind):
+    if is_plain_list(kind):
         build = pa.list_ if pa.types.is_list(kind) else pa.large_list
         return build(kind.value_field.with_type(null_as_text(kind.value_type)))
     if pa.types.is_struct(kind):
         return pa.struct([field.with_type(null_as_text(field.type)) for field in kind])
-    return kind
+    return map_of(null_as_text(kind.item_type)) if is_object_map(kind) else kind
 
 
 def align(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+    """The batch under this schema; an error if a value would change or be lost."""
     if batch.schema.equals(schema):
         return batch
-    names = batch.schema.names
-    for name in names:
-        if name not in schema.names and batch.column(name).null_count < len(batch):
+    present = dict(zip(batch.schema.names, batch.columns, strict=True))
+    wanted = set(schema.names)
+    for name, column in present.items():
+        if name not in wanted and column.null_count < len(batch):
             raise late_column(name)
-    columns = [
-        _fit(field.name, batch.column(field.name), field.type)
-        if field.name in names
-        else pa.nulls(len(batch), field.type)
-        for field in schema
-    ]
+    absent = pa.nulls(len(batch))
+    columns = [_fit(field.name, present.get(field.name, absent), field.type) for field in schema]
     return pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
 def _fit(name: str, column: pa.Array, target: pa.DataType) -> pa.Array:
-    if column.type == target:
-        return column
-    if column.null_count == len(column):
-        return pa.nulls(len(column), target)
-    if not _keeps_meaning(column.type, target):
-        raise _clash(name, target, column.type)
     try:
-        if pa.types.is_dictionary(column.type):
-            column = column.dictionary.cast(_plain(target)).take(column.indices)
-        return column.cast(target)
-    except pa.ArrowException as error:
+        return widen(column, target)
+    except (pa.ArrowException, TypeError, ValueError) as error:
         raise _clash(name, target, column.type) from error
-
-
-def _keeps_meaning(source: pa.DataType, target: pa.DataType) -> bool:
-    """Arrow's safe cast checks ranges, but still parses text, rounds floats and drops fields."""
-    source, target = _plain(source), _plain(target)
-    if _is_list(source) and _is_list(target):
-        return _keeps_meaning(source.value_type, target.value_type)
-    if pa.types.is_struct(source) and pa.types.is_struct(target):
-        fields = {field.name: field.type for field in target}
-        return all(
-            field.name in fields and _keeps_meaning(field.type, fields[field.name])
-            for field in source
-        )
-    if pa.types.is_floating(source) and pa.types.is_floating(target):
-        return bool(source.bit_width <= target.bit_width)
-    return _merge_types(source, target) is not None

@@ -93,3 +93,10 @@ class Words:
 
 class BertScanner(Scanner):
     def __init__(self, pieces: Words, **settings: Any) -> None: ...
+
+def json_split(
+    data: _Buffer, starts: _Buffer, ends: _Buffer, allocate: Callable[[int], _T]
+) -> list[_T] | None: ...
+def json_texts(
+    data: _Buffer, starts: _Buffer, ends: _Buffer, unquote: bool, allocate: Callable[[int], _T]
+) -> tuple[_T, _T]: ...

@@ -21,6 +21,7 @@ include "scanner.pxi"
 include "scan.pxi"
 include "chinese.pxi"
 include "words.pxi"
+include "json.pxi"
 
 
 def available():
