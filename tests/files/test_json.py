@@ -145,6 +145,10 @@ def test_blocks_do_not_matter(rows, block):
     assert isinstance(parts, str) if isinstance(whole, str) else parts == whole
 
 
+def test_a_last_line_without_an_end_is_typed_with_the_others():
+    assert batches(b'{"a":1}\n{"b":2}')[0].to_pydict() == {"a": [1, None], "b": [None, 2]}
+
+
 def test_kept_json_spells_numbers_as_the_file_does():
     content = b'{"m": {"n": 1.10, "t": "\\u597d"}}\n{"m":[NaN]}\n'
     with pytest.warns(WordspanWarning, match="NaN.*line 2"):

@@ -29,7 +29,7 @@ def read_json_lines(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
     builder = _Builder(options, decoder.faults)
     skip = options.skip_rows or 0
     line = 1
-    for block in decoder.blocks():
+    for block in _joined(decoder.blocks()):
         fast = json_spans.split_lines(block) if has_kernels() and line > skip else None
         if fast is not None:
             has_gaps = len(fast.rows) < fast.total
@@ -50,6 +50,17 @@ def read_json(decoder: Decoder, options: ReadOptions) -> Iterator[Rows]:
     builder = _Builder(options, decoder.faults)
     yield from map(builder.batch_of, _groups(document_items(decoder, options)))
     builder.report()
+
+
+def _joined(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """A last line without an end comes alone, but a small file should be typed as a whole."""
+    held = b""
+    for block in blocks:
+        if held and len(held) + len(block) > streams.BATCH_BYTES:
+            yield held
+            held = b""
+        held += block
+    yield held
 
 
 def _groups(items: Iterable[Item]) -> Iterator[list[Item]]:
