@@ -23,6 +23,7 @@ include "scan.pxi"
 include "chinese.pxi"
 include "words.pxi"
 include "records.pxi"
+include "json.pxi"
 
 
 def available():
