@@ -11,6 +11,7 @@ from pathlib import Path
 
 import wordspan as ws
 from harness import Corpus, figure, output_of
+from wordspan.dataset.sources import Files
 from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import ray_counts
 
@@ -60,7 +61,7 @@ def time_engines(path: str, name: str, report: Path) -> None:
     for threads in (1, 2):
         timed(f"built-in, threads={threads}", ws.count_tokens, rows, tokenizer, threads=threads)
     start = time.perf_counter()
-    ray_counts([str(line)], options, "text", ws.simple_space_split, None)
+    ray_counts(Files([str(line)], options), "text", ws.simple_space_split, None)
     start_up = time.perf_counter() - start
 
     from ray.cluster_utils import Cluster
@@ -70,7 +71,7 @@ def time_engines(path: str, name: str, report: Path) -> None:
         for nodes in (1, 2):
             cluster.add_node(num_cpus=1, include_dashboard=False)
             engine = f"Ray, {nodes} × one core, with connecting"
-            timed(engine, ray_counts, paths, options, "text", tokenizer, cluster.address)
+            timed(engine, ray_counts, Files(paths, options), "text", tokenizer, cluster.address)
     finally:
         cluster.shutdown()
     report.write_text(json.dumps([start_up, seconds]))

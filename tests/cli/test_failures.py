@@ -20,6 +20,8 @@ from wordspan.core.errors import (
     warn,
 )
 from wordspan.core.rows import locate
+from wordspan.dataset.sources import Files
+from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import _next_result
 
 
@@ -110,7 +112,9 @@ def test_a_workers_errors_and_notices_keep_their_options():
         warn("try " + keyword("sheet"))
         yield check_count("skip_rows", -1, 0)
 
-    notices, error = pickle.loads(pickle.dumps(_next_result(results(), "a.csv")))
+    notices, error = pickle.loads(
+        pickle.dumps(_next_result(results(), Files(["a.csv"], ReadOptions())))
+    )
     assert with_flags(error, tokenize) == "a.csv: --skip-rows is -1; it must be at least 0."
     with pytest.warns(WordspanWarning, match="^try sheet=$") as caught:
         warn(*notices)

@@ -175,7 +175,7 @@ def test_a_state_from_another_pipeline_is_refused():
     for other in (build(count=8), build(seed=1), build(add=2)):
         with pytest.raises(ws.DataError, match="another pipeline"):
             other.load_state_dict(state)
-    for wrong, message in [({"version": 2}, "Upgrade"), ({"position": -1}, "not an iterator's")]:
+    for wrong, message in [({"version": 3}, "Upgrade"), ({"position": -1}, "not an iterator's")]:
         with pytest.raises(ws.DataError, match=message):
             build().load_state_dict(state | wrong)
 

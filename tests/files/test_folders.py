@@ -153,10 +153,10 @@ def test_each_file_alone_gives_the_same(save, monkeypatch):
         parts = pickle.loads(pickle.dumps(Files(expand_paths("c"), options).each()))
     assert len(notices) == 2
     monkeypatch.chdir("c")
-    assert {name: list(ws.Dataset(part)) for name, part in parts} == {
-        "k=a/0.txt": [{"text": "x", "k": "a", "file": "c/k=a/0.txt"}],
-        "z.txt": [{"text": "z", "k": None, "file": "c/z.txt"}],
-    }
+    assert [list(ws.Dataset(part)) for part in parts] == [
+        [{"text": "x", "k": "a", "file": "c/k=a/0.txt"}],
+        [{"text": "z", "k": None, "file": "c/z.txt"}],
+    ]
 
 
 @pytest.mark.parametrize(

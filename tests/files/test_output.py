@@ -191,3 +191,26 @@ def test_a_failure_on_either_thread_leaves_no_file(here, fails):
         write_batches(parts(), "a.jsonl", threads=2)
     assert os.listdir() == []
     assert "wordspan-writer" not in str(threading.enumerate())
+
+
+@pytest.mark.parametrize("kernels", [True, False])
+@pytest.mark.parametrize("name", ["text", "a\nb\tc"])
+def test_our_tsv_is_never_taken_for_a_row_to_a_line(tmp_path, monkeypatch, kernels, name):
+    monkeypatch.setattr("wordspan.files.csv_output.has_kernels", lambda: kernels)
+    rows = ws.Dataset.from_columns({"id": ["1", "2", "3"], name: ["w", "x\ny\tz", "x\r\n\t"]})
+    rows.write(tmp_path / "a.tsv")
+    assert list(ws.Dataset.from_files(tmp_path / "a.tsv")) == list(rows)
+
+
+def test_steps_see_values_and_the_rest_of_the_json_stays(tmp_path):
+    lines = ['{"n":1,"meta":{"a":1}}', '{"n":0,"meta":{"a":2}}', '{"n":0.5,"meta":{"b":0.5}}']
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    more = ws.Dataset.from_columns({"n": [7], "meta": [{"c": [1]}]})
+    rows = ws.Dataset.from_files(tmp_path / "a.jsonl").filter(lambda n: n > 0, "n").concat(more)
+    rows = rows.shuffle(10, seed=0).map(lambda meta: meta.get("a") == 1, "meta", "is_one")
+    rows.write(tmp_path / "b.jsonl")
+    assert sorted((tmp_path / "b.jsonl").read_text().splitlines()) == [
+        '{"n":0.5,"meta":{"b":0.5},"is_one":false}',
+        '{"n":1,"meta":{"a":1},"is_one":true}',
+        '{"n":7,"meta":{"c":[1]},"is_one":false}',
+    ]

@@ -13,6 +13,8 @@ import pytest
 import wordspan as ws
 from support import ROOT, SAMPLES, cli
 from test_docs import check_page
+from wordspan.dataset.node import Run
+from wordspan.dataset.sources import Files
 from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import ray_batches, ray_counts
 
@@ -42,7 +44,7 @@ def check_private_ray():
     paths = ["bad.txt", "empty.jsonl", *write_files([0, 3])]
     options = ReadOptions(encoding="utf-8", errors="skip")
     with pytest.warns(ws.WordspanWarning, match=r"bad\.txt: skipped 1 bad row, at line 2"):
-        counts = ray_counts(paths, options, "text", ws.simple_space_split, None)
+        counts = ray_counts(Files(paths, options), "text", ws.simple_space_split, None)
     expected = {"part-1.txt": 3, ROWS[0]: 3, "b": 2, "0": 1, "1": 1, "2": 1, "a": 1}
     assert list(counts.items()) == list(expected.items())
     assert not sys.modules["ray"].is_initialized()
@@ -66,7 +68,7 @@ def check_a_killed_worker(address):
         return tokenized(rows).filter(die_once, "text")
 
     with redirect_stdout(io.StringIO()) as printed:
-        batches = list(ray_batches(paths, ReadOptions(), build, address))
+        batches = list(ray_batches(Files(paths, ReadOptions()), build, Run(), address))
     assert killed.exists()
     assert printed.getvalue() == ""
     expected = tokenized(ws.Dataset.from_files(paths)).to_arrow()
@@ -83,7 +85,7 @@ def check_errors(address):
 
     Path("unknown.txt").write_text("a\na b\n")
     with pytest.raises(ws.UnknownTokenError, match=r"unknown\.txt: row 1.*'b'") as caught:
-        list(ray_batches(["unknown.txt"], ReadOptions(), build, address))
+        list(ray_batches(Files(["unknown.txt"], ReadOptions()), build, Run(), address))
     assert caught.type is ws.UnknownTokenError
     assert tries.read_text() == "x"
 

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 import wordspan as ws
+from wordspan.dataset.node import Run
+from wordspan.dataset.sources import Files
 from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import ray_batches, ray_counts
 
@@ -17,12 +19,12 @@ run_isolated = runpy.run_path(Path(__file__).with_name("isolation.py"))["run_iso
 
 
 def count(paths, address=None):
-    return ray_counts(paths, ReadOptions(), "text", ws.simple_space_split, address)
+    return ray_counts(Files(paths, ReadOptions()), "text", ws.simple_space_split, address)
 
 
 def test_standard_input_is_refused():
     with pytest.raises(ws.OptionError, match="cannot read standard input"):
-        next(ray_batches(["-"], ReadOptions(), lambda rows: rows, None))
+        next(ray_batches(Files(["-"], ReadOptions()), lambda rows: rows, Run(), None))
 
 
 def test_a_missing_ray_names_the_extra(monkeypatch):

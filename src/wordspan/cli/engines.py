@@ -3,21 +3,27 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import click
 
 import wordspan
 from wordspan.cli.flags import Flags, flag_group
-from wordspan.cli.inputs import open_input, paths_of, read_options
-from wordspan.cli.terminal import progress
+from wordspan.cli.folders import output_paths, outside
+from wordspan.cli.inputs import open_input, paths_of
+from wordspan.cli.outputs import output_path, write_options
+from wordspan.cli.terminal import progress, say
 from wordspan.core.errors import OptionError
 from wordspan.files.paths import display_name
 
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
     from wordspan.dataset.node import Batches
+
+Build = Callable[..., "Dataset"]  # it must pickle, for Ray
 
 engine_flags = flag_group(
     click.option(
@@ -37,19 +43,48 @@ def as_dataset(batches: "Batches") -> "Dataset":
 
 
 @contextmanager
-def transformed(
-    flags: Flags, build: Callable[..., "Dataset"], *, prints_data: bool
-) -> Iterator["Batches"]:
-    """The batches of ``build(rows, column=...)``, which must pickle."""
+def transformed(flags: Flags, build: Build, format: str) -> Iterator["Batches"]:
+    """The batches of ``build(rows, column=...)``, for output in this format."""
     if _is_on_ray(flags):
         from wordspan.frames.ray_files import ray_batches
 
-        on_column = partial(build, column=open_input(flags, None)[1])
-        yield ray_batches(paths_of(flags), read_options(flags), on_column, flags["address"])
+        files, column, run, _ = open_input(flags, None, format)
+        yield ray_batches(files, partial(build, column=column), run, flags["address"])
         return
-    with progress(paths_of(flags), prints_data=prints_data) as on_bytes:
-        batches, column = open_input(flags, on_bytes)
-        yield build(as_dataset(batches), column=column)._batches()
+    with progress(paths_of(flags), prints_data=not output_path(flags)) as on_bytes:
+        _, column, run, batches = open_input(flags, on_bytes, format)
+        yield build(as_dataset(batches), column=column)._node.batches(run)
+
+
+def transform_each(flags: Flags, build: Build, folder: str, format: str) -> None:
+    """Each input gives a file in the folder, written by the thread or the worker that read it."""
+    from wordspan.core.parallel import thread_count
+    from wordspan.dataset.copies import Copy, copy_on_threads
+
+    is_on_ray = _is_on_ray(flags)
+    inputs = outside(folder, paths_of(flags))
+    outputs = output_paths(folder, inputs, format)
+    wanted = [not (flags["skip_existing"] and os.path.exists(output)) for output in outputs]
+    if not all(wanted):
+        say(f"note: {wanted.count(False):,} of {len(wanted):,} outputs exist, and are kept.")
+    if not any(wanted):
+        return
+    files, column, run, _ = open_input(flags, None, format, inputs)
+    # Threads that the files leave over go to the work inside each file.
+    threads = 1 if is_on_ray else thread_count(flags["threads"])
+    within = max(threads // sum(wanted), 1)
+    on_column = partial(build, column=column, threads=within)
+    options = write_options(flags) | {"format": format, "threads": within}
+    copies = [
+        Copy(part, on_column, os.path.abspath(output), options)
+        for part, output in compress(zip(files.each(), outputs, strict=True), wanted)
+    ]
+    if is_on_ray:
+        from wordspan.frames.ray_files import ray_copies
+
+        return ray_copies(copies, run, flags["address"])
+    with progress(list(compress(inputs, wanted)), prints_data=False) as on_bytes:
+        copy_on_threads(copies, replace(run, on_bytes=on_bytes), threads)
 
 
 def token_counts(flags: Flags, pipeline: "Transform") -> dict[str, int]:
@@ -57,11 +92,11 @@ def token_counts(flags: Flags, pipeline: "Transform") -> dict[str, int]:
     if _is_on_ray(flags):
         from wordspan.frames.ray_files import ray_counts
 
-        column = open_input(flags, None)[1]
-        return ray_counts(paths_of(flags), read_options(flags), column, pipeline, flags["address"])
+        opened = open_input(flags, None)
+        return ray_counts(opened.files, opened.column, pipeline, flags["address"])
     with progress(paths_of(flags), prints_data=False) as on_bytes:
-        batches, column = open_input(flags, on_bytes)
-        texts = as_dataset(filter(len, batches)).select(column)
+        opened = open_input(flags, on_bytes)
+        texts = as_dataset(filter(len, opened.batches)).select(opened.column)
         return wordspan.count_tokens(texts, pipeline, threads=flags["threads"])
 
 

@@ -1,12 +1,11 @@
 """With a folder as ``-o``: which file each input gives."""
 
 import os
-from collections.abc import Mapping
 
 from wordspan.cli.flags import Flags
-from wordspan.core.errors import FileError, OptionError
+from wordspan.core.errors import OptionError
 from wordspan.files.options import WRITE_FORMATS, compression_of, format_of
-from wordspan.files.paths import STANDARD_STREAM
+from wordspan.files.paths import STANDARD_STREAM, FoundPath
 
 _SUFFIXES = {"text": ".txt"}
 _ARCHIVE_SUFFIXES = (".tar", ".tgz", ".zip")
@@ -23,16 +22,18 @@ def output_folder(flags: Flags) -> str | None:
     return os.path.expanduser(path) if is_folder else None
 
 
-def outside(folder: str, names: Mapping[str, str]) -> dict[str, str]:
+def outside(folder: str, paths: list[str]) -> list[str]:
     """The inputs, less what an earlier run wrote into an output folder that lies among them."""
-    inside = os.path.join(os.path.realpath(folder), "")
-    kept = {
-        path: name for path, name in names.items() if not os.path.realpath(path).startswith(inside)
-    }
-    if STANDARD_STREAM in names or not all(map(os.path.isfile, names)):
+    if STANDARD_STREAM in paths or not all(map(os.path.isfile, paths)):
         raise OptionError("a pipe has no name to give its output in a folder; pass -o FILE.")
-    has_own_folder = all(os.path.dirname(name) for path, name in names.items() if path not in kept)
-    return kept if kept and has_own_folder else dict(names)
+    inside = os.path.join(os.path.realpath(folder), "")
+
+    def is_output(path: str) -> bool:
+        real = os.path.realpath(path)
+        given = real.removesuffix(FoundPath.of(path).relative)
+        return real.startswith(inside) and not given.startswith(inside)
+
+    return [path for path in paths if not is_output(path)] or paths
 
 
 def common_format(paths: list[str]) -> str:
@@ -50,25 +51,17 @@ def _stem(name: str, *, archives: bool = True) -> str:
     return os.path.splitext(name)[0] if is_known else name
 
 
-def output_paths(folder: str, names: Mapping[str, str], format: str) -> dict[str, str]:
+def output_paths(folder: str, paths: list[str], format: str) -> list[str]:
     """Each input's output: its name under the folder that it was found in, with a new suffix."""
-    outputs: dict[str, str] = {}
-    owners = {os.path.realpath(path): f"the input {path}" for path in names}
-    for path, name in names.items():
-        output = outputs[path] = os.path.join(
-            folder, _stem(name) + _SUFFIXES.get(format, f".{format}")
-        )
+    outputs = []
+    owners = {os.path.realpath(path): f"the input {path}" for path in paths}
+    for path in paths:
+        name = _stem(FoundPath.of(path).relative) + _SUFFIXES.get(format, f".{format}")
+        outputs.append(output := os.path.join(folder, name))
         if owner := owners.get(os.path.realpath(output)):
             raise OptionError(
                 f"{path} would be written to {output}, over {owner}. Choose another folder for -o, "
-                "or pass the inputs' common folder, whose subfolders are kept."
+                "pass the inputs' common folder, whose subfolders are kept, or rename a file."
             )
         owners[os.path.realpath(output)] = f"the output of {path}"
     return outputs
-
-
-def make_folder_for(path: str) -> None:
-    try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-    except OSError as error:
-        raise FileError(f"Cannot make the folder for {path}: {error.strerror}.") from error

@@ -3,19 +3,25 @@
 import os
 import stat
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from wordspan.cli.flags import Flags, OptionFlag, flag_group, given, split_commas
 from wordspan.cli.text_column import choose_column
 from wordspan.core.errors import OptionError, show
+from wordspan.files.columns import find_column
 from wordspan.files.options import ERROR_MODES, READ_FORMATS, UNITS, ReadOptions
 from wordspan.files.paths import expand_paths
 
 if TYPE_CHECKING:
-    from wordspan.dataset.node import Batches
+    import pyarrow as pa
+
+    from wordspan.dataset.node import Batches, Run
+    from wordspan.dataset.sources import Files
 
 input_flags = flag_group(
     click.argument("files", nargs=-1, metavar="[FILE]..."),
@@ -103,13 +109,50 @@ def _column_and_type(text: str) -> tuple[str, str]:
     return column, type_name
 
 
-def open_input(flags: Flags, on_bytes: Callable[[int], Any] | None) -> tuple["Batches", str]:
-    """The rows, and the name of their text column."""
+class Input(NamedTuple):
+    files: "Files"
+    column: str  # the one with the text
+    run: "Run"
+    batches: "Batches"  # a pass that has begun
+
+
+def open_input(
+    flags: Flags,
+    on_bytes: Callable[[int], object] | None,
+    output_format: str = "text",
+    paths: list[str] | None = None,
+) -> Input:
+    """Text output, as counting, needs only the text, so other columns cannot slow or stop it."""
     from wordspan.dataset.node import Run
     from wordspan.dataset.sources import Files
 
-    batches = Files(paths_of(flags), read_options(flags)).batches(Run(on_bytes=on_bytes))
+    paths, options, wanted = paths or paths_of(flags), read_options(flags), flags["column"]
+    is_narrowed = output_format == "text" and options.columns is None
+    files = Files(paths, replace(options, columns=[wanted]) if is_narrowed and wanted else options)
+    # JSON text needs no common type, which suits a look at the columns as well.
+    keeps_json = files.may_hold_json and output_format in ("text", "json", "jsonl")
+    run = Run(on_bytes=on_bytes, keeps_json=keeps_json and not (is_narrowed and wanted))
+    batches = files.batches(run)
     first = next(batches)
     while not len(first) and (following := next(batches, None)) is not None:
         first = following if following.num_columns else first
-    return chain([first], filter(len, batches)), choose_column(flags["column"], first)
+    column = choose_column(wanted, first)
+    batches = chain([first], filter(len, batches))
+    if output_format == "text" and run.keeps_json:
+        batches = map(partial(_text_alone, column), batches)
+        run = replace(run, keeps_json=False)
+    if is_narrowed and first.num_columns > 1:
+        files = Files(paths, replace(options, columns=[column]))
+        files.is_announced = True
+        if not files.streams:
+            batches = files.batches(run)
+    return Input(files, column, run, batches)
+
+
+def _text_alone(column: str, batch: "pa.RecordBatch") -> "pa.RecordBatch":
+    from wordspan.files.json_columns import typed_json
+
+    if not batch.num_columns:
+        return batch
+    name = find_column(column, batch.schema.names)
+    return batch.select([name]).set_column(0, name, typed_json(batch[name], name))

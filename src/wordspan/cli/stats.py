@@ -46,8 +46,8 @@ def stats(**flags: Any) -> None:
     explain_if_asked(flags, pipeline)
     paths = paths_of(flags)
     with progress(paths, prints_data=False) as on_bytes:
-        batches, column = open_input(flags, on_bytes)
-        texts = as_dataset(filter(len, batches)).select(column)
+        opened = open_input(flags, on_bytes)
+        texts = as_dataset(filter(len, opened.batches)).select(opened.column)
         summary = summarize(texts.map(pipeline, threads=flags["threads"])._batches())
     if flags["report"] is not None:  # first, since the reader of the rest may stop early
         from wordspan.cli.report import report_page
@@ -55,7 +55,9 @@ def stats(**flags: Any) -> None:
         more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
         title = os.path.basename(display_name(paths[0])) + more
         steps = " → ".join(type(step).__name__ for step in steps_of(pipeline))
-        write_lines(flags["report"], [report_page(summary, title, f"Column “{column}” · {steps}")])
+        write_lines(
+            flags["report"], [report_page(summary, title, f"Column “{opened.column}” · {steps}")]
+        )
         say(f"saved the report to {flags['report']}.")
     write_lines(None, _lines(summary))
 

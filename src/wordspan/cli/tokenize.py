@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import wordspan
-from wordspan.cli.engines import engine_flags, transformed
+from wordspan.cli.engines import engine_flags, transform_each, transformed
 from wordspan.cli.flags import Flags, OptionFlag
-from wordspan.cli.inputs import input_flags
-from wordspan.cli.outputs import output_flags, output_format, output_path, write_rows
+from wordspan.cli.folders import common_format, output_folder, outside
+from wordspan.cli.inputs import input_flags, paths_of
+from wordspan.cli.outputs import output_flags, output_format, write_rows
 from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_flags, save_if_asked
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
@@ -36,6 +37,7 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
 @click.option("--offset-unit", type=click.Choice(["char", "byte"]), help="Default: char.")
 @click.option("--tags", is_flag=True, help="jieba: add parts of speech; as text, word/tag.")
 @output_flags
+@click.option("--skip-existing", is_flag=True, help="With -o FOLDER/, keep finished outputs.")
 @click.option("-d", "--delimiter", default=" ", metavar="TEXT", help="Joins tokens in text output.")
 @click.option(
     "--output-column",
@@ -49,7 +51,7 @@ def tokenize(**flags: Any) -> None:
     """Tokenize lines of text, or a column of a table.
 
     Text output has one line per row. The other formats keep the input's columns and add the
-    tokens. Without a FILE, standard input is read.
+    tokens. Without a FILE, standard input is read. With a folder as -o, each input gives a file.
 
     \b
     Examples:
@@ -57,8 +59,13 @@ def tokenize(**flags: Any) -> None:
       wordspan tokenize reviews.csv -c review -t jieba -o tokens.parquet
       wordspan tokenize book.txt -t word --lower --drop punctuation --offsets -f jsonl
       wordspan tokenize reviews.csv -t jieba --vocab vocab.json -o ids.parquet
+      wordspan tokenize corpus/ -c text -f parquet -o tokens/ --skip-existing
     """
-    is_text = output_format(flags) == "text"
+    if folder := output_folder(flags):
+        format = flags["format"] or common_format(outside(folder, paths_of(flags)))
+    else:
+        format = output_format(flags)
+    is_text = format == "text"
     steps = _with_lookup(build_pipeline(flags), flags)
     pipeline = _with_annotations(steps, flags)
     save_if_asked(flags, steps)
@@ -69,7 +76,9 @@ def tokenize(**flags: Any) -> None:
     build = partial(
         _map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
     )
-    with transformed(flags, build, prints_data=not output_path(flags)) as batches:
+    if folder:
+        return transform_each(flags, build, folder, format)
+    with transformed(flags, build, format) as batches:
         write_rows(flags, batches)
 
 

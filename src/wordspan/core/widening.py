@@ -20,7 +20,7 @@ def merge_types(earlier: pa.DataType, later: pa.DataType) -> pa.DataType | None:
     pair = (earlier, later)
     if earlier != later and all(type_ in _TEXT_TYPES for type_ in pair):
         return pa.large_string()
-    if JSON in pair and any(type_ in _TEXT_TYPES for type_ in pair):
+    if JSON in pair and all(map(_has_json_form, pair)):
         return JSON
     if pa.uint64() in pair and pa.int64() in pair:
         return pa.uint64()

@@ -16,6 +16,7 @@ from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.randomness import Dice
 from wordspan.dataset.tables import movable
+from wordspan.files.json_columns import typed_json
 from wordspan.files.naming import find_inputs
 
 
@@ -38,6 +39,14 @@ def call_on_rows(
     return results
 
 
+def _with_values(batch: pa.RecordBatch, names: Sequence[str] | None) -> pa.RecordBatch:
+    """These columns hold values, where the batch may have JSON text."""
+    for name in find_inputs(names, batch.schema.names):
+        index = batch.schema.get_field_index(name)
+        batch = batch.set_column(index, name, typed_json(batch[name], name))
+    return batch
+
+
 @dataclass(frozen=True, eq=False)
 class Filter(Step):
     predicate: Callable[..., Any]
@@ -49,7 +58,8 @@ class Filter(Step):
     def batches(self, run: Run) -> Batches:
         for first_row, batch in numbered(self.source.batches(run)):
             if batch.num_columns:
-                yield _keep(batch, call_on_rows(self._holds, batch, self.inputs, first_row))
+                seen = _with_values(batch, self.inputs) if run.keeps_json else batch
+                yield _keep(batch, call_on_rows(self._holds, seen, self.inputs, first_row))
 
     def settings(self) -> list[Any]:
         return ["filter", describe_callable(self.predicate), self.inputs]

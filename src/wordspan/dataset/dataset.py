@@ -760,7 +760,8 @@ class Dataset:
             [{'text': 'a/b'}]
         """
         chosen, node = choose_format(path, format), self._finite()
-        batches = node.batches(Run(keeps_json=chosen in ("json", "jsonl")))
+        has_json = any(isinstance(n, sources.Files) and n.may_hold_json for n in upstream(node))
+        batches = node.batches(Run(keeps_json=has_json and chosen in ("json", "jsonl")))
         # Writing gets a thread of its own, unless a step was told to use only one.
         steps = [step.threads for step in upstream(node) if isinstance(step, mapping.Map)]
         return write_batches(

@@ -1,6 +1,6 @@
 """Steps that work on columns and keep every row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +13,7 @@ from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, OneToOne, Run, numbered
 from wordspan.dataset.tables import empty_batch
 from wordspan.files.columns import find_column, listed
+from wordspan.files.json_columns import typed_json
 from wordspan.files.naming import find_inputs, name_outputs
 
 
@@ -23,6 +24,7 @@ class Mapper:
     transform: Transform
     inputs: tuple[str, ...] | None
     outputs: tuple[str, ...] | None
+    parses_json: bool = False  # see Run.keeps_json
 
     def __call__(self, numbered_batch: tuple[int, pa.RecordBatch]) -> list[pa.RecordBatch]:
         first_row, batch = numbered_batch
@@ -34,7 +36,13 @@ class Mapper:
     def map_table(self, table: pa.Table, first_row: int = 0, threads: int = 1) -> pa.Table:
         present = table.column_names
         inputs = find_inputs(self.inputs, present)
-        results = map_arrow(planner(self.transform), [table[n] for n in inputs], threads, first_row)
+        columns = [table[name] for name in inputs]
+        if self.parses_json:
+            columns = [
+                pa.chunked_array([typed_json(column.chunk(0), name)])
+                for column, name in zip(columns, inputs, strict=True)
+            ]
+        results = map_arrow(planner(self.transform), columns, threads, first_row)
         if len(results) == 1 and pa.types.is_null(results[0].type):
             results *= len(self.outputs or inputs)  # null rows do not show how many outputs
         names = name_outputs(inputs, self.outputs, len(results), present)
@@ -54,17 +62,18 @@ class Map(OneToOne):
 
     def batches(self, run: Run) -> Batches:
         inputs = numbered(self.source.batches(run))
+        mapper = replace(self.mapper, parses_json=run.keeps_json)
         if self.workers and not run.is_peek:
             from wordspan.dataset.workers import map_in_processes
 
-            results = map_in_processes(self.mapper, inputs, self.workers)
+            results = map_in_processes(mapper, inputs, self.workers)
         else:
             threads = useful_threads(
                 planner(self.mapper.transform),
                 thread_count(self.threads),
                 len(self.mapper.inputs or [0]),
             )
-            results = ordered_map(self.mapper, inputs, 1 if run.is_peek else threads)
+            results = ordered_map(mapper, inputs, 1 if run.is_peek else threads)
         for batches in results:
             yield from batches
 

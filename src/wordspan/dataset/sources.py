@@ -30,7 +30,7 @@ from wordspan.dataset.fingerprints import changed_options, describe_file
 from wordspan.dataset.node import Batches, Node, Run
 from wordspan.dataset.padding import nest
 from wordspan.dataset.tables import empty_batch
-from wordspan.files.options import ReadOptions
+from wordspan.files.options import ReadOptions, format_for
 from wordspan.files.paths import FoundPath, display_name
 from wordspan.files.reading import read_batches
 from wordspan.files.survey import announce, side_files_of
@@ -66,24 +66,28 @@ class Files(Source):
         self.paths, self.options = paths, options
         self.streams = [path for path in paths if not os.path.isfile(path)]
 
+    @property
+    def may_hold_json(self) -> bool:
+        """Parquet and Arrow have a JSON type of their own, which steps must still see as text."""
+        return any(
+            format_for(path, self.options) not in ("parquet", "arrow") for path in self.paths
+        )
+
     def announce(self) -> None:
         """Give the notices that concern the files together, unless that has been done."""
         if not self.is_announced:
             announce(self.paths, self.options)
             self.is_announced = True
 
-    def each(self) -> list[tuple[str, "Files"]]:
-        """Each file's path under the folder that was given, and a source of its rows alone.
+    def each(self) -> list["Files"]:
+        """A source for each file alone, which can be pickled and read from any working folder.
 
-        The notices that concern the files together are given now, and not by those sources. They
-        can be pickled, and read from any working folder.
+        The notices that concern the files together are given now, and not by those sources.
         """
         self.announce()
-        parts = []
-        for path in map(FoundPath.of, self.paths):
-            part = Files([path.anchored()], self.options)
+        parts = [Files([FoundPath.of(path).anchored()], self.options) for path in self.paths]
+        for part in parts:
             part.is_announced = True
-            parts.append((path.relative, part))
         return parts
 
     def batches(self, run: Run) -> Batches:

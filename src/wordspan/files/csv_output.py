@@ -40,11 +40,12 @@ class CsvFormat:
         self._encoder, self._row = Encoder(), 0
         self._formulas: dict[tuple[int, int], str] = {}  # of one batch, by row and column
         self._formula_count, self._first_formula = 0, ""
+        self._has_uneven_line = False
 
     def header(self, names: Sequence[str]) -> bytes:
         """Called again if columns are added."""
         cells = [self._guarded(name, 0, number) for number, name in enumerate(names)]
-        return self._line(cells, ",").encode()
+        return bytes(self._uneven(self._line(cells, ",").encode(), len(names)))
 
     def lines(self, columns: Sequence[pa.Array]) -> Block:
         block: Block | None = None
@@ -57,7 +58,28 @@ class CsvFormat:
             block = "".join(self._line(cells, self._delimiter) for cells in rows).encode()
         self._row += len(columns[0])
         self._end_batch()
-        return block
+        return self._uneven(block, len(columns))
+
+    def _uneven(self, block: Block, width: int) -> Block:
+        """A TSV whose lines all have the header's number of cells is read a row to a line.
+
+        No quoting can change how many tabs a line has. So if the first row that spans lines
+        would pass for several rows, it gets one more empty cell, which the reader ignores.
+        """
+        if self._delimiter != "\t" or width < 2 or self._has_uneven_line:
+            return block
+        data = np.frombuffer(block, np.uint8)
+        breaks = np.flatnonzero((data == ord("\n")) | (data == ord("\r")))
+        is_quoted = np.searchsorted(np.flatnonzero(data == ord('"')), breaks) % 2 == 1
+        if not is_quoted.any():
+            return block
+        self._has_uneven_line = True
+        if any(
+            line.strip() and line.count(b"\t") != width - 1 for line in bytes(block).splitlines()
+        ):
+            return block
+        first = is_quoted.argmax()
+        return np.insert(data, breaks[first:][~is_quoted[first:]][0], ord("\t")).data
 
     def _line(self, cells: Sequence[str], rules: str) -> str:
         # Unquoted, a row of empty cells would read back as a blank line.

@@ -125,9 +125,3 @@ def woven(literals: Sequence[str], columns: Sequence[Strings]) -> Texts:
     data = np.concatenate(buffers, out=np.frombuffer(pa.allocate_buffer(bases[-1]), np.uint8))
     parts = Strings(data, starts.ravel(), ends.ravel()).packed()
     return Texts(parts.data, parts.offsets[:: starts.shape[1]].copy())
-
-
-def as_json_text(column: pa.Array) -> pa.Array:
-    """A column of any type as one of JSON text, so that it can stand beside such columns."""
-    cells = pa.array(Encoder().cells(column, 0), pa.string())
-    return pa.ExtensionArray.from_storage(pa.json_(pa.string()), cells)

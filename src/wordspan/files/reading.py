@@ -125,12 +125,9 @@ def _read_textual(
         from wordspan.files.delimited import read_delimited
 
         return read_delimited(decoder, options, "," if format == "csv" else "\t")
-    from wordspan.files.json_rows import read_json_rows
-    from wordspan.files.json_values import document_items, line_items
+    from wordspan.files.json_rows import read_json, read_json_lines
 
-    if format == "json":
-        return read_json_rows(document_items(decoder), options, faults)
-    return read_json_rows(line_items(decoder, options.skip_rows or 0), options, faults)
+    return (read_json if format == "json" else read_json_lines)(decoder, options)
 
 
 def _read_binary(

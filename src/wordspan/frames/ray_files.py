@@ -9,7 +9,7 @@ import sys
 import threading
 import warnings
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, redirect_stdout
 from functools import partial
 from typing import Any
@@ -28,13 +28,13 @@ from wordspan.core.errors import (
     warn,
 )
 from wordspan.core.transform import as_transform
+from wordspan.dataset.copies import Copy, naming
 from wordspan.dataset.dataset import Dataset
+from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files, Stream
-from wordspan.files.options import ReadOptions
-from wordspan.files.paths import STANDARD_STREAM, display_name
 from wordspan.transforms.counting import count_in_dataset, ranked
 
-Job = Callable[[Dataset], Iterator[Any]]
+Task = tuple[Files, Callable[[], Iterator[Any]]]  # a file, and the work on it
 
 _BLOCK_BYTES = 8 * 2**20
 _WAITING_BYTES_PER_CORE = 64 * 2**20
@@ -44,55 +44,65 @@ _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS_FRA
 
 
 def ray_batches(
-    paths: list[str], options: ReadOptions, build: Callable[[Dataset], Dataset], address: str | None
+    files: Files, build: Callable[[Dataset], Dataset], run: Run, address: str | None
 ) -> Iterator[pa.RecordBatch]:
     """Each file's rows put through ``build``, in the order of the files and of their rows."""
-    with closing(_run(paths, options, partial(_serialized_batches, build), address)) as results:
+    tasks = [(part, partial(_serialized_batches, build, part, run)) for part in files.each()]
+    with closing(_run(tasks, address)) as results:
         for serialized in results:
             yield pa.ipc.open_stream(serialized).read_next_batch()
 
 
+def ray_copies(copies: list[Copy], run: Run, address: str | None) -> None:
+    """The workers write the outputs, so only notices and errors come back."""
+
+    def make(copy: Copy) -> Iterator[None]:
+        copy.make(run)
+        yield from ()
+
+    list(_run([(copy.source, partial(make, copy)) for copy in copies], address))
+
+
 def ray_counts(
-    paths: list[str],
-    options: ReadOptions,
-    column: str,
-    transform: Callable[..., Any] | None,
-    address: str | None,
+    files: Files, column: str, transform: Callable[..., Any] | None, address: str | None
 ) -> dict[str, int]:
     """As ``count_tokens``. Only each file's counts leave the workers."""
     step = None if transform is None else as_transform(transform)
 
-    def count(rows: Dataset) -> Iterator[dict[str, int]]:
-        filled = Stream(filter(len, rows._batches()))  # an empty file may not have the column
+    def count(part: Files) -> Iterator[dict[str, int]]:
+        filled = Stream(filter(len, part.batches(Run())))  # an empty file may not have the column
         yield count_in_dataset(Dataset(filled), column, step, threads=1)
 
     total: Counter[str] = Counter()
-    with closing(_run(paths, options, count, address)) as results:
+    with closing(_run([(part, partial(count, part)) for part in files.each()], address)) as results:
         for counts in results:
             total.update(counts)
     return ranked(total)
 
 
-def _serialized_batches(build: Callable[[Dataset], Dataset], rows: Dataset) -> Iterator[pa.Buffer]:
-    for batch in build(rows)._batches():
+def _serialized_batches(
+    build: Callable[[Dataset], Dataset], part: Files, run: Run
+) -> Iterator[pa.Buffer]:
+    for batch in build(Dataset(part))._node.batches(run):
         sink = pa.BufferOutputStream()  # a pickled slice would carry all of its parent's buffers
         with pa.ipc.new_stream(sink, batch.schema) as writer:
             writer.write_batch(batch)
         yield sink.getvalue()
 
 
-def _run(
-    paths: list[str], options: ReadOptions, job: Job, address: str | None
-) -> Generator[Any, None, None]:
-    """All that ``job`` yields for each file, in order."""
-    files = list(map(_shared_path, paths))
+def _run(tasks: Sequence[Task], address: str | None) -> Generator[Any, None, None]:
+    """All that each task yields, in order."""
+    for part, _ in tasks:
+        if part.streams:
+            raise OptionError(
+                f"Ray's workers cannot read {part.name}; name files that every node can open."
+            )
     with _connected(address) as ray:
-        tasks = ray.data.from_items(
-            [{"path": path} for path in files], override_num_blocks=len(files)
-        )
-        _configure(ray, tasks.context)
-        work = partial(_run_task, job, options)
-        blocks = tasks.map_batches(work, batch_format="pyarrow", batch_size=None)
+        numbers = [{"number": number} for number in range(len(tasks))]
+        items = ray.data.from_items(numbers, override_num_blocks=len(tasks))
+        _configure(ray, items.context)
+        work = partial(_run_tasks, tasks)
+        blocks = items.map_batches(work, batch_format="pyarrow", batch_size=None)
         for block in blocks.iter_batches(batch_format="pyarrow", batch_size=None):
             for message in block["message"]:
                 notices, result = pickle.loads(message.as_buffer())
@@ -102,14 +112,6 @@ def _run(
                     raise result
                 if result is not None:
                     yield result
-
-
-def _shared_path(path: str) -> str:
-    if path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isfile(path)):
-        raise OptionError(
-            f"Ray's workers cannot read {display_name(path)}; name files that every node can open."
-        )
-    return os.path.abspath(path)
 
 
 def _configure(ray: Any, context: Any) -> None:
@@ -123,26 +125,26 @@ def _configure(ray: Any, context: Any) -> None:
     )
 
 
-def _run_task(job: Job, options: ReadOptions, task: pa.Table) -> Iterator[pa.Table]:
+def _run_tasks(tasks: Sequence[Task], chosen: pa.Table) -> Iterator[pa.Table]:
     """Results travel as opaque messages, since Ray drops empty batches and merges schemas."""
-    for path in task["path"].to_pylist():
-        results, is_over = job(Dataset(Files([path], options))), False
+    for part, job in map(tasks.__getitem__, chosen["number"].to_pylist()):
+        results, is_over = job(), False
         while not is_over:
-            notices, result = _next_result(results, path)
+            notices, result = _next_result(results, part)
             is_over = result is None or isinstance(result, Exception)
             yield pa.table(
                 {"message": pa.array([pickle.dumps((notices, result))], pa.large_binary())}
             )
 
 
-def _next_result(results: Iterator[Any], path: str) -> tuple[list[str], Any]:
+def _next_result(results: Iterator[Any], part: Files) -> tuple[list[str], Any]:
     """Our errors are results too: Ray then neither retries nor wraps them, and they keep order."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", WordspanWarning)
         try:
             result = next(results, None)
         except WordspanError as error:
-            result = error if path in str(error) else type(error)(f"{path}: " + message_of(error))
+            result = naming(part, error)
     return [message_of(w.message) for w in caught if isinstance(w.message, WordspanWarning)], result
 
 
