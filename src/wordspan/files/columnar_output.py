@@ -14,7 +14,8 @@ from wordspan.core.strings import Texts, as_ints
 from wordspan.files.streams import Borrowed
 from wordspan.kernels import native
 
-GROUP_BYTES = 32 * 2**20
+GROUP_BYTES = 16 * 2**20
+_FIRST_GROUP_BYTES = 4 * 2**20  # so that the writer's thread has work early
 
 Group = list[pa.RecordBatch]
 
@@ -34,13 +35,13 @@ def parquet_can_hold(schema: pa.Schema) -> bool:
 
 def in_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[Group]:
     group: Group = []
-    size = 0
+    size, wanted = 0, min(_FIRST_GROUP_BYTES, GROUP_BYTES)
     for batch in batches:
         group.append(batch)
         size += batch.nbytes + 1024  # so that tiny batches add up too
-        if size >= GROUP_BYTES:
+        if size >= wanted:
             yield group
-            group, size = [], 0
+            group, size, wanted = [], 0, min(2 * wanted, GROUP_BYTES)
     if group:
         yield group
 
@@ -77,6 +78,7 @@ def write_parquet(schema: pa.Schema, batches: Iterable[pa.RecordBatch], sink: Bo
             compression="zstd",
             compression_level=1,
             write_page_checksum=True,
+            write_batch_size=2**14,
             # The least and greatest item of lists are of use to no reader, and slow to find.
             write_statistics=[field.name for field in schema if not pa.types.is_nested(field.type)],
             store_schema=not coded,

@@ -181,4 +181,4 @@ def _zstd() -> ModuleType:
         from compression import zstd
     else:
         from backports import zstd
-    return zstd
+    return cast(ModuleType, zstd)

@@ -8,6 +8,7 @@ from wordspan.core.errors import FileError
 from wordspan.files.decoding import split_lines
 
 _SPOOL_MEMORY_BYTES = 2**23
+_SPLIT_BYTES = 2**16  # a header needs only the first lines of a block, and the rest stays bytes
 
 
 def as_text(block: bytes) -> str:
@@ -36,15 +37,19 @@ class Cursor:
         self._spool.close()
 
     def lines(self) -> Iterator[str]:
-        while held := self._lines or self.held_lines():
+        while self._lines or self._split(_SPLIT_BYTES):
             self.line += 1
-            yield held.popleft()
+            yield self._lines.popleft()
 
     def held_lines(self) -> deque[str]:
         """The next lines, up to the end of a block, without taking them."""
-        if not self._lines:
-            self._lines.extend(split_lines(as_text(self._block or self._next_block())))
-            self._block = b""
+        return self._split(None) if self._block or not self._lines else self._lines
+
+    def _split(self, least: int | None) -> deque[str]:
+        block = self._block or self._next_block()
+        end = len(block) if least is None else block.find(b"\n", least) + 1 or len(block)
+        self._lines.extend(split_lines(as_text(block[:end])))
+        self._block = block[end:]
         return self._lines
 
     def put_back(self, lines: Sequence[str]) -> None:

@@ -23,6 +23,7 @@ from wordspan.files.string_arrays import is_utf8
 from wordspan.kernels import native
 
 _LAST_SPACE = 0x3000
+_PARSED_BYTES = 2**17  # pyarrow parses a third faster in steps that stay in the processor's cache
 
 
 class PlainRecords(NamedTuple):
@@ -57,7 +58,7 @@ def parse_block(
         return None
     dropped = range(len(layout.names), layout.header_width)
     try:
-        columns = _parse(block, plain.size, dialect, layout, [*layout.wanted, *dropped])
+        columns = _parse(block, plain, dialect, layout, [*layout.wanted, *dropped])
     except pa.ArrowInvalid:
         return None
     columns, unnamed = columns[: len(layout.wanted)], columns[len(layout.wanted) :]
@@ -71,29 +72,38 @@ def parse_block(
 
 
 def _parse(
-    block: bytes, size: int, dialect: Dialect, layout: Layout, wanted: list[int]
+    block: bytes, plain: PlainRecords, dialect: Dialect, layout: Layout, wanted: list[int]
 ) -> list[pa.Array]:
+    size, is_joined = plain.size, plain.joined
     # One of Arrow's threads may be the last to hold its input. If Python owned that memory, the
     # thread would need the GIL to free it, which ends the process if Python is shutting down.
     data = pa.allocate_buffer(size)
     memoryview(data).cast("B")[:] = memoryview(block)[:size]
     names = list(map(str, range(layout.header_width)))
     included = [names[index] for index in wanted]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=size + 1, column_names=names),
-        pyarrow.csv.ParseOptions(
-            delimiter=dialect.delimiter,
-            quote_char=dialect.quote or False,
-            newlines_in_values=True,
-            ignore_empty_lines=len(layout.names) > 1,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(included, pa.string()),
-            include_columns=included,
-            check_utf8=False,
-        ),
-    )
+
+    def read(block_size: int) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=block_size, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quote or False,
+                newlines_in_values=True,
+                ignore_empty_lines=len(layout.names) > 1,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(included, pa.string()),
+                include_columns=included,
+                check_utf8=False,
+            ),
+        )
+
+    try:
+        # Where pyarrow cuts between a quoted CR and its LF, it drops the LF.
+        table = read(size + 1 if is_joined or size < _PARSED_BYTES else _PARSED_BYTES)
+    except pa.ArrowInvalid:  # a row may be longer than that
+        table = read(size + 1)
     return [
         column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
         for column in table.columns

@@ -50,6 +50,7 @@ class QuoteGuess:
         self._undecided = dialect.quote is not None and self._width > 1
         self._may_notify = self._width > 1
         self._open_line: int | None = None
+        self._has_joined_unevenly = False  # which shows that the file's cells do span lines
 
     def is_bare_from_here(self) -> bool:
         """To be asked before each record that the careful reader takes."""
@@ -77,7 +78,8 @@ class QuoteGuess:
 
     def question_join(self, line: int, lines: Sequence[str]) -> None:
         """Speak up if a record of several lines could as well be several rows."""
-        if self._may_notify and self._all_fit(lines):
+        self._has_joined_unevenly |= not self._all_fit(lines)
+        if self._may_notify and not self._has_joined_unevenly:
             self._may_notify = False
             warn(
                 f"{self._faults.name}: quotes join lines {line} to {line + len(lines) - 1} into "
