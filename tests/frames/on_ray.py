@@ -97,6 +97,10 @@ def check_the_command_line(address):
             done = cli(*command, *files, "-t", "word", "-o", f"{name}.txt", *engine)
             assert (done.returncode, done.stdout) == (0, ""), done.stderr
         assert Path("ray.txt").read_bytes() == Path("here.txt").read_bytes() != b""
+    for name, engine in [("here", []), ("ray", ["--engine", "ray", "--address", address])]:
+        assert cli("tokenize", *files, "-f", "jsonl", "-o", f"{name}/", *engine).returncode == 0
+    for name in ("english.jsonl", "chinese.jsonl", "mixed.jsonl"):
+        assert Path("ray", name).read_bytes() == Path("here", name).read_bytes() != b""
 
 
 def check_map_columns(ray):

@@ -14,7 +14,7 @@ from wordspan.core.strings import Texts, as_ints
 from wordspan.files.streams import Borrowed
 from wordspan.kernels import native
 
-GROUP_BYTES = 16 * 2**20
+GROUP_BYTES = 12 * 2**20
 _FIRST_GROUP_BYTES = 4 * 2**20  # so that the writer's thread has work early
 
 Group = list[pa.RecordBatch]
