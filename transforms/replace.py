@@ -1,32 +1,38 @@
 """Replacing the matches of a regular expression."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice, repeat
-from operator import attrgetter
+from itertools import islice
 
 import regex
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.automata.parser import parse
-from wordspan.automata.patterns import Result, checked_pattern, checked_timeout, within
-from wordspan.automata.syntax import Chain, Chars, Choice, Node, Repeat, Unsupported, can_be_empty
+from wordspan.automata.patterns import checked_pattern, checked_timeout, within
+from wordspan.automata.syntax import (
+    Group,
+    Look,
+    Node,
+    can_be_empty,
+    walk,
+)
+from wordspan.automata.tables import Mode
 from wordspan.core.columns import Column
 from wordspan.core.errors import check_flag
 from wordspan.core.items import Item
+from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Plan, Request, on_one
 from wordspan.core.rows import Cell
 from wordspan.core.strings import (
-    PythonScanner,
     Span,
     Texts,
+    offsets_from,
 )
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
 from wordspan.transforms import splicing
-from wordspan.transforms.templates import edits_of, parse_template
-from wordspan.transforms.text import Edit, each_text, edited, parts_of, text_plan, traced
+from wordspan.transforms.templates import Template, edits_of, fill_column, filled, parse_template
+from wordspan.transforms.text import Edit, each_text, parts_of, text_plan, traced
 
 
 @dataclass(frozen=True)
@@ -83,29 +89,26 @@ class Replacer:
         self._limit = None if replace_all else 1
         self._compiled = regex.compile(pattern)
         self._template = parse_template(replace, self._compiled)
-        literals = [part for part in self._template if isinstance(part, str)]
-        self._literal = "".join(literals) if len(literals) == len(self._template) else None
-        # The kernel finds only the whole match.
-        self._copies_groups = any(isinstance(part, int) and part > 0 for part in self._template)
+        tree = parse(pattern).tree
+        whole = {0, tree.number} if isinstance(tree, Group) else {0}
+        copied = {part for part in self._template if isinstance(part, int)}
+        self._obstacle = _obstacle(tree, copied)
+        self._groups = tuple(sorted(copied - whole))
+        # The same template for the matcher's spans: that of the match, and then of those groups.
+        self._by_span: Template = tuple(
+            part if isinstance(part, str) else 0 if part in whole else self._groups.index(part) + 1
+            for part in self._template
+        )
+        self._width = 1 + len(self._groups)
+        # The other kernels are faster, but give no group and no empty match.
+        self._mode: Mode = "groups" if self._groups or can_be_empty(tree) else "matches"
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return matcher_for(self._pattern, "matches", self._timeout)
+        return matcher_for(self._pattern, self._mode, self._timeout, self._groups)
 
-    @cached_property
-    def _obstacle(self) -> str | None:
-        try:
-            tree = parse(self._pattern)
-        except Unsupported as reason:
-            return str(reason)
-        if can_be_empty(tree):
-            return "a pattern that can match an empty string"
-        if self._copies_groups and not _ignores_context(tree):
-            return "a copied group in a pattern that looks beyond its match"
-        return None
-
-    def _rows_use_kernel(self) -> bool:
-        return not self._copies_groups and self._obstacle is None and self._matcher.may_compile()
+    def _uses_kernel(self) -> bool:
+        return self._obstacle is None and self._matcher.may_compile()
 
     def define(self, text: str) -> str:
         def substitute(seconds: float | None) -> str:
@@ -114,86 +117,71 @@ class Replacer:
 
         return within(self._timeout, self._pattern, substitute)
 
+    def _row(self, text: str) -> tuple[list[int], list[int]]:
+        starts, ends, _ = self._matcher.row(text)
+        return (starts[: self._width], ends[: self._width]) if self._limit else (starts, ends)
+
     def text(self, text: str) -> str:
-        return (
-            edited(text, self._kernel_edits(text)) if self._rows_use_kernel() else self.define(text)
-        )
+        if not self._uses_kernel():
+            return self.define(text)
+        starts, ends = self._row(text)
+        return filled(self._by_span, self._width, text, starts, ends) if starts else text
 
     def item(self, kernels: bool, item: Item) -> Item:
-        edits = self._kernel_edits if kernels and self._rows_use_kernel() else self._edits
+        edits = self._kernel_edits if kernels and self._uses_kernel() else self._edits
         return traced(item, edits(item.value))
 
-    def _search(self, text: str, read: Callable[[regex.Match[str]], Result]) -> list[Result]:
-        def search(seconds: float | None) -> list[Result]:
-            found = self._compiled.finditer(text, concurrent=False, timeout=seconds)
-            return list(map(read, islice(found, self._limit)))
-
-        return within(self._timeout, self._pattern, search)
-
     def _edits(self, text: str) -> list[Edit]:
-        matches = self._search(text, attrgetter("regs"))
+        def search(seconds: float | None) -> list[tuple[Span, ...]]:
+            found = self._compiled.finditer(text, concurrent=False, timeout=seconds)
+            return [match.regs for match in islice(found, self._limit)]
+
+        matches = within(self._timeout, self._pattern, search)
         return [edit for spans in matches for edit in edits_of(self._template, spans, text)]
 
-    def _kernel_edits(self, text: str) -> Iterable[Edit]:
-        starts, ends, _ = self._matcher.row(text)
-        if self._literal is not None:
-            return zip(starts[: self._limit], ends, repeat(self._literal), strict=False)
-        spans = zip(starts[: self._limit], ends, strict=False)
-        return [edit for span in spans for edit in edits_of(self._template, (span,), text)]
+    def _kernel_edits(self, text: str) -> list[Edit]:
+        spans = zip(*self._row(text), strict=True)
+        matches = zip(*[spans] * self._width, strict=True)
+        return [edit for match in matches for edit in edits_of(self._by_span, match, text)]
 
     def path(self) -> ColumnPath:
-        if self._obstacle:
-            how = f"the regex module, row by row (because of {self._obstacle})"
-            return ColumnPath(on_one(self._column_by_regex), lambda: how, is_compiled=False)
-        path = self._matcher.column_path(on_one(self.column))
-        if not self._copies_groups:
-            return path
-        return replace(path, describe=lambda: f"{path.describe()}, and the regex module for groups")
+        if self._obstacle is None:
+            return self._matcher.column_path(on_one(self.column))
+        how = f"the regex module, row by row (because of {self._obstacle})"
+        return ColumnPath(on_one(self._column_by_regex), lambda: how, is_compiled=False)
 
     def column(self, column: Column) -> Column:
-        column = splicing.packed(column)
+        if not self._uses_kernel():
+            return self._column_by_regex(column)
+        column, width = splicing.packed(column), self._width
         found = column.strings.scan(self._matcher)
-        found = splicing.first_in_each_string(found) if self._limit else found
-        if self._literal is not None:
-            return splicing.overwrite(column, found, self._literal)
-        return splicing.rewrite(
-            column,
-            found,
-            lambda match: edited(match, self._edits_of_match(match)),
-            lambda match: parts_of(self._edits_of_match(match), len(match)),
-        )
-
-    def _edits_of_match(self, matched: str) -> list[Edit]:
-        def find_groups(seconds: float | None) -> tuple[Span, ...]:
-            match = self._compiled.fullmatch(matched, concurrent=False, timeout=seconds)
-            assert match
-            return match.regs
-
-        spans: tuple[Span, ...] = ((0, len(matched)),)
-        if self._copies_groups:
-            spans = within(self._timeout, self._pattern, find_groups)
-        return edits_of(self._template, spans, matched)
+        starts, ends = found.starts.reshape(-1, width), found.ends.reshape(-1, width)
+        rows = found.rows // width
+        if self._limit:
+            has_match = np.diff(rows) > 0
+            starts, ends = starts[rows[:-1][has_match]], ends[rows[:-1][has_match]]
+            rows = offsets_from(has_match)
+        return fill_column(self._by_span, column, rows, starts, ends)
 
     def _column_by_regex(self, column: Column) -> Column:
-        if column.alignment is None:
-            return column.holding(Texts.pack(list(map(self.define, column.strings.tolist()))))
         column = splicing.packed(column)
-        if self._literal is not None:
-            scanner = PythonScanner(lambda text: self._search(text, regex.Match.span))
-            return splicing.overwrite(column, column.strings.scan(scanner), self._literal)
+        chosen = self._matcher.may_match(column.strings)
+        if column.alignment is None and chosen is None:
+            return column.holding(Texts.pack(list(map(self.define, column.strings.tolist()))))
         return splicing.rewrite(
             column,
-            splicing.whole_strings(column.strings),
+            splicing.whole_strings(column.strings, chosen),
             self.define,
             lambda text: parts_of(self._edits(text), len(text)),
         )
 
 
-def _ignores_context(node: Node) -> bool:
-    """Whether a match has the same groups when it is cut out of its text."""
-    match node:
-        case Chain(children) | Choice(children):
-            return all(map(_ignores_context, children))
-        case Repeat():
-            return not node.possessive and _ignores_context(node.body)
-    return isinstance(node, Chars)
+def _obstacle(tree: Node, copied: set[int]) -> str | None:
+    """What the search kernel cannot note, though it finds the matches."""
+    numbers = [node.number for node in walk(tree) if isinstance(node, Group)]
+    if any(numbers.count(number) > 1 for number in copied):
+        return "a copied group whose name occurs twice"
+    looks = (node for node in walk(tree) if isinstance(node, Look))
+    if any(isinstance(n, Group) and n.number in copied for look in looks for n in walk(look)):
+        return "a copied group inside a lookaround"
+    return None

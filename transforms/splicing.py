@@ -52,12 +52,6 @@ def whole_strings(texts: Strings, mask: Mask | None = None) -> Found:
     return found if mask is None else found.keep(mask)
 
 
-def first_in_each_string(found: Found) -> Found:
-    is_first = np.zeros(len(found.starts), np.bool_)
-    is_first[found.rows[:-1][found.counts() > 0]] = True
-    return found.keep(is_first)
-
-
 def with_character_before(texts: Strings, runs: Found, needs_it: Callable[[str], bool]) -> Found:
     """Widen the runs that ``needs_it`` picks by one character, within their strings."""
     if not len(runs.starts):
@@ -92,7 +86,7 @@ def rewrite(column: Column, found: Found, function: TextFunction, parts: PartsFu
 
     if new == old and column.alignment is None:
         return column
-    return _splice(column, found, Texts.pack(new).take(choices), all_parts)
+    return splice(column, found, Texts.pack(new).take(choices), all_parts)
 
 
 def overwrite(column: Column, found: Found, new: str) -> Column:
@@ -101,10 +95,10 @@ def overwrite(column: Column, found: Found, new: str) -> Column:
         return column
     table = Texts.pack([new]).take(np.zeros(count, np.intp))
     rows = np.arange(count + 1, dtype=np.int32)
-    return _splice(column, found, table, lambda: (rows, found.starts, found.ends, table.ends))
+    return splice(column, found, table, lambda: (rows, found.starts, found.ends, table.ends))
 
 
-def _splice(
+def splice(
     column: Column, found: Found, new: Strings, parts: Callable[[], tuple[Ints, Ints, Ints, Ints]]
 ) -> Column:
     """``parts`` gives where each stretch's parts begin, then their starts, ends and sizes."""

@@ -1,8 +1,18 @@
 """Replacement templates: what they hold, and the edits that they make of a match."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import chain, repeat
+
 import regex
 
+from wordspan.core.alignment import COPIED
+from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, OptionError, show
+from wordspan.core.lazy import np
+from wordspan.core.strings import Found, Ints, Strings, offsets_from
+from wordspan.transforms import splicing
 from wordspan.transforms.text import Edit
 
 # Literal characters, and the numbers of groups to copy.
@@ -54,3 +64,64 @@ def edits_of(template: Template, spans: tuple[tuple[int, int], ...], text: str) 
         edits.append((done, start, literal))
         done, literal = end, ""
     return [*edits, (done, last, literal)]
+
+
+def filled(template: Template, width: int, text: str, starts: list[int], ends: list[int]) -> str:
+    """The text with its matches replaced. Each match has ``width`` spans, its own first."""
+
+    def cut(firsts: Iterable[int], lasts: Iterable[int]) -> list[str]:
+        return [text[first:last] for first, last in zip(firsts, lasts, strict=False)]
+
+    parts = [
+        repeat(part) if isinstance(part, str) else cut(starts[part::width], ends[part::width])
+        for part in template
+    ]
+    kept = cut([0, *ends[::width]], starts[::width])
+    return "".join(chain.from_iterable(zip(kept, *parts, strict=False))) + text[ends[-width] :]
+
+
+def fill_column(template: Template, column: Column, rows: Ints, starts: Ints, ends: Ints) -> Column:
+    """As ``filled``. ``starts`` and ``ends`` have a line for each match."""
+    found = Found(rows, starts[:, 0].copy(), ends[:, 0].copy(), rows[:0])
+    literals = [part for part in template if isinstance(part, str)]
+    if len(literals) == len(template) or not len(starts):
+        return splicing.overwrite(column, found, "".join(literals))
+    source = Strings(column.strings.data, rows[:0], rows[:0]).followed_by(literals)
+    firsts, lasts = np.empty((2, len(starts), len(template)), np.int32)
+    for at, part in enumerate(template):
+        if isinstance(part, str):
+            firsts[:, at], lasts[:, at] = (
+                a[literals.index(part)] for a in (source.starts, source.ends)
+            )
+        else:
+            firsts[:, at], lasts[:, at] = starts[:, part], ends[:, part]
+    parts = Strings(source.data, firsts.ravel(), lasts.ravel()).packed()
+    new = Strings(
+        parts.data, parts.starts[:: len(template)], parts.ends[len(template) - 1 :: len(template)]
+    )
+    return splicing.splice(column, found, new, lambda: _parts(template, found, new, firsts, lasts))
+
+
+def _parts(
+    template: Template, found: Found, new: Strings, firsts: Ints, lasts: Ints
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """What ``edits_of`` says of each match, in the form that ``splice`` takes."""
+    done, waiting = found.starts, np.zeros(len(new), np.int32)  # the literals' bytes since `done`
+    is_in_order = np.ones(len(new), np.bool_)
+    parts = []  # a start, an end and a size; those of size 0 are dropped
+    for part, start, end in zip(template, firsts.T, lasts.T, strict=True):
+        if isinstance(part, str):
+            waiting = waiting + (end - start)
+            continue
+        is_used = start < end
+        is_in_order &= ~is_used | ((start >= done) & (end <= found.ends))
+        parts += [(done, start, waiting * is_used), (start, end, COPIED * is_used)]
+        done, waiting = np.where(is_used, end, done), waiting * ~is_used
+    table = np.array([*parts, (done, found.ends, waiting)], np.int32)
+    table[:, 2, ~is_in_order] = 0
+    table[0][:, ~is_in_order] = np.array([found.starts, found.ends, new.ends - new.starts])[
+        :, ~is_in_order
+    ]
+    starts, ends, sizes = table.transpose(1, 2, 0)
+    kept = sizes != 0
+    return offsets_from(kept.sum(axis=1)), starts[kept], ends[kept], sizes[kept]

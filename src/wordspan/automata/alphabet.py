@@ -2,11 +2,21 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 
-from wordspan.automata.classes import members_of
-from wordspan.automata.syntax import NEWLINE, AnyOf, Chars, Condition, FinalNewline, Neighbour, Not
+from wordspan.automata.classes import few_members, members_of
+from wordspan.automata.syntax import (
+    NEWLINE,
+    AnyOf,
+    Chars,
+    Condition,
+    FinalNewline,
+    Neighbour,
+    Not,
+    Unsupported,
+    walk,
+)
 from wordspan.core.charsets import CODE_POINTS
 
 # A context is what conditions can see on one side of a position: one bit for each class that
@@ -14,10 +24,14 @@ from wordspan.core.charsets import CODE_POINTS
 EDGE = 0
 _PRESENT, _FINAL = 1, 2
 
+_MOST_LETTERS = (
+    60_000  # a letter has 16 bits in the kernels, which also need some numbers of their own
+)
+
 
 class Alphabet:
     def __init__(self, consumed: Iterable[Chars], conditions: Iterable[Condition]) -> None:
-        leaves = [leaf for condition in conditions for leaf in _leaves(condition)]
+        leaves = [leaf for condition in conditions for leaf in walk(condition)]
         watched = [leaf.chars for leaf in leaves if isinstance(leaf, Neighbour)]
         self._sees_final_newline = FinalNewline() in leaves
         watched += [NEWLINE] * self._sees_final_newline
@@ -34,6 +48,8 @@ class Alphabet:
         letters: dict[int, int] = {}
         letter_of, membership = array("H"), 0
         for start, end in pairwise(sorted(toggles)):
+            if len(letters) > _MOST_LETTERS:
+                raise Unsupported(f"its size, more than {_MOST_LETTERS:,} different characters")
             membership ^= toggles[start]
             letter_of += array("H", [letters.setdefault(membership, len(letters))]) * (end - start)
         return letter_of, list(letters)
@@ -44,13 +60,22 @@ class Alphabet:
     def is_in(self, letter: int, chars: Chars) -> bool:
         return bool(self._memberships[letter] & self._bits[chars])
 
+    def letters_in(self, chars: Chars) -> int:
+        """A bit for each letter of the class."""
+        if (points := few_members(chars)) is not None:
+            return sum({1 << self.letter_of[point] for point in points})
+        return sum(1 << letter for letter in range(len(self)) if self.is_in(letter, chars))
+
     def context(self, letter: int, *, is_last: bool = False) -> int:
         is_final = is_last and self._sees_final_newline and self.is_in(letter, NEWLINE)
         return self._memberships[letter] & self._watched | _PRESENT | _FINAL * is_final
 
-    @staticmethod
-    def seen_from_behind(context: int) -> int:
-        return context & ~_FINAL
+    @property
+    def context_bits(self) -> int:
+        return (self._watched | _PRESENT | _FINAL).bit_length()
+
+    def seen_from_behind(self, context: int) -> int:
+        return context & (self._watched | _PRESENT)
 
     def holds(self, condition: Condition, behind: int, ahead: int) -> bool:
         match condition:
@@ -61,14 +86,3 @@ class Alphabet:
             case AnyOf(conditions):
                 return any(self.holds(inner, behind, ahead) for inner in conditions)
         return bool(ahead & _FINAL)
-
-
-def _leaves(condition: Condition) -> Iterator[Condition]:
-    match condition:
-        case Not(inner):
-            yield from _leaves(inner)
-        case AnyOf(conditions):
-            for inner in conditions:
-                yield from _leaves(inner)
-        case _:
-            yield condition

@@ -44,7 +44,7 @@ def build_backward(program: Program) -> tuple[list[Outlook], list[list[int]]]:
     numbering = Numbering(Outlook(EDGE, 0), FIXED_COLUMNS + len(letters))
     table = []
     for ahead, live in numbering.states:
-        targets = [ACCEPT, *_set_bits(live)]
+        targets = [ACCEPT, *set_bits(live)]
         succeeding = dict.fromkeys(behinds, 0)
         program.spend(len(succeeding) * len(targets) + 5 * len(letters))
         for behind in succeeding:
@@ -52,12 +52,16 @@ def build_backward(program: Program) -> tuple[list[Outlook], list[list[int]]]:
             for target in targets:
                 succeeding[behind] |= sources.get(target, 0)
         contexts = lasts if ahead == EDGE else behinds
-        earlier = (Outlook(contexts[n], succeeding[behinds[n]] & takers[n]) for n in letters)
+        lives = (succeeding[behinds[n]] & takers[n] for n in letters)
+        earlier = (
+            Outlook(program.with_lookaheads(context, bits), bits)
+            for context, bits in zip(contexts, lives, strict=True)
+        )
         table.append(list(map(numbering.number, earlier)))
     return numbering.states, table
 
 
-def _set_bits(bits: int) -> list[int]:
+def set_bits(bits: int) -> list[int]:
     found = []
     while bits:
         found.append(bits.bit_length() - 1)

@@ -9,6 +9,9 @@ import regex
 from wordspan.automata.syntax import Chars
 from wordspan.core.charsets import CODE_POINTS, Ranges, ranges_of
 
+_FEW = 4
+_CASED = r"[\p{Cased}\p{Changes_When_Casemapped}\p{Changes_When_Casefolded}]"
+
 
 @cache
 def every_character() -> str:
@@ -23,5 +26,34 @@ def members(source: str) -> Ranges:
     return tuple(run.span() for run in runs)
 
 
+@cache
+def cased_characters() -> str:
+    runs = regex.findall(_CASED + "++", every_character(), concurrent=False)
+    return "".join(runs)
+
+
+def has_case(character: str) -> bool:
+    if character.isascii():
+        return character.isalpha()
+    return regex.match(_CASED, character) is not None
+
+
+@lru_cache(maxsize=4096)
+def _in_any_case(source: str) -> Ranges:
+    """As ``members``, for one letter. A word list may have hundreds, so only letters are tried."""
+    return ranges_of(regex.findall(source, cased_characters(), concurrent=False))
+
+
 def members_of(chars: Chars) -> Ranges:
-    return ranges_of(chars.literal) if chars.literal else members(chars.source)
+    if chars.literal:
+        return ((ord(chars.literal), ord(chars.literal) + 1),)
+    is_letter = chars.body.startswith("\\U") and has_case(chr(int(chars.body[2:], 16)))
+    return _in_any_case(chars.source) if is_letter else members(chars.source)
+
+
+def few_members(chars: Chars) -> tuple[int, ...] | None:
+    """The code points of a class that is one character, in any case or not."""
+    ranges = members_of(chars)
+    if len(ranges) > _FEW or sum(end - start for start, end in ranges) > _FEW:
+        return None
+    return tuple(point for start, end in ranges for point in range(start, end))

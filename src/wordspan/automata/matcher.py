@@ -11,21 +11,23 @@ import regex
 
 from wordspan.automata.parser import parse
 from wordspan.automata.patterns import within
-from wordspan.automata.syntax import Unsupported
 from wordspan.automata.tables import Kernel, Mode, load_kernel
 from wordspan.core import limits
 from wordspan.core.backend import backend, has_kernels, why_no_kernels
 from wordspan.core.columns import Columns
+from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath
 from wordspan.core.strings import (
     Bytes,
     ColumnScan,
     Ints,
+    Mask,
     PythonScanner,
     RowScan,
     Span,
     Strings,
     Texts,
+    offsets_from,
     row_scan,
 )
 from wordspan.kernels import native
@@ -37,17 +39,16 @@ _ROW_COST = 50  # what a call costs, in characters
 class Matcher:
     """A ``Scanner``. Its state decides only the speed, never the result."""
 
-    def __init__(self, pattern: str, mode: Mode, timeout: float | None) -> None:
+    def __init__(
+        self, pattern: str, mode: Mode, timeout: float | None, groups: tuple[int, ...] = ()
+    ) -> None:
+        self._groups = groups
         self._pattern, self._mode, self._timeout = pattern, mode, timeout
         self._compiled = regex.compile(pattern)
         self._kernel: Kernel | None = None
-        self._refusal: str | None = None
+        self._refusal = parse(pattern).refusal
         self._seen = 0
         self._lock = threading.RLock()
-        try:
-            parse(pattern)
-        except Unsupported as reason:
-            self._refusal = str(reason)
 
     def spans(self, text: str) -> list[Span]:
         """The definition."""
@@ -57,7 +58,15 @@ class Matcher:
         if self._mode == "whole":
             found = self._compiled.fullmatch(text, concurrent=False, timeout=seconds)
             return [(0, len(text))] if found and text else []
-        spans = [m.span() for m in self._compiled.finditer(text, concurrent=False, timeout=seconds)]
+        matches = self._compiled.finditer(text, concurrent=False, timeout=seconds)
+        if self._mode == "groups":
+            unused = (-1, -1)
+            return [
+                (match.start(),) * 2 if match.span(group) == unused else match.span(group)
+                for match in matches
+                for group in (0, *self._groups)
+            ]
+        spans = [match.span() for match in matches]
         if self._mode == "gaps":
             edges = [0, *chain.from_iterable(spans), len(text)]
             spans = list(zip(edges[::2], edges[1::2], strict=True))
@@ -66,21 +75,26 @@ class Matcher:
     def may_compile(self) -> bool:
         return self._refusal is None and has_kernels()
 
-    def kernel(self) -> native.PackingScanner | None:
-        if self._kernel is None and self.may_compile():
+    def _loaded(self) -> Kernel:
+        if self._kernel is None:
             with self._lock:
-                try:
-                    self._kernel = self._kernel or load_kernel(self._pattern, self._mode)
-                except Unsupported as reason:
-                    self._refusal = str(reason)
-        return self._kernel.scanner if self._kernel else None
+                self._kernel = self._kernel or load_kernel(self._pattern, self._mode, self._groups)
+                self._refusal = None if self._kernel.scanner else self._kernel.name
+        return self._kernel
+
+    def kernel(self) -> native.PackingScanner | None:
+        return self._loaded().scanner if self.may_compile() else None
 
     def path(self) -> str:
         if not has_kernels():
             return f"the regex module, row by row ({why_no_kernels()})"
-        if self.kernel() and self._kernel:
-            return f"{self._kernel.name} kernel ({backend()})"
-        return f"the regex module, row by row (because of {self._refusal})"
+        name, scanner, sieve = self._loaded()
+        if scanner:
+            return f"{name} kernel ({backend()})" + ", only near bytes that a match needs" * bool(
+                sieve
+            )
+        rows = "on the rows with bytes that a match needs" if sieve else "row by row"
+        return f"the regex module, {rows} (because of {name})"
 
     def _is_little(self, characters: int) -> bool:
         return self._kernel is None and self._seen + characters < limits.CHARACTERS_BEFORE_TABLES
@@ -96,18 +110,41 @@ class Matcher:
         return kernel.row(text) if kernel else row_scan(self.spans(text))
 
     def tokens(self, text: str) -> list[str]:
-        if self._kernel:
+        if self._kernel and self._kernel.scanner:
             return self._kernel.scanner.tokens(text)
         starts, ends, _ = self.row(text)
         return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
     def kernel_for(self, texts: Strings) -> native.PackingScanner | None:
         """The kernel, unless the pattern has none or this is too little text to build it for."""
-        return None if self._is_little(len(texts.data) + _ROW_COST * len(texts)) else self.kernel()
+        return None if self._is_little(_cost(texts)) else self.kernel()
+
+    def may_match(self, texts: Strings) -> Mask | None:
+        """Which texts have the bytes that a match needs, if that is known and rules some out."""
+        if (
+            not has_kernels()
+            or self._is_little(_cost(texts))
+            or not (sieve := self._loaded().sieve)
+        ):
+            return None
+        chosen = texts.scan(sieve).counts() > 0
+        return None if chosen.all() else chosen
 
     def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
-        scanner = self.kernel_for(Texts(data, offsets)) or PythonScanner(self._row_spans)
-        return scanner.column(data, offsets)
+        texts, in_python = Texts(data, offsets), PythonScanner(self._row_spans)
+        if kernel := self.kernel_for(texts):
+            return kernel.column(data, offsets)
+        if (chosen := self.may_match(texts)) is None:
+            return in_python.column(data, offsets)
+        found = texts.take(np.flatnonzero(chosen)).scan(in_python)
+        # Any other text has no match, and so is one gap.
+        is_gap = ~chosen & (texts.starts < texts.ends) & (self._mode == "gaps")
+        counts = is_gap.astype(np.int64)
+        counts[chosen] = found.counts()
+        starts, ends = np.repeat(texts.starts, counts), np.repeat(texts.ends, counts)
+        is_found = np.repeat(chosen, counts)
+        starts[is_found], ends[is_found] = found.starts, found.ends
+        return offsets_from(counts), starts, ends, b""
 
     def _row_spans(self, text: str) -> list[Span]:
         if not self.may_compile():
@@ -119,11 +156,19 @@ class Matcher:
         return ColumnPath(run, self.path, is_compiled=self.may_compile())
 
 
+def _cost(texts: Strings) -> int:
+    return len(texts.data) + _ROW_COST * len(texts)
+
+
 @lru_cache(maxsize=256)
-def _shared(pattern: str, mode: Mode, timeout: float | None, _: str) -> Matcher:
-    return Matcher(pattern, mode, timeout)
+def _shared(
+    pattern: str, mode: Mode, timeout: float | None, groups: tuple[int, ...], _: str
+) -> Matcher:
+    return Matcher(pattern, mode, timeout, groups)
 
 
-def matcher_for(pattern: str, mode: Mode = "matches", timeout: float | None = None) -> Matcher:
+def matcher_for(
+    pattern: str, mode: Mode = "matches", timeout: float | None = None, groups: tuple[int, ...] = ()
+) -> Matcher:
     """Equal transforms share a matcher, so a copy that a worker unpickles is warm at once."""
-    return _shared(pattern, mode, timeout, backend())
+    return _shared(pattern, mode, timeout, groups, backend())

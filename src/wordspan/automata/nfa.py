@@ -1,28 +1,48 @@
-"""A syntax tree as a graph of states, whose forks keep the pattern's priorities."""
+"""A syntax tree as a graph of states, whose forks keep the pattern's priorities.
 
-from collections.abc import Callable
-from dataclasses import dataclass
+No path returns to a state without consuming a character, so every walk over the graph ends.
+"""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from wordspan.automata.prefixes import by_first_part
 from wordspan.automata.syntax import (
+    Atomic,
     Chain,
     Chars,
     Choice,
     Condition,
+    Group,
+    Look,
     Neighbour,
     Node,
     Not,
+    Opaque,
     Repeat,
     Unsupported,
     can_be_empty,
+    in_a_row,
 )
-from wordspan.core.limits import MAX_PATTERN_STATES
 
 ACCEPT = 0
+
+_DEEPEST_SHARING = 60  # options share their prefixes through this many forks, each a Python call
 
 
 @dataclass
 class Consume:
     chars: Chars
+    then: int
+
+
+@dataclass
+class Run:
+    """A greedy repeat of one class."""
+
+    chars: Chars
+    least: int
+    most: int | None
     then: int
 
 
@@ -37,12 +57,38 @@ class Check:
     then: int
 
 
+@dataclass
+class Probe:
+    """Goes on if whether ``start`` leads to ACCEPT, reading ahead or backwards, is ``wanted``."""
+
+    start: int
+    ahead: bool
+    wanted: bool
+    then: int
+
+
+@dataclass
+class Save:
+    slot: int
+    then: int
+
+
+State = Consume | Run | Fork | Check | Probe | Save
+
+
 class Nfa:
-    def __init__(self, tree: Node) -> None:
-        self.states: list[Consume | Fork | Check | None] = [None]  # ACCEPT
+    """The edges of ``groups`` are saved. Without ``has_runs``, a repeat is always written out."""
+
+    def __init__(
+        self, tree: Node, most_states: int, groups: Sequence[int] = (), has_runs: bool = False
+    ) -> None:
+        self.states: list[State | None] = [None]  # ACCEPT
+        self.reads_ahead = [True]  # for each state; false inside a lookbehind
+        self._most_states, self._groups, self._has_runs = most_states, groups, has_runs
+        self._ahead, self._sharing = True, 0
         self.start = self._build(tree, ACCEPT)
 
-    def reach(self, state: int, holds: Callable[[Condition], bool]) -> tuple[int, ...]:
+    def reach(self, state: int, passes: Callable[[Check | Probe], bool]) -> tuple[int, ...]:
         """The consuming states and ACCEPT that a backtracker would try from here, in its order."""
         found, seen, stack = [], set(), [state]
         while stack:
@@ -52,17 +98,21 @@ class Nfa:
             match self.states[number]:
                 case Fork(ways):
                     stack.extend(reversed(ways))
-                case Check(condition, then):
-                    if holds(condition):
-                        stack.append(then)
-                case _:
+                case (Check() | Probe()) as test:
+                    stack += [test.then] * passes(test)
+                case Save(then=then):
+                    stack.append(then)
+                case other:
                     found.append(number)
+                    if isinstance(other, Run) and not other.least:
+                        stack.append(other.then)
         return tuple(found)
 
-    def _add(self, state: Consume | Fork | Check) -> int:
-        if len(self.states) > MAX_PATTERN_STATES:
-            raise Unsupported(f"its size, more than {MAX_PATTERN_STATES:,} states")
+    def _add(self, state: State) -> int:
+        if len(self.states) > self._most_states:
+            raise Unsupported(f"its size, more than {self._most_states:,} states")
         self.states.append(state)
+        self.reads_ahead.append(self._ahead)
         return len(self.states) - 1
 
     def _build(self, node: Node, then: int) -> int:
@@ -70,38 +120,125 @@ class Nfa:
         match node:
             case Chars():
                 return self._add(Consume(node, then))
-            case Chain(parts):
-                for part in reversed(parts):
-                    then = self._build(part, then)
-                return then
+            case Group(number, body) if number in self._groups:
+                slot = 2 * self._groups.index(number)
+                inside = self._build(body, self._add(Save(slot + 1, then)))
+                return self._add(Save(slot, inside))
+            case Chain() | Group():
+                return self._chain(self._as_read(node), then)
             case Choice(options):
-                return self._add(Fork([self._build(option, then) for option in options]))
+                return self._choice(list(map(self._as_read, options)), then)
             case Repeat():
                 return self._repeat(node, then)
+            case Atomic(body):
+                return self._atomic(body, then)
+            case Look(body, ahead, wanted):
+                outer, self._ahead = self._ahead, ahead
+                start = self._build(body, ACCEPT)
+                self._ahead = outer
+                return self._add(Probe(start, ahead, wanted, then))
+            case Opaque():
+                raise Unsupported("a part that only regex can run")
         return self._add(Check(node, then))
+
+    def _as_read(self, node: Node) -> list[Node]:
+        return in_a_row(node, self._groups)[:: 1 if self._ahead else -1]
+
+    def _chain(self, parts: list[Node], then: int) -> int:
+        for part in reversed(parts):
+            then = self._build(part, then)
+        return then
+
+    def _choice(self, options: list[list[Node]], then: int) -> int:
+        """Options that begin alike share their first states, which makes a word list a tree."""
+        if self._sharing == _DEEPEST_SHARING:
+            return self._add(Fork([self._chain(option, then) for option in options]))
+        self._sharing += 1
+        ways = []
+        for prefix, rests in by_first_part(options):
+            ways.append(self._chain(prefix, self._choice(rests, then) if rests else then))
+        self._sharing -= 1
+        ways = list(dict.fromkeys(ways))
+        return ways[0] if len(ways) == 1 else self._add(Fork(ways))
 
     def _repeat(self, repeat: Repeat, then: int) -> int:
         body, least, most = repeat.body, repeat.least, repeat.most
-        if can_be_empty(body) and (most is None or most > 1):
-            # When such a loop stops depends on the bookkeeping of regex's own backtracker.
-            raise Unsupported("a repeat of a group that can match nothing")
         stop = first = then
-        if repeat.possessive and isinstance(body, Chars):  # it stops early only where it must
-            stop = self._add(Check(Not(Neighbour(body, ahead=True)), then))
+        if isinstance(body, Chars):
+            if repeat.possessive:  # it stops early only where it must
+                stop = self._add(Check(Not(Neighbour(body, self._ahead)), then))
+            if self._has_runs and not repeat.lazy and (most is None or not repeat.possessive):
+                return self._add(Run(body, least, most, stop))
+        may_idle = can_be_empty(body) and most != 1
 
-        def ways(again: int) -> list[int]:
-            return [stop, again] if repeat.lazy else [again, stop]
+        def again(onward: int) -> int:
+            """A round that matches nothing is the last, as in ``regex``."""
+            start = self._build(body, onward)
+            return self._until_consumed(start, onward, then) if may_idle else start
+
+        def ways(start: int) -> list[int]:
+            return [stop, start] if repeat.lazy else [start, stop]
 
         if most is None:
             loop = Fork([])
             first = self._add(loop)
-            again = self._build(body, first)
-            loop.ways = ways(again)
-            if least:
-                first, least = again, least - 1
+            start = again(first)
+            loop.ways = ways(start)
+            if least and not may_idle:
+                first, least = start, least - 1
         else:
             for _ in range(most - least):
-                first = self._add(Fork(ways(self._build(body, first))))
+                first = self._add(Fork(ways(again(first))))
         for _ in range(least):
             first = self._build(body, first)
+        return first
+
+    def _until_consumed(self, start: int, old_end: int, new_end: int) -> int:
+        """Copy what comes before the first character, with another end for consuming none."""
+        copies = {old_end: new_end}
+        waiting: list[State] = []
+
+        def copy_of(number: int) -> int:
+            state = self.states[number]
+            if number not in copies and isinstance(state, Run) and not state.least:
+                some = [self._add(replace(state, least=1))] if state.most != 0 else []
+                waiting.append(none := Fork([*some, state.then]))
+                copies[number] = self._add(none)
+            elif number not in copies and isinstance(state, Fork | Check | Probe | Save):
+                waiting.append(copy := replace(state))
+                copies[number] = self._add(copy)
+            return copies.get(number, number)
+
+        first = copy_of(start)
+        for state in waiting:
+            if isinstance(state, Fork):
+                state.ways = list(map(copy_of, state.ways))
+            else:
+                state.then = copy_of(state.then)
+        return first
+
+    def _atomic(self, body: Node, then: int) -> int:
+        """A fork may take a later way only if no earlier one reaches the end of the group.
+
+        A lookahead into a second copy of the body tells that, so nothing needs to be cut off.
+        """
+        had_runs, self._has_runs = self._has_runs, False
+        low = len(self.states)
+        first = self._build(body, then)
+        high = len(self.states)
+        self._build(body, ACCEPT)
+        self._has_runs = had_runs
+        for number in range(low, high):
+            fork = self.states[number]
+            if not isinstance(fork, Fork) or self.reads_ahead[number] != self._ahead:
+                continue
+            later = fork.ways[-1]
+            for index in reversed(range(len(fork.ways) - 1)):
+                way = fork.ways[index]
+                twin = way + high - low if way >= low else ACCEPT
+                ways = [way, self._add(Probe(twin, self._ahead, False, later))]
+                if index:
+                    later = self._add(Fork(ways))
+                else:
+                    fork.ways = ways
         return first

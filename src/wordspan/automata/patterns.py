@@ -16,6 +16,7 @@ from wordspan.core.errors import (
     keyword,
     option,
     show,
+    warn,
 )
 from wordspan.core.limits import MAX_PATTERN_SIZE
 
@@ -23,8 +24,19 @@ Result = TypeVar("Result")
 
 _EXPLAIN = Message(Mention("explain()", "explain"))  # a method in Python, and a flag too
 _PART = re.compile(r"\\.|\{\s*([0-9]+)[\s,0-9]{0,30}\}|.", re.DOTALL)
+# Escapes, and what is plain text for re but a POSIX class or fuzzy matching for regex.
+_READ_OTHERWISE = re.compile(r"\\.|\[:\^?\w+:\]|\{[0-9<=]*[deis][<=0-9,+deis]*\}", re.DOTALL)
 _FLAG_LETTERS = {"a": "ASCII", "i": "IGNORECASE", "m": "MULTILINE", "s": "DOTALL", "x": "VERBOSE"}
-_REGEX_FLAG_LETTERS = {"f": "FULLCASE", "p": "POSIX", "r": "REVERSE", "w": "WORD", "V1": "V1"}
+_REGEX_FLAG_LETTERS = {
+    "b": "BESTMATCH",
+    "e": "ENHANCEMATCH",
+    "L": "LOCALE",
+    "f": "FULLCASE",
+    "p": "POSIX",
+    "r": "REVERSE",
+    "w": "WORD",
+    "V1": "V1",
+}
 
 
 def checked_pattern(name: str, pattern: Any) -> str:
@@ -33,6 +45,8 @@ def checked_pattern(name: str, pattern: Any) -> str:
         module = re if isinstance(pattern, re.Pattern) else regex
         names = _FLAG_LETTERS | (_REGEX_FLAG_LETTERS if module is regex else {})
         flags = "".join(c for c, name in names.items() if pattern.flags & getattr(module, name))
+        if module is re:
+            _warn_of_other_meaning(name, pattern.pattern, flags)
         pattern = f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
     if not isinstance(pattern, str):
         raise InputTypeError(
@@ -60,6 +74,20 @@ def checked_pattern(name: str, pattern: Any) -> str:
     if compiled.flags & regex.REVERSE:
         raise OptionError(option(name) + f" {show(pattern)} searches backwards; remove the flag r.")
     return pattern
+
+
+def _warn_of_other_meaning(name: str, pattern: str, flags: str) -> None:
+    parts = [part[0] for part in _READ_OTHERWISE.finditer(pattern)]
+    if "a" in flags:  # the two agree on ASCII
+        parts = [part for part in parts if not part.startswith("\\")]
+    differing = [part for part in parts if part[0] != "\\" or part[1] in "wWbBsSdD"]
+    differing += ["the flag i"] * ("i" in flags and "a" not in flags and not pattern.isascii())
+    if differing:
+        warn(
+            option(name) + f" {show(pattern)} was compiled by re, but runs as the regex module "
+            f"reads it, and the two differ on {differing[0]} in some texts: \\w, for one, takes "
+            "combining marks and not ². Pass its text, or compile it with regex, to confirm that."
+        )
 
 
 def _written_out(pattern: str) -> int:

@@ -1,34 +1,48 @@
 """A pattern's states over its alphabet: what both machines are built from."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Generic, TypeVar
 
 from wordspan.automata.alphabet import Alphabet
-from wordspan.automata.nfa import Check, Consume, Nfa
-from wordspan.automata.quirks import check_first_classes
+from wordspan.automata.nfa import ACCEPT, Check, Consume, Nfa, Probe
 from wordspan.automata.syntax import Node, Unsupported
-from wordspan.core.limits import MAX_BUILD_STEPS, MAX_TABLE_CELLS
+from wordspan.core.limits import MAX_BUILD_STEPS, MAX_TABLE_CELLS, MAX_TABLE_STATES
 
 State = TypeVar("State", bound=Hashable)
 
 
 class Program:
     def __init__(self, tree: Node) -> None:
-        self._nfa = nfa = Nfa(tree)
+        self._nfa = nfa = Nfa(tree, MAX_TABLE_STATES)
+        probes = [state for state in nfa.states if isinstance(state, Probe)]
+        if not all(probe.ahead for probe in probes):
+            raise Unsupported("a lookbehind of more than one character")
         self.start = nfa.start
         self.consumers = {n: s for n, s in enumerate(nfa.states) if isinstance(s, Consume)}
-        firsts = (self.consumers.get(n) for n in nfa.reach(nfa.start, lambda _: True))
-        check_first_classes(dict.fromkeys(state.chars for state in firsts if state))
         conditions = dict.fromkeys(s.condition for s in nfa.states if isinstance(s, Check))
         self.alphabet = Alphabet((state.chars for state in self.consumers.values()), conditions)
+        looked_at = {n for probe in probes for n in nfa.reach(probe.start, lambda _: True)}
+        self._looked_at = sum(1 << number for number in looked_at - {ACCEPT})
+        self._shift = self.alphabet.context_bits
         self._reached: dict[tuple[int, int, int], tuple[int, ...]] = {}
         self._steps = 0
+
+    def with_lookaheads(self, context: int, live: int) -> int:
+        """A context ahead also says which of the lookaheads' first states can succeed."""
+        return context | (live & self._looked_at) << self._shift
+
+    def _passes(self, behind: int, ahead: int, state: Check | Probe) -> bool:
+        if isinstance(state, Check):
+            return self.alphabet.holds(state.condition, behind, ahead)
+        live = ahead >> self._shift | 1 << ACCEPT
+        return any(live >> n & 1 for n in self.reach(state.start, behind, ahead)) == state.wanted
 
     def reach(self, state: int, behind: int, ahead: int) -> tuple[int, ...]:
         """What ``state`` may do next between two contexts, best first."""
         key = state, behind, ahead
         if key not in self._reached:
-            ways = self._nfa.reach(state, lambda c: self.alphabet.holds(c, behind, ahead))
+            ways = self._nfa.reach(state, partial(self._passes, behind, ahead))
             self._reached[key] = ways
             self.spend(10 * len(ways) + 30)
         return self._reached[key]

@@ -1,54 +1,89 @@
-"""The machines as flat arrays for the kernels, kept in the cache."""
+"""Chooses a pattern's kernel, and builds its flat tables, which are kept in the cache."""
 
 from array import array
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import regex
 
 from wordspan.automata.backward import build_backward
-from wordspan.automata.classes import members_of
 from wordspan.automata.forward import build_forward
+from wordspan.automata.instructions import build_instructions
+from wordspan.automata.needs import sieve_table
 from wordspan.automata.parser import parse
 from wordspan.automata.program import Program
-from wordspan.automata.syntax import TEXT_END, TEXT_START, Chain, Chars, Node, Repeat, Unsupported
+from wordspan.automata.quirks import check_case
+from wordspan.automata.runs import run_tables
+from wordspan.automata.syntax import TEXT_END, TEXT_START, Chain, Node, Unsupported
 from wordspan.core.cache import Section, cached
-from wordspan.core.charsets import Ranges, class_table, complement, two_level
+from wordspan.core.charsets import two_level
 from wordspan.kernels import native
 
 # Tokens are a pattern's matches, the gaps between them, or the whole text if it matches.
-Mode = Literal["matches", "gaps", "whole"]
-
+# With "groups", each match gives its span, even if that is empty, and then those of some groups.
+Mode = Literal["matches", "gaps", "whole", "groups"]
 
 Cell = tuple[int, int]  # the next state, and what the slot becomes
 
 
 class Kernel(NamedTuple):
-    name: str
-    scanner: "native.PackingScanner"
+    name: str  # of the kernel; without a scanner, what keeps the pattern on regex
+    scanner: "native.PackingScanner | None"
+    sieve: "native.Sieve | None" = None
 
 
-def load_kernel(pattern: str, mode: Mode) -> Kernel:
-    """Raises ``Unsupported``. That verdict is cached too, since it can take a while to reach."""
-    sources = [text.encode(errors="surrogatepass") for text in (pattern, mode, regex.__version__)]
-    verdict, *tables = cached("pattern", sources, lambda: _build(parse(pattern), mode))
-    name = bytes(verdict).decode()
-    if name == "vector":
-        return Kernel("vector", native.RunScanner(bytes(tables[0])))
-    if name == "scan":
-        return Kernel("scan", native.TableScanner(*tables))
-    raise Unsupported(name)
+def load_kernel(pattern: str, mode: Mode, groups: tuple[int, ...] = ()) -> Kernel:
+    """A refusal is cached too, since it can take a while to reach."""
+    key = pattern, mode, str(groups), regex.__version__, str(regex.DEFAULT_VERSION)
+    sources = [text.encode(errors="surrogatepass") for text in key]
+    needs, verdict, *tables = cached("pattern", sources, lambda: _build(pattern, mode, groups))
+    sieve = native.Sieve(bytes(needs)) if needs else None
+    scanner: native.PackingScanner
+    match name := bytes(verdict).decode(errors="surrogatepass"):
+        case "runs":
+            return Kernel("vector", native.RunScanner(bytes(tables[0])))
+        case "classes":
+            name, scanner = (
+                "vector",
+                native.ClassScanner(tables[0], tables[1], tables[2], tables[3][0]),
+            )
+        case "scan":
+            scanner = native.TableScanner(*tables)
+        case "search":
+            scanner = native.SearchScanner(*tables)
+        case _:
+            return Kernel(name, None, sieve)
+    scanner = native.SievedScanner(sieve, scanner, mode == "gaps") if sieve else scanner
+    return Kernel(name, scanner, sieve)
 
 
-def _build(tree: Node, mode: Mode) -> list[Section]:
-    if (runs := _token_class(tree, mode)) is not None:
-        return [b"vector", class_table(runs)]
+def _build(pattern: str, mode: Mode, groups: tuple[int, ...]) -> list[Section]:
+    """The sieve, the name of the fastest kernel that can run the pattern, and its tables."""
+    tree, refusal = parse(pattern)
+    needs = None
     try:
-        program = Program(Chain((TEXT_START, tree, TEXT_END)) if mode == "whole" else tree)
-        outlooks, backward = build_backward(program)
-        forward = build_forward(program, outlooks, gaps=mode == "gaps")
+        check_case(tree)
+        needs = None if mode == "whole" else sieve_table(tree)
+        if refusal is None:
+            return [needs or b"", *_kernel_tables(tree, mode, groups)]
     except Unsupported as reason:
-        return [str(reason).encode()]
+        refusal = refusal or str(reason)
+    return [needs or b"", refusal.encode(errors="surrogatepass")]
 
+
+def _kernel_tables(tree: Node, mode: Mode, groups: tuple[int, ...]) -> list[Section]:
+    if tables := run_tables(tree, mode):
+        return tables
+    tree = Chain((TEXT_START, tree, TEXT_END)) if mode == "whole" else tree
+    if mode != "groups":
+        with suppress(Unsupported):
+            return _scan_tables(Program(tree), gaps=mode == "gaps")
+    return [b"search", *build_instructions(tree, mode, groups)]
+
+
+def _scan_tables(program: Program, *, gaps: bool) -> list[Section]:
+    outlooks, backward = build_backward(program)
+    forward = build_forward(program, outlooks, gaps=gaps)
     letter_of = program.alphabet.letter_of
 
     def by_slot(by_letter: list[Cell], number: int, at_row_end: Cell) -> list[Cell]:
@@ -68,16 +103,6 @@ def _build(tree: Node, mode: Mode) -> list[Section]:
     ]
     forward_rows = [[(number, 0), *row] for number, row in enumerate(forward)]
     return [b"scan", *two_level(letter_of), *_machine(backward_rows), *_machine(forward_rows)]
-
-
-def _token_class(tree: Node, mode: Mode) -> Ranges | None:
-    """The class whose longest runs are the tokens, if they are that simple."""
-    match tree, mode:
-        case Repeat(Chars() as chars, 1, None, False), "matches":
-            return members_of(chars)
-        case (Chars() as chars) | Repeat(Chars() as chars, 1, None), "gaps":
-            return complement(members_of(chars))
-    return None
 
 
 def _machine(rows: list[list[Cell]]) -> list[Section]:

@@ -18,7 +18,7 @@ from wordspan import __version__
 
 Section = bytes | bytearray | memoryview
 
-_LAYOUT_VERSION = 3  # raise it when a table's layout or meaning changes
+_LAYOUT_VERSION = 4  # raise it when a table's layout or meaning changes
 _HEADER = struct.Struct("<32sII")  # key, checksum of all that follows, number of sections
 
 

@@ -9,11 +9,15 @@ CHUNK_BYTES = 2**20 + 2**16  # a block from a file, with its last line, is one c
 # From this many rows, a list is worth packing into a column, and missing kernels worth a warning.
 LARGE_BATCH_ROWS = 256
 
-# A pattern past one of these has no tables, and runs on the regex module.
+# A pattern past one of these runs on the regex module.
 MAX_PATTERN_NESTING = 50
-MAX_PATTERN_STATES = 5_000
+MAX_PATTERN_STATES = 1_000_000
+MAX_SET_BYTES = 2**28
+
+# A pattern past one of these has no tables, and runs on the search kernel.
+MAX_TABLE_STATES = 2_000
 MAX_TABLE_CELLS = 4_000_000
-MAX_BUILD_STEPS = 20_000_000
+MAX_BUILD_STEPS = 6_000_000
 
 # A pattern runs on the regex module until it has seen text enough to be worth its tables.
 CHARACTERS_BEFORE_TABLES = 50_000

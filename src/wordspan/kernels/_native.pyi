@@ -73,6 +73,18 @@ class RunScanner(PackingScanner):
 class TableScanner(PackingScanner):
     def __init__(self, *tables: memoryview) -> None: ...
 
+class ClassScanner(PackingScanner):
+    def __init__(self, ascii: _Buffer, blocks: _Buffer, numbers: _Buffer, least: int) -> None: ...
+
+class SearchScanner(PackingScanner):
+    def __init__(self, *tables: memoryview) -> None: ...
+
+class Sieve(Scanner):
+    def __init__(self, table: bytes) -> None: ...
+
+class SievedScanner(PackingScanner):
+    def __init__(self, sieve: Sieve, inner: PackingScanner, gives_gaps: bool) -> None: ...
+
 class Lexicon:
     buffer: memoryview
     total: int

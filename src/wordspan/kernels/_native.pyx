@@ -20,6 +20,7 @@ include "layout.pxi"
 include "quoting.pxi"
 include "scanner.pxi"
 include "scan.pxi"
+include "search.pxi"
 include "chinese.pxi"
 include "words.pxi"
 

@@ -24,3 +24,7 @@ const ws_vector *ws_available(size_t index) {
 bool ws_scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
     return ws_active->scan_runs(tables, texts, out);
 }
+
+bool ws_scan_classes(const void *tables, ws_texts texts, ws_spans *out) {
+    return ws_active->scan_classes(tables, texts, out);
+}

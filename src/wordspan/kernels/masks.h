@@ -1,6 +1,8 @@
 /* From 64 bytes to one bit for each, and back. Each instruction set's header defines:
  *
  *   classify(set, block)          which bytes are in a class; reads CLASSIFY_READS bytes
+ *   ascii_members(table, block)   the same for ASCII alone, by a table like ws_filter's
+ *   wide_bytes(block)             the bytes beyond ASCII, and those that begin a character
  *   any_invalid(bytes, size)      whether UTF-8 breaks there; also reads the 3 bytes before
  *   widen(block, slots)           fills 64 slots as if no character were wide; gives the leads
  *   flags_of(slots)               the flags of 64 slots
@@ -21,6 +23,10 @@ typedef struct {
     uint64_t member; /* right but for the exceptions, which begin at the `mixed` bits */
     uint64_t mixed;
 } class_masks;
+
+typedef struct {
+    uint64_t all, leads;
+} wide_masks;
 
 typedef struct {
     uint64_t starts, ends;

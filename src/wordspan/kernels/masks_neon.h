@@ -30,6 +30,24 @@ static inline class_masks classify(const ws_filter *set, const uint8_t *block) {
     return (class_masks){to_bits(member), to_bits(mixed)};
 }
 
+static inline uint64_t ascii_members(const uint8_t table[16], const uint8_t *block) {
+    uint8x16_t members[4];
+    for (int part = 0; part < 4; part++, block += 16) {
+        uint8x16_t inside = by_halves(table, ASCII_ROWS, vld1q_u8(block));
+        members[part] = vtstq_u8(inside, inside);
+    }
+    return to_bits(members);
+}
+
+static inline wide_masks wide_bytes(const uint8_t *block) {
+    uint8x16_t all[4], leads[4];
+    for (int part = 0; part < 4; part++, block += 16) {
+        all[part] = vcgeq_u8(vld1q_u8(block), vdupq_n_u8(0x80));
+        leads[part] = vcgeq_u8(vld1q_u8(block), vdupq_n_u8(0xC0));
+    }
+    return (wide_masks){to_bits(all), to_bits(leads)};
+}
+
 static inline uint64_t widen(const uint8_t *block, uint16_t *slots) {
     uint8x16_t leads[4];
     for (int part = 0; part < 4; part++, block += 16, slots += 16) {

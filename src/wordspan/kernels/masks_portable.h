@@ -14,6 +14,22 @@ static inline class_masks classify(const ws_filter *set, const uint8_t *block) {
     return masks;
 }
 
+static inline uint64_t ascii_members(const uint8_t table[16], const uint8_t *block) {
+    uint64_t members = 0;
+    for (int at = 63; at >= 0; at--)
+        members = members << 1 | (table[block[at] & 15] >> (block[at] >> 4) & 1);
+    return members;
+}
+
+static inline wide_masks wide_bytes(const uint8_t *block) {
+    wide_masks masks = {0, 0};
+    for (int at = 63; at >= 0; at--) {
+        masks.all = masks.all << 1 | block[at] >> 7;
+        masks.leads = masks.leads << 1 | (block[at] >= 0xC0);
+    }
+    return masks;
+}
+
 static inline uint64_t widen(const uint8_t *block, uint16_t *slots) {
     uint64_t leads = 0;
     for (int at = 0; at < 64; at++) slots[at] = block[at] < 128 ? block[at] : WS_LATER_BYTE;

@@ -25,6 +25,23 @@ static inline class_masks classify(const ws_filter *set, const uint8_t *block) {
     return masks;
 }
 
+static inline uint64_t ascii_members(const uint8_t table[16], const uint8_t *block) {
+    uint64_t members = 0;
+    for (int at = 0; at < 64; at += WIDTH)
+        members |= nonzero(by_halves(table, ASCII_ROWS, load(block + at))) << at;
+    return members;
+}
+
+static inline wide_masks wide_bytes(const uint8_t *block) {
+    wide_masks masks = {0, 0};
+    for (int at = 0; at < 64; at += WIDTH) {
+        vector bytes = load(block + at);
+        masks.all |= top_bits(bytes) << at;
+        masks.leads |= top_bits(bytes & OP(add_epi8)(bytes, bytes)) << at;
+    }
+    return masks;
+}
+
 static inline uint64_t squeeze(uint64_t bits, uint64_t chosen) { return _pext_u64(bits, chosen); }
 
 /* Keiser and Lemire's method: each way in which two bytes can clash has a bit, which is set for

@@ -186,11 +186,15 @@ cdef class CharacterScanner(Scanner):
 
 
 cdef class PackingScanner(Scanner):
+    cdef bint overlaps  # groups lie inside their matches, so their copies would not fit
+
     def pack(self, const uint8_t[::1] data, const int32_t[::1] offsets, allocate):
         """Scan and copy at once: each row's first token, the tokens' offsets, and their bytes."""
         cdef ws_texts texts = view_texts(data, offsets)
         cdef ws_spans out = no_spans()
         cdef uint8_t *edges
+        if self.overlaps:
+            raise ValueError("spans that overlap cannot be packed")
         buffers = []
         out.rows = <int32_t *>new_buffer(allocate, 4 * (texts.rows + 1), buffers)
         out.rows[0] = 0

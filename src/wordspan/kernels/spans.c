@@ -30,6 +30,19 @@ void ws_release(ws_spans *spans) {
     ws_free(spans->labels);
 }
 
+bool ws_pack_if_asked(ws_texts texts, ws_spans *spans) {
+    if (!spans->packed) return true;
+    if (!ws_reserve(spans, 1)) return false;
+    int32_t *offsets = ws_allocate(spans->capacity * sizeof *offsets);
+    if (!offsets) return false;
+    size_t size = (size_t)texts.offsets[texts.rows];
+    ws_gather((ws_slices){texts.data, size, spans->starts, spans->ends, spans->count},
+              spans->packed, offsets);
+    ws_free(spans->starts);
+    spans->starts = offsets, spans->packed_size = offsets[spans->count];
+    return true;
+}
+
 size_t ws_longest_row(ws_texts texts) {
     int32_t longest = 0;
     for (size_t r = 0; r < texts.rows; r++) {

@@ -22,7 +22,7 @@ typedef struct {
     int32_t *rows;
     size_t count, capacity;
     bool labelled;
-    /* If this is set, scan_runs and ws_scan_pattern copy the spans' bytes there, end to end, and
+    /* If this is set, the scanners of patterns copy the spans' bytes there, end to end, and
      * `starts` says where each begins there. It needs room for the text and 64 bytes more. */
     uint8_t *packed;
     int32_t packed_size;
@@ -51,6 +51,9 @@ bool ws_grow(ws_spans *spans, size_t more);
 void ws_release(ws_spans *spans);
 size_t ws_longest_row(ws_texts texts);
 bool ws_scan_characters(const void *unused, ws_texts texts, ws_spans *out);
+
+/* Fills `packed` for a scanner that has only listed its spans. They must not overlap. */
+bool ws_pack_if_asked(ws_texts texts, ws_spans *spans);
 
 /* Turn byte positions in the column into character positions in each row, in place. */
 bool ws_count_characters(ws_texts texts, const int32_t *rows, int32_t *starts, int32_t *ends);

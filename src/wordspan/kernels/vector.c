@@ -45,79 +45,16 @@ static inline const uint8_t *readable(const uint8_t *block, int32_t left,
     return padded;
 }
 
-/* Flip the bits of the characters that are exceptions to `usual`. One that begins near the
- * block's end reaches into the next block, through `spill`. */
-static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, const uint8_t *data,
-                                      int32_t base, int32_t size, uint64_t *spill) {
-    uint64_t member = masks.member ^ *spill;
-    *spill = 0;
-    for (uint64_t mixed = masks.mixed; mixed; mixed &= mixed - 1) {
-        int bit = __builtin_ctzll(mixed);
-        int32_t at = base + bit;
-        bool differs = ws_has_bit(set->members, ws_decode(data, &at, size)) != set->filter.usual;
-        uint64_t bytes = ((uint64_t)differs << (at - base - bit)) - differs;
-        member ^= bytes << bit;
-        *spill = bytes >> 1 >> (63 - bit);
-    }
-    return member;
-}
+#include "runs.h"
 
-/* The column is scanned as one text, with a bit at each row's start that breaks a run, so short
- * rows cost no more than long ones. */
-static inline __attribute__((always_inline)) bool
-find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out, uint8_t *restrict packed) {
-    int32_t size = texts.offsets[texts.rows], used = 0;
-    size_t blocks = (size_t)size / 64 + 1;
-    struct { uint64_t bits; size_t runs_before; } *notes = ws_allocate(blocks * sizeof *notes);
-    size_t most = ((size_t)size + texts.rows) / 2; /* runs in one row have gaps between them */
-    if (!notes || !ws_reserve(out, (most < (size_t)size ? most : (size_t)size) + 65)) {
-        ws_free(notes);
-        return false;
+static int32_t find_need(const ws_filter *needs, const uint8_t *data, int32_t at, int32_t size) {
+    const ws_filter filter = *needs;
+    uint8_t padded[CLASSIFY_READS];
+    for (; at < size; at += 64) {
+        uint64_t hits = classify(&filter, readable(data + at, size - at, padded)).mixed;
+        if (hits) return at + __builtin_ctzll(hits);
     }
-    memset(notes, 0, blocks * sizeof *notes);
-    for (size_t r = 1; r <= texts.rows; r++)
-        notes[texts.offsets[r] / 64].bits |= 1ull << texts.offsets[r] % 64;
-
-    int32_t *first = out->starts, *next_start = first, *next_end = out->ends;
-    const ws_filter filter = set->filter; /* a copy can stay in registers */
-    uint64_t carry = 0, spill = 0;
-    for (size_t block = 0; block < blocks; block++) {
-        int32_t base = (int32_t)(block * 64);
-        uint8_t padded[CLASSIFY_READS];
-        const uint8_t *bytes = readable(texts.data + base, size - base, padded);
-        /* Hints cannot fault. The next chunk of a column mostly lies right after this one. */
-        __builtin_prefetch((const void *)((uintptr_t)texts.data + size + base), 0, 2);
-        if (packed) __builtin_prefetch((const void *)((uintptr_t)packed + used + 2048), 1, 3);
-        class_masks masks = classify(&filter, bytes);
-        uint64_t member = fix_exceptions(set, masks, texts.data, base, size, &spill);
-        member &= first_bits(size - base);
-        uint64_t after_member = member << 1 | carry, row_starts = notes[block].bits;
-        uint64_t starts = member & (~after_member | row_starts);
-        carry = member >> 63;
-        notes[block].bits = starts;
-        notes[block].runs_before = (size_t)(next_start - first);
-        if (packed) {
-            next_start += write_positions(squeeze(starts, member), used, next_start);
-            compress(bytes, member, packed + used);
-            used += __builtin_popcountll(member);
-        } else {
-            next_start += write_positions(starts, base, next_start);
-            next_end += write_positions(after_member & (~member | row_starts), base, next_end);
-        }
-    }
-    for (size_t r = 1; r <= texts.rows; r++) {
-        size_t at = (size_t)texts.offsets[r];
-        uint64_t earlier = notes[at / 64].bits & ((1ull << at % 64) - 1);
-        out->rows[r] = (int32_t)notes[at / 64].runs_before + __builtin_popcountll(earlier);
-    }
-    out->packed_size = used;
-    out->count = (size_t)(next_start - first);
-    ws_free(notes);
-    return true;
-}
-
-static bool scan_runs(const void *set, ws_texts texts, ws_spans *out) {
-    return out->packed ? find_runs(set, texts, out, out->packed) : find_runs(set, texts, out, NULL);
+    return size;
 }
 
 static void fill_slots(ws_char_map letters, ws_texts texts, size_t from, size_t to,
@@ -189,4 +126,5 @@ static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_
     (out->packed ? pack_flagged : list_flagged)(slots, texts, from, to, out);
 }
 
-const ws_vector WS_SET = {WS_SET_NAME, is_utf8, measure, scan_runs, fill_slots, read_flags};
+const ws_vector WS_SET = {WS_SET_NAME,  is_utf8,   measure,    scan_runs,
+                          scan_classes, find_need, fill_slots, read_flags};

@@ -1,0 +1,278 @@
+"""A pattern's states as instructions for the search kernel, which kernels/search.h describes.
+
+A set of letters is an integer here, with a bit for each.
+"""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import reduce
+from operator import or_
+
+from wordspan.automata.alphabet import Alphabet
+from wordspan.automata.backward import set_bits
+from wordspan.automata.nfa import ACCEPT, Check, Consume, Fork, Nfa, Probe, Run, Save, State
+from wordspan.automata.syntax import (
+    AnyOf,
+    Chars,
+    Condition,
+    Neighbour,
+    Node,
+    Not,
+    Unsupported,
+    walk,
+)
+from wordspan.core.cache import Section
+from wordspan.core.charsets import two_level
+from wordspan.core.limits import MAX_PATTERN_STATES, MAX_SET_BYTES
+
+Do = IntEnum("Do", "ACCEPT LETTER CLASS SWITCH RUN LAST_RUN FORK CHECK AHEAD BEHIND SAVE", start=0)
+
+_MODES = {"matches": 0, "whole": 0, "gaps": 1, "groups": 2}
+_UNBOUNDED = 2**31 - 1
+_FEWEST_SWITCHED, _MOST_LETTERS_OF_A_BRANCH = 3, 4
+_MOST_KINDS_BEFORE_A_START = 64
+
+
+@dataclass
+class Switch:
+    """Ways that each consume other letters, so that one look-up chooses among them."""
+
+    targets: dict[int, int]
+
+
+def build_instructions(tree: Node, mode: str, groups: Sequence[int]) -> list[Section]:
+    """The arguments of ``native.SearchScanner``."""
+    return _Writer(Nfa(tree, MAX_PATTERN_STATES, groups, has_runs=True)).write(mode, len(groups))
+
+
+def _next_states(state: State | Switch | None) -> list[int]:
+    match state:
+        case None:
+            return []
+        case Fork(ways):
+            return ways
+        case Switch(targets):
+            return list(set(targets.values()))
+        case Probe(start=start, then=then):
+            return [start, then]
+    return [state.then]
+
+
+class _Writer:
+    def __init__(self, nfa: Nfa) -> None:
+        self._start, self._reads_ahead = nfa.start, nfa.reads_ahead
+        self._states: list[State | Switch | None] = [*nfa.states]
+        consumed = dict.fromkeys(s.chars for s in nfa.states if isinstance(s, Consume | Run))
+        conditions = dict.fromkeys(s.condition for s in nfa.states if isinstance(s, Check))
+        self._alphabet = Alphabet(consumed, conditions)
+        self._edge = len(self._alphabet)
+        self._last_newline = 1 << self._edge + 1
+        self._all = (1 << self._edge + 2) - 1
+        self._classes: dict[Chars, int] = {}
+        self._sets: dict[int, int] = {}  # the place of each
+        self._set_bytes = (self._edge + 1) // 8 + 1
+        self._conditions = array("i")
+        self._condition_places: dict[Condition, int] = {}
+        self._aheads: dict[Condition, dict[int, int]] = {}
+        for number, state in enumerate(nfa.states):
+            if isinstance(state, Fork):
+                self._simplify(number, state.ways)
+
+    def _letters(self, chars: Chars) -> int:
+        if chars not in self._classes:
+            letters = self._alphabet.letters_in(chars)
+            has_newline = letters >> self._alphabet.letter_of[ord("\n")] & 1
+            self._classes[chars] = letters | self._last_newline * has_newline
+        return self._classes[chars]
+
+    def _simplify(self, number: int, ways: list[int]) -> None:
+        """Put switches and forks of two ways in the place of a fork."""
+
+        def add(state: Fork | Switch) -> int:
+            self._states.append(state)
+            self._reads_ahead.append(self._reads_ahead[number])
+            return len(self._states) - 1
+
+        added_from = len(self._states)
+        parts: list[int] = []
+        gathered: list[int] = []
+        targets: dict[int, int] = {}
+        for way in [*ways, ACCEPT]:
+            state = self._states[way]
+            letters = self._letters(state.chars) if isinstance(state, Consume) else 0
+            few = set_bits(letters) if letters.bit_count() <= _MOST_LETTERS_OF_A_BRANCH else []
+            if not few or not targets.keys().isdisjoint(few):
+                parts += [add(Switch(targets))] if len(gathered) >= _FEWEST_SWITCHED else gathered
+                gathered, targets = [], {}
+            if few and isinstance(state, Consume):
+                gathered.append(way)
+                targets.update(dict.fromkeys(few, state.then))
+            else:
+                parts.append(way)
+        parts.pop()  # the ACCEPT that closed the last switch
+        later = reduce(lambda later, way: add(Fork([way, later])), reversed(parts))
+        # A fork of one way tries it twice, which changes nothing.
+        self._states[number] = self._states[later] if later >= added_from else Fork([later] * 2)
+
+    def _may_follow(self, condition: Condition, behind: int) -> int:
+        """The letters that may come after the letter ``behind``."""
+        match condition:
+            case Neighbour(chars, True):
+                return self._letters(chars)
+            case Neighbour(chars):
+                return self._all * (self._letters(chars) >> behind & 1)
+            case Not(inner):
+                return self._all ^ self._may_follow(inner, behind)
+            case AnyOf(conditions):
+                return reduce(or_, (self._may_follow(inner, behind) for inner in conditions))
+        return self._last_newline
+
+    def _kinds_behind(self, conditions: Sequence[Condition]) -> list[int]:
+        """For each letter, the first one that the conditions cannot tell from it on their left."""
+        nodes = {node for condition in conditions for node in walk(condition)}
+        classes = [
+            self._letters(n.chars) for n in nodes if isinstance(n, Neighbour) and not n.ahead
+        ]
+        first: dict[tuple[int, ...], int] = {}
+        return [
+            first.setdefault(tuple(letters >> letter & 1 for letters in classes), letter)
+            for letter in range(self._edge + 2)
+        ]
+
+    def _after_any(self, condition: Condition) -> int:
+        if condition not in self._aheads:
+            kinds = self._kinds_behind([condition])
+            self._aheads[condition] = {n: self._may_follow(condition, n) for n in set(kinds)}
+            self._condition_places[condition] = self._add_condition(kinds, self._aheads[condition])
+        return reduce(or_, self._aheads[condition].values())
+
+    def _add_condition(self, kinds: list[int], aheads: dict[int, int]) -> int:
+        places = {kind: self._set(letters) for kind, letters in aheads.items()}
+        self._conditions.extend(map(places.__getitem__, kinds))
+        return len(self._conditions) - len(kinds)
+
+    def _set(self, letters: int) -> int:
+        size = len(self._sets) * self._set_bytes
+        if size + 4 * len(self._conditions) > MAX_SET_BYTES:
+            raise Unsupported(f"its size, classes that take more than {MAX_SET_BYTES:,} bytes")
+        return self._sets.setdefault(letters, size)
+
+    def _firsts(self, start: int, known: dict[int, int], behind: int | None = None) -> int:
+        """All the letters with which a state may lead to a match, after ``behind`` if known."""
+        stack = [start]
+        while stack:
+            state, ahead = self._states[number := stack[-1]], self._reads_ahead[number]
+            consumes = isinstance(state, Consume | Switch) or (
+                isinstance(state, Run) and state.least
+            )
+            onward = [] if consumes else _next_states(state)
+            if missing := [n for n in onward if n not in known]:
+                stack += missing
+                continue
+            letters = reduce(or_, map(known.__getitem__, onward), 0)
+            match state:
+                case None:
+                    letters = self._all
+                case Consume(chars) | Run(chars):
+                    letters |= self._letters(chars)
+                case Switch(targets):
+                    letters = sum(1 << letter for letter in targets)
+                case Check(condition) if ahead and behind is None:
+                    letters &= self._after_any(condition)
+                case Check(condition) if ahead and behind is not None:
+                    letters &= self._may_follow(condition, behind)
+                case Probe():
+                    narrows = state.wanted and state.ahead == ahead and behind is None
+                    letters = known[state.then] & (known[state.start] if narrows else self._all)
+            known[stack.pop()] = letters
+        return known[start]
+
+    def _start_condition(self, firsts: int) -> int:
+        """Between which two letters a match may begin."""
+        kinds = self._kinds_behind(list(self._aheads))
+        if len(set(kinds)) > _MOST_KINDS_BEFORE_A_START:
+            return self._add_condition([0] * len(kinds), {0: firsts})
+        aheads = {kind: firsts & self._firsts(self._start, {}, kind) for kind in set(kinds)}
+        return self._add_condition(kinds, aheads)
+
+    def _in_use(self) -> tuple[list[int], Counter[int]]:
+        """The states that can be reached, and how many ways lead to each."""
+        used, entries = [ACCEPT], Counter({ACCEPT: 1})
+        stack = [self._start]
+        while stack:
+            entries[number := stack.pop()] += 1
+            if entries[number] == 1:
+                used.append(number)
+                state = self._states[number]
+                stack += _next_states(state)
+                # A run ends at many positions, so what follows it is a join.
+                stack += [state.then] if isinstance(state, Run) else []
+        return used, entries
+
+    def write(self, mode: str, groups: int) -> list[Section]:
+        used, entries = self._in_use()
+        places = {number: place for place, number in enumerate(used)}
+        known: dict[int, int] = {}
+        guards: defaultdict[int, int] = defaultdict(lambda: self._all)
+        for number in used:
+            state = self._states[number]
+            for way in _next_states(state) if isinstance(state, Fork | Run) else ():
+                guards[way] = self._firsts(way, known)
+        code, branches = array("i"), []
+        for place, number in enumerate(used):
+            state = self._states[number]
+            if isinstance(state, Switch):
+                branches += [(place, n, places[target]) for n, target in state.targets.items()]
+            fields = self._fields(state, places, guards)
+            code.extend([*fields, *[0] * (5 - len(fields)), self._set(guards[number])])
+            code.append(number != ACCEPT and entries[number] > 1)
+        start_condition = self._start_condition(self._firsts(self._start, known))
+        return [
+            *two_level(self._alphabet.letter_of),
+            array("i", [places[self._start], start_condition, _MODES[mode], groups]).tobytes(),
+            code.tobytes(),
+            b"".join(letters.to_bytes(self._set_bytes, "little") for letters in self._sets),
+            self._conditions.tobytes(),
+            _hash_table(branches),
+        ]
+
+    def _fields(
+        self, state: State | Switch | None, places: dict[int, int], guards: dict[int, int]
+    ) -> list[int]:
+        """A ``ws_instruction`` from its operation on, as far as it is used."""
+        match state:
+            case Consume(chars, then) if (letters := self._letters(chars)).bit_count() == 1:
+                return [Do.LETTER, places[then], letters.bit_length() - 1]
+            case Consume(chars, then):
+                return [Do.CLASS, places[then], self._set(self._letters(chars))]
+            case Run(chars, least, most, then):
+                kind = Do.RUN if (letters := self._letters(chars)) & guards[then] else Do.LAST_RUN
+                most = _UNBOUNDED if most is None else min(most, _UNBOUNDED)
+                return [kind, places[then], self._set(letters), least, most]
+            case Fork([first, second]):
+                return [Do.FORK, places[first], places[second]]
+            case Check(condition, then):
+                self._after_any(condition)
+                return [Do.CHECK, places[then], self._condition_places[condition]]
+            case Probe(start, ahead, wanted, then):
+                return [Do.AHEAD if ahead else Do.BEHIND, places[then], places[start], wanted]
+            case Save(slot, then):
+                return [Do.SAVE, places[then], slot]
+        return [Do.ACCEPT if state is None else Do.SWITCH]
+
+
+def _hash_table(branches: list[tuple[int, int, int]]) -> bytes:
+    """As ``branch`` in search.c reads it. At most a quarter is filled."""
+    mask = (4 << len(branches).bit_length()) - 1
+    table = array("i", bytes(12 * (mask + 1)))
+    for instruction, letter, target in branches:
+        place = (instruction * 0x9E3779B1 + letter * 0x85EBCA6B) % 2**32 >> 8
+        while table[3 * (place & mask)]:
+            place += 1
+        table[3 * (place & mask) : 3 * (place & mask) + 3] = array(
+            "i", [instruction, letter, target]
+        )
+    return table.tobytes()

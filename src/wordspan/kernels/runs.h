@@ -1,0 +1,191 @@
+/* Tokens that are runs of classes, found as bit masks. A part of vector.c.
+ * The column is scanned as one text, with a bit at each row's start that breaks a run, so short
+ * rows cost no more than long ones. */
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef struct {
+    uint64_t bits; /* at first where rows start in the block, and afterwards where runs start */
+    size_t runs_before;
+} block_note;
+
+typedef struct {
+    block_note *notes;
+    size_t blocks, started, ended;
+    int32_t *starts, *ends, size, used;
+    uint64_t carry; /* whether the byte before the block is in a run */
+} run_writer;
+
+INLINE bool open_runs(run_writer *w, ws_texts texts, size_t most, ws_spans *out) {
+    *w = (run_writer){.size = texts.offsets[texts.rows]};
+    w->blocks = (size_t)w->size / 64 + 1;
+    most = most < (size_t)w->size ? most : (size_t)w->size;
+    if (!ws_reserve(out, most + 65) || !(w->notes = ws_allocate(w->blocks * sizeof *w->notes)))
+        return false;
+    memset(w->notes, 0, w->blocks * sizeof *w->notes);
+    for (size_t r = 1; r <= texts.rows; r++)
+        w->notes[texts.offsets[r] / 64].bits |= 1ull << texts.offsets[r] % 64;
+    w->starts = out->starts, w->ends = out->ends;
+    return true;
+}
+
+INLINE void write_runs(run_writer *w, const uint8_t *data, size_t block, const uint8_t *bytes,
+                       uint64_t member, uint64_t starts, uint8_t *restrict packed) {
+    int32_t base = (int32_t)(block * 64);
+    /* Hints cannot fault. The next chunk of a column mostly lies right after this one. */
+    __builtin_prefetch((const void *)((uintptr_t)data + w->size + base), 0, 2);
+    w->notes[block] = (block_note){starts, w->started};
+    if (packed) {
+        __builtin_prefetch((const void *)((uintptr_t)packed + w->used + 2048), 1, 3);
+        w->started += write_positions(squeeze(starts, member), w->used, w->starts + w->started);
+        compress(bytes, member, packed + w->used);
+        w->used += __builtin_popcountll(member);
+    } else {
+        uint64_t ends = (member << 1 | w->carry) & (~member | starts);
+        w->started += write_positions(starts, base, w->starts + w->started);
+        w->ended += write_positions(ends, base, w->ends + w->ended);
+    }
+    w->carry = member >> 63;
+}
+
+INLINE bool close_runs(run_writer *w, ws_texts texts, ws_spans *out) {
+    for (size_t r = 1; r <= texts.rows; r++) {
+        size_t at = (size_t)texts.offsets[r];
+        uint64_t earlier = w->notes[at / 64].bits & ((1ull << at % 64) - 1);
+        out->rows[r] = (int32_t)w->notes[at / 64].runs_before + __builtin_popcountll(earlier);
+    }
+    out->packed_size = w->used;
+    out->count = w->started;
+    ws_free(w->notes);
+    return true;
+}
+
+/* Flip the bits of the characters that are exceptions to `usual`. One that begins near the
+ * block's end reaches into the next block, through `spill`. */
+static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, const uint8_t *data,
+                                      int32_t base, int32_t size, uint64_t *spill) {
+    uint64_t member = masks.member ^ *spill;
+    *spill = 0;
+    for (uint64_t mixed = masks.mixed; mixed; mixed &= mixed - 1) {
+        int bit = __builtin_ctzll(mixed);
+        int32_t at = base + bit;
+        bool differs = ws_has_bit(set->members, ws_decode(data, &at, size)) != set->filter.usual;
+        uint64_t bytes = ((uint64_t)differs << (at - base - bit)) - differs;
+        member ^= bytes << bit;
+        *spill = bytes >> 1 >> (63 - bit);
+    }
+    return member;
+}
+
+INLINE bool find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out,
+                      uint8_t *restrict packed) {
+    run_writer w;
+    /* Runs in one row have gaps between them. */
+    if (!open_runs(&w, texts, ((size_t)texts.offsets[texts.rows] + texts.rows) / 2, out))
+        return false;
+    const ws_filter filter = set->filter; /* a copy can stay in registers */
+    uint64_t spill = 0;
+    for (size_t block = 0; block < w.blocks; block++) {
+        int32_t base = (int32_t)(block * 64);
+        uint8_t padded[CLASSIFY_READS];
+        const uint8_t *bytes = readable(texts.data + base, w.size - base, padded);
+        class_masks masks = classify(&filter, bytes);
+        uint64_t member = fix_exceptions(set, masks, texts.data, base, w.size, &spill);
+        member &= first_bits(w.size - base);
+        uint64_t starts = member & (~(member << 1 | w.carry) | w.notes[block].bits);
+        write_runs(&w, texts.data, block, bytes, member, starts, packed);
+    }
+    return close_runs(&w, texts, out);
+}
+
+static bool scan_runs(const void *set, ws_texts texts, ws_spans *out) {
+    return out->packed ? find_runs(set, texts, out, out->packed) : find_runs(set, texts, out, NULL);
+}
+
+typedef struct {
+    uint64_t member, starts;
+    uint64_t later;     /* the bytes of characters after their first */
+    uint64_t planes[3]; /* the bits of each byte's class number */
+} block_runs;
+
+/* `seeds`, each with the stretch of `bits` that follows it. An addition carries through those. */
+static inline uint64_t spread(uint64_t seeds, uint64_t bits, uint64_t seed_before) {
+    return seeds | (bits & ~(bits + ((seeds << 1 | seed_before) & bits)));
+}
+
+INLINE block_runs runs_in_block(const ws_classes *classes, const run_writer *w, const uint8_t *data,
+                                size_t block, const block_runs *before) {
+    int32_t base = (int32_t)(block * 64);
+    uint8_t padded[CLASSIFY_READS];
+    const uint8_t *bytes = readable(data + base, w->size - base, padded);
+    wide_masks wide = wide_bytes(bytes);
+    block_runs runs = {.later = wide.all & ~wide.leads};
+    for (int k = 0; k < 3; k++) runs.planes[k] = ascii_members(classes->ascii[k], bytes);
+    for (uint64_t leads = wide.leads; leads; leads &= leads - 1) {
+        int32_t at = base + __builtin_ctzll(leads);
+        uint64_t number = ws_map(classes->numbers, ws_decode(data, &at, w->size));
+        for (int k = 0; k < 3; k++) runs.planes[k] |= leads & -leads & -(number >> k & 1);
+    }
+    uint64_t changes = w->notes[block].bits;
+    for (int k = 0; k < 3; k++) {
+        uint64_t last = before->planes[k] >> 63;
+        runs.planes[k] = spread(runs.planes[k], runs.later, last) & first_bits(w->size - base);
+        runs.member |= runs.planes[k];
+        changes |= runs.planes[k] ^ (runs.planes[k] << 1 | last);
+    }
+    runs.starts = runs.member & (changes | (runs.planes[2] & ~runs.later));
+    return runs;
+}
+
+static inline uint64_t from_bit(uint64_t bits, uint64_t next_bits, int shift) {
+    return bits >> shift | next_bits << 1 << (63 - shift);
+}
+
+/* The starts of the runs that have fewer than `least` characters. */
+INLINE uint64_t short_runs(const block_runs *now, const block_runs *next, int least) {
+    uint64_t inner = now->member & ~now->starts, next_inner = next->member & ~next->starts;
+    uint64_t enough = now->starts, has_wide = 0;
+    for (int k = 1; k < least; k++) {
+        enough &= from_bit(inner, next_inner, k);
+        has_wide |= from_bit(now->later, next->later, k);
+    }
+    /* Those have enough bytes. Where a character has several, the characters are counted. */
+    for (uint64_t unsure = enough & has_wide; unsure; unsure &= unsure - 1) {
+        int bit = __builtin_ctzll(unsure);
+        uint64_t rest = from_bit(inner, next_inner, bit) | 1, run = rest & ~(rest + 1);
+        int characters = __builtin_popcountll(run & ~from_bit(now->later, next->later, bit));
+        enough ^= (uint64_t)(characters < least) << bit;
+    }
+    return now->starts & ~enough;
+}
+
+INLINE bool find_classes(const ws_classes *tables, ws_texts texts, ws_spans *out,
+                         uint8_t *restrict packed) {
+    run_writer w;
+    if (!open_runs(&w, texts, SIZE_MAX, out)) return false;
+    const ws_classes classes = *tables;
+    const block_runs none = {0};
+    block_runs now = none;
+    uint64_t dropped = 0;
+    /* A block is written once the next is known, since a run's length may show only there. */
+    for (size_t block = 0; block <= w.blocks; block++) {
+        block_runs next =
+            block < w.blocks ? runs_in_block(&classes, &w, texts.data, block, &now) : none;
+        if (block) {
+            int32_t base = (int32_t)(block * 64 - 64);
+            uint8_t padded[CLASSIFY_READS];
+            if (classes.least > 1)
+                dropped = spread(short_runs(&now, &next, classes.least), now.member & ~now.starts,
+                                 dropped >> 63);
+            write_runs(&w, texts.data, block - 1, readable(texts.data + base, w.size - base, padded),
+                       now.member & ~dropped, now.starts & ~dropped, packed);
+        }
+        now = next;
+    }
+    return close_runs(&w, texts, out);
+}
+
+static bool scan_classes(const void *classes, ws_texts texts, ws_spans *out) {
+    return out->packed ? find_classes(classes, texts, out, out->packed)
+                       : find_classes(classes, texts, out, NULL);
+}
