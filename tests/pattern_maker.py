@@ -1,4 +1,4 @@
-"""Random patterns of every form that the kernels take, and texts on which they are likely to match."""
+"""Random patterns of every form that the kernels take, and texts that they are likely to match."""
 
 CLASSES = [
     *"aaabbbkAS1é好😀 .@{}]",

@@ -5,6 +5,9 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
+import nltk.tokenize.casual
+import polars as pl
+import pyarrow as pa
 import regex
 import stringzilla
 import unicode_segmentation_rs
@@ -18,12 +21,91 @@ CL100K = (
     r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
 )
 PATTERNS = {r"`\w+|[^\w\s]+`": r"\w+|[^\w\s]+", r"`\b\w\w+\b`": r"\b\w\w+\b", "GPT-2": GPT2}
+RARE = {
+    "E-mail": (r"[\w.+-]+@[\w-]+\.[\w.-]+", "ada.l@example.org"),
+    "URL": (r"https?://\S+", "https://example.org/a?b=1"),
+    "IPv4": (r"\b(?:\d{1,3}\.){3}\d{1,3}\b", "192.0.2.17"),
+    "HTML tag": (r"<[^>]+>", '<a href="x">'),
+}
+BEYOND_POLARS = [
+    r"\w+(?=n't)|n't|\w+",
+    r"[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+",
+    r"(?<![A-Z][a-z]\.)(?<=[.?])\s",
+    r"(?i)[\p{L}]+|'s",
+]
+SLOW_PEER_BYTES = 500_000  # on word lists, a whole corpus would take the peers minutes
 BUILD = """
 import sys, time, wordspan
-tokenizer, start = wordspan.RegexTokenizer(pattern=sys.argv[1]), time.perf_counter()
-assert "scan kernel" in tokenizer.explain()
+pattern, start = sys.stdin.read(), time.perf_counter()
+assert " kernel" in wordspan.RegexTokenizer(pattern=pattern).explain()
 print(time.perf_counter() - start)
 """
+
+
+def on_column(pattern: str, column: pa.Array) -> Contender:
+    return Contender("ours", partial(ws.RegexTokenizer(pattern=pattern).batch, column, threads=1))
+
+
+def with_polars(pattern: str, column: pa.Array) -> Contender:
+    return Contender("Polars extract_all", partial(pl.Series(column).str.extract_all, pattern))
+
+
+def with_regex(pattern: str, column: pa.Array) -> Contender:
+    findall = partial(regex.compile(pattern).findall, concurrent=False)
+    return Contender("regex.findall", partial(each_line, findall, column.to_pylist()), exact=True)
+
+
+def building(corpus: Corpus, name: str, pattern: str) -> list[str]:
+    """The time includes regex's own check of the pattern."""
+    cold = {**os.environ, "WORDSPAN_CACHE_DIR": str(corpus.scratch / "cold")}
+    seconds = float(output_of(sys.executable, "-c", BUILD, env=cold, input=pattern.encode()))
+    return figure(f"Building {name}, no cache", f"{seconds:.2f} s")
+
+
+def tweet_pattern() -> str:
+    return "(?xi)" + "|".join(nltk.tokenize.casual.REGEXPS_PHONE)
+
+
+def measure_rare_matches(corpus: Corpus) -> Iterator[list[str]]:
+    for name, (pattern, match) in RARE.items():
+        lines = list(corpus.lines)
+        lines[::50] = [f"{line} {match}" for line in lines[::50]]
+        column = pa.array(lines)
+        job = f"{name}, in every 50th row"
+        yield from race(corpus, job, on_column(pattern, column), with_polars(pattern, column))
+
+
+def measure_hard_patterns(corpus: Corpus) -> Iterator[list[str]]:
+    sample = pa.array(corpus.lines[:: corpus.size // SLOW_PEER_BYTES + 1])
+    words = ws.JiebaTokenizer() if corpus.is_chinese else ws.RegexTokenizer(pattern=r"\w+")
+    ranked = [word for word in ws.count_tokens(corpus.column, words) if word.isalpha()]
+    for count, peer in [(1000, with_regex), (5000, with_polars), (20_000, with_polars)]:
+        pattern, name = rf"\b(?:{'|'.join(ranked[:count])})\b", f"{count:,} words between `\\b`"
+        # Polars takes too long on the longest list, so it runs on a tenth of the sample.
+        column = sample[: len(sample) // 10] if count > 5000 else sample
+        contenders = on_column(pattern, column), peer(pattern, column)
+        yield from race(corpus, name, *contenders, size=column.nbytes)
+        yield building(corpus, name, pattern)
+    named = {f"`{pattern}`": pattern for pattern in BEYOND_POLARS}
+    for name, pattern in (named | {"NLTK's tweet pattern": tweet_pattern()}).items():
+        contenders = on_column(pattern, sample), with_regex(pattern, sample)
+        yield from race(corpus, name, *contenders, size=sample.nbytes)
+
+
+def measure_replacing(corpus: Corpus) -> Iterator[list[str]]:
+    for pattern, ours, theirs in [
+        (r"([.,!?])", r" \1 ", " ${1} "),
+        (r"(\w+)'(\w+)", r"\2 \1", "${2} ${1}"),
+    ]:
+        step = ws.RegexReplace(pattern, ours)
+        yield from race(
+            corpus,
+            f"RegexReplace, `{pattern}`",
+            Contender("ours", partial(step.batch, corpus.column, threads=1)),
+            Contender(
+                "Polars replace_all", partial(corpus.series.str.replace_all, pattern, theirs)
+            ),
+        )
 
 
 def measure(corpus: Corpus) -> Iterator[list[str]]:
@@ -55,6 +137,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
             partial(each_line, unicode_segmentation_rs.split_word_bounds, lines),
         ),
     )
-    cold = {**os.environ, "WORDSPAN_CACHE_DIR": str(corpus.scratch / "cold")}
-    seconds = float(output_of(sys.executable, "-c", BUILD, CL100K, env=cold))
-    yield figure("Building cl100k's tables, no cache", f"{seconds:.2f} s")
+    yield building(corpus, "cl100k's tables", CL100K)
+    yield from measure_rare_matches(corpus)
+    yield from measure_hard_patterns(corpus)
+    yield from measure_replacing(corpus)

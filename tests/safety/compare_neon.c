@@ -16,8 +16,8 @@ extern const ws_vector ws_portable, ws_neon;
 typedef struct {
     bool valid;
     int64_t total;
-    ws_spans runs, packed, flags, packed_flags;
-    int32_t rows[4][ROWS + 1];
+    ws_spans runs, packed, flags, packed_flags, classes;
+    int32_t rows[5][ROWS + 1];
     uint8_t bytes[MOST + 64], flagged_bytes[MOST + 64];
     uint16_t slots[MOST + ROWS + 64];
 } results;
@@ -40,6 +40,10 @@ static void run(const ws_vector *set, const ws_class *class, ws_char_map letters
     set->scan_runs(class, texts, &out->packed);
     out->total = set->measure(
         (ws_slices){texts.data, MOST, out->runs.starts, out->runs.ends, out->runs.count});
+    ws_classes classes = {.numbers = letters, .least = 2};
+    memcpy(classes.ascii[0], class->filter.ascii, 16);
+    out->classes.rows = out->rows[4];
+    set->scan_classes(&classes, texts, &out->classes);
     set->fill_slots(letters, texts, 0, ROWS, out->slots);
     ws_reserve(&out->flags, MOST + 64);
     set->read_flags(flags, texts, 0, ROWS, &out->flags);
@@ -76,6 +80,9 @@ int main(int count, char **arguments) {
             CHECK(SAME(a.rows[3], b.rows[3], ROWS + 1));
             CHECK(SAME(a.packed_flags.starts, b.packed_flags.starts, a.packed_flags.count));
             CHECK(SAME(a.flagged_bytes, b.flagged_bytes, a.packed_flags.packed_size));
+            CHECK(SAME(a.rows[4], b.rows[4], ROWS + 1));
+            CHECK(SAME(a.classes.starts, b.classes.starts, a.classes.count));
+            CHECK(SAME(a.classes.ends, b.classes.ends, a.classes.count));
             if (a.valid) { /* the runs of invalid text have no meaning */
                 CHECK(SAME(a.rows, b.rows, 3) && a.total == b.total);
                 CHECK(SAME(a.runs.starts, b.runs.starts, a.runs.count));
@@ -85,7 +92,7 @@ int main(int count, char **arguments) {
                 spans += a.runs.count, valid++;
             }
             for (results *one = &a; one; one = one == &a ? &b : NULL) {
-                ws_release(&one->runs), ws_release(&one->packed);
+                ws_release(&one->runs), ws_release(&one->packed), ws_release(&one->classes);
                 ws_release(&one->flags), ws_release(&one->packed_flags);
             }
         }

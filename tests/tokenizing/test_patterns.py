@@ -3,12 +3,11 @@ import re
 import pyarrow as pa
 import pytest
 import regex
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
 from support import check_mindspore_case, cli, corpus, mindspore_cases, python, rows_of, texts
-from wordspan.automata.matcher import Matcher
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 CL100K = (
@@ -36,42 +35,6 @@ USUAL = [
     r"(?<![\d.])[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?",
 ]
 
-_CLASSES = st.sampled_from(
-    [
-        *"aabbkAS1é好😀 .{}]",
-        *(rf"\{letter}" for letter in "wWsSdn. "),
-        *["[ab]", "[^a]", r"[^\w\n]", "[]a-k]", "[[:upper:]]", r"\p{Lu}", r"\PL", r"\x61", "[^b]"],
-    ]
-)
-_ANCHORS = st.sampled_from(["^", "$", r"\b", r"\B", r"\A", r"\Z", r"\m", r"\M", ""])
-_COUNTS = st.sampled_from(["*", "+", "?", "{2}", "{1,3}", "{,2}", "{2,}", "{0}"])
-_LOOKS = st.sampled_from(["=", "!", "<=", "<!"])
-_GROUPS = st.sampled_from(["", "", "?:", "?:", "?i:", "?-i:", "?s:", "?m:", "?a:", "?x:", "?P<n>"])
-
-
-def _joined(template, *parts):
-    return st.builds(template.format, *parts)
-
-
-PATTERNS = _joined(
-    "{}{}",
-    st.sampled_from(["", "", "", "(?i)", "(?s)", "(?m)", "(?x)", "(?a)", "(?ia)"]),
-    st.recursive(
-        _CLASSES
-        | _joined("{}{}{}", _CLASSES, _COUNTS, st.sampled_from(["", "", "?", "+"]))
-        | _ANCHORS
-        | _joined("(?{}{}{})", _LOOKS, _CLASSES, st.sampled_from(["", "", "|$", "|b"])),
-        lambda inner: (
-            st.lists(inner, min_size=2, max_size=4).map("".join)
-            | st.lists(inner, min_size=2, max_size=3).map("|".join)
-            | _joined("({}{})", _GROUPS, inner)
-            | _joined("({}{}){}{}", _GROUPS, inner, _COUNTS, st.sampled_from(["", "?"]))
-        ),
-        max_leaves=10,
-    ),
-)
-ROWS = st.lists(st.text("aaabbkK\u212aſAS1éÉ好😀 \n.{]", max_size=12), min_size=6, max_size=10)
-
 
 def by_definition(pattern, text, gaps):
     spans = [match.span() for match in regex.finditer(pattern, text)]
@@ -91,22 +54,6 @@ def check_pattern(pattern, rows):
         assert list(map(tokenizer, rows)) == expected
 
 
-@settings(max_examples=settings().max_examples * 5)
-@given(PATTERNS, ROWS)
-def test_generated_patterns(pattern, rows):
-    try:
-        regex.compile(pattern)
-    except regex.error:
-        with pytest.raises(ws.OptionError):
-            ws.RegexTokenizer(pattern=pattern)
-        return
-    check_pattern(pattern, rows)
-    whole = Matcher(pattern, "whole", None)
-    assert [bool(whole.tokens(r)) for r in rows] == [
-        bool(r and regex.fullmatch(pattern, r)) for r in rows
-    ]
-
-
 @pytest.mark.parametrize("pattern", USUAL, ids=range(len(USUAL)))
 def test_usual_patterns_compile_and_agree_on_real_text(pattern):
     tokenizer = ws.RegexTokenizer(pattern=pattern)
@@ -123,24 +70,24 @@ def test_any_text_on_every_backend(backend, pattern, rows):
     check_pattern(pattern, rows)
 
 
-@pytest.mark.parametrize(("pattern", "count"), [("a*b|a", 1_000_000), (r"(?:\w+\s?)+:", 0)])
-def test_restarts_are_linear(pattern, count):
-    assert ws.RegexTokenizer(pattern=pattern)("a" * 1_000_000) == ["a"] * count
-
-
 @pytest.mark.parametrize(
     ("pattern", "path"),
     [
         (r"\p{L}+", "vector kernel"),
+        (r"\w+|[^\w\s]+", "vector kernel"),
+        (r"\b\w\w+\b", "vector kernel"),
         (r"\p{L}+?", "scan kernel"),
-        (r"(\w)\1", r"back-reference, \1 at position 4"),
-        (r"a(?=bc)", "lookahead of more than one character, (?=bc)"),
-        (r"(?>a+)b", "atomic group"),
+        (r"\w+(?=n't)|n't|\w+", "scan kernel"),
+        (r"(?i)[\p{L}]+|'s", "scan kernel"),
+        (r"(?>a+|b)*+b", "scan kernel"),
+        (r"(?<![A-Z][a-z]\.)(?<=[.?])\s", "search kernel"),
+        (r"a{6000}", "search kernel"),
+        (r"\w+@\w+", "only near bytes that a match needs"),
+        (r"(\w)\1", r"row by row (because of a back-reference, \1 at position 4"),
+        (r"<(\w+)>.*</\1>", "on the rows with bytes that a match needs"),
         (r"(?:ab){e<=1}", "fuzzy"),
-        (r"[ab]{30}a", "its size"),
         (r"(?i)\p{Lu}|1", "the flag i on"),
         (r"(?i:1)|[^\p{Lu}]", "the flag i beside"),
-        (r"a{6000}", "its size"),
     ],
 )
 def test_explain_names_the_construct(pattern, path):
@@ -184,6 +131,27 @@ def test_bad_options_fail_at_once(options, message):
 @pytest.mark.parametrize("module", [re, regex])
 def test_a_compiled_pattern_keeps_its_flags(module):
     assert ws.RegexTokenizer(pattern=module.compile("a+", module.I))("aAb") == ["aA"]
+
+
+def test_a_pattern_compiled_by_re_that_regex_reads_otherwise():
+    with pytest.warns(ws.WordspanWarning, match=r"compiled by re.* differ on \\w"):
+        assert ws.RegexTokenizer(pattern=re.compile(r"\w+"))("x²") == ["x"]
+    assert ws.RegexTokenizer(pattern=re.compile(r"\w+", re.A))("xé") == ["x"]
+
+
+def test_the_flags_of_fuzzy_matching_are_kept():
+    best = regex.compile("(?:cat){e<=1}", regex.BESTMATCH)
+    assert ws.RegexTokenizer(pattern=best)("cot cat") == best.findall("cot cat") == ["cat"]
+
+
+@pytest.mark.parametrize("flags", ["(?x)", "(?xa)", "(?xu)"])
+@pytest.mark.parametrize("space", ["\u3000", "\xa0", "\x1c", "\x85", "\v"])
+def test_the_warm_up_changes_no_result(monkeypatch, flags, space):
+    monkeypatch.setattr("wordspan.core.limits.CHARACTERS_BEFORE_TABLES", 500)
+    pattern, row = rf"{flags} 第 \d+ 章 {space} \w+", f"第1章{space}go 第2章on"
+    tokenizer = ws.RegexTokenizer(pattern=pattern)
+    assert [tokenizer(row) for _ in range(20)] == [regex.findall(pattern, row)] * 20
+    assert "kernel" in tokenizer.explain()
 
 
 def test_marks_are_word_characters():

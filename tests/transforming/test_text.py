@@ -184,7 +184,8 @@ def test_bad_options_fail_at_once(make, message):
 def test_a_backtracking_pattern_finishes_on_the_kernel():
     text = "a" * 5000 + "! ab"
     assert ws.RegexReplace(r"(?:a|aa)+b", "x")(text) == "a" * 5000 + "! x"
-    assert "empty string" in ws.RegexReplace("a*", "").explain()
+    assert "search kernel" in ws.RegexReplace("a*", "").explain()
+    assert "inside a lookaround" in ws.RegexReplace("(?=(a))", r"\1").explain()
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@
 No table can follow that from the class alone, so such patterns are left to ``regex``.
 """
 
-import regex
 import re
 from collections.abc import Collection, Iterator
+
+import regex
 
 from wordspan.automata.classes import cased_characters, members, members_of
 from wordspan.automata.syntax import (

@@ -15,9 +15,9 @@ MAX_PATTERN_STATES = 1_000_000
 MAX_SET_BYTES = 2**28
 
 # A pattern past one of these has no tables, and runs on the search kernel.
-MAX_TABLE_STATES = 2_000
+MAX_TABLE_STATES = 5_000
 MAX_TABLE_CELLS = 4_000_000
-MAX_BUILD_STEPS = 6_000_000
+MAX_BUILD_STEPS = 20_000_000
 
 # A pattern runs on the regex module until it has seen text enough to be worth its tables.
 CHARACTERS_BEFORE_TABLES = 50_000
