@@ -15,8 +15,8 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.files.decoding import read_text
 from wordspan.files.paths import StrPath
+from wordspan.files.word_files import WordReader
 
 _FILE_NAME = "tokenizer.json"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
@@ -42,8 +42,12 @@ def read_tokenizer_json(name_or_path: StrPath) -> str:
             option("name_or_path")
             + f" is {show(name_or_path)}; pass a hub name, a folder or a {_FILE_NAME}."
         )
+    from wordspan.tokenizers.bert import vocab_folder
+
+    if vocab_folder.is_vocab_folder(folder := os.path.expanduser(name_or_path)):
+        return vocab_folder.as_tokenizer_json(folder)
     path = _find(name_or_path)
-    text = read_text(path, "utf-8")
+    text = WordReader("utf-8", has_options=False).text(path)
     fix = f"Pass the model's {_FILE_NAME}."
     try:
         content = json.loads(text)
@@ -60,7 +64,8 @@ def _find(name_or_path: StrPath) -> str:
     if os.path.isdir(path):
         if not os.path.exists(inside := os.path.join(path, _FILE_NAME)):
             raise MissingFileError(
-                f"the folder {name} has no {_FILE_NAME}. Save a fast tokenizer there with "
+                f"the folder {name} has no {_FILE_NAME}, nor a vocab.txt with a "
+                "tokenizer_config.json. Save a fast tokenizer there with "
                 "save_pretrained, or pass the file itself."
             )
         return inside

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -23,7 +22,8 @@ from wordspan.core.strings import (
 )
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.files.wordlists import read_words
+from wordspan.files.word_files import Errors, WordReader
+from wordspan.files.wordlists import Words, read_words
 from wordspan.kernels import native
 from wordspan.transforms.sequences import list_plan, on_lists
 
@@ -72,7 +72,11 @@ class StopWords(Transform):
 
     Args:
         words_or_path: The words, a file of them, or a list of words and ``Path``s. Tokens must
-            match exactly, so lower their case first if it should not count.
+            match exactly, so lower their case first if it should not count. Of a mapping or
+            of (word, count) pairs, the words are taken.
+        encoding: The encoding of the files. By default it is detected.
+        errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
+            in their place, and ``"skip"`` leaves the line out.
 
     Returns:
         A transform of a list of tokens, or of each innermost list.
@@ -84,8 +88,15 @@ class StopWords(Transform):
 
     words_or_path: tuple[str, ...]
 
-    def __init__(self, words_or_path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]):
-        set_options(self, words_or_path=read_words("the stop words", words_or_path))
+    def __init__(
+        self,
+        words_or_path: Words,
+        *,
+        encoding: str | None = None,
+        errors: Errors = "strict",
+    ) -> None:
+        reader = WordReader(encoding, errors)
+        set_options(self, words_or_path=read_words("the stop words", words_or_path, reader))
 
     def __repr__(self) -> str:
         return f"StopWords({show(self.words_or_path)})"

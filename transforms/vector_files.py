@@ -3,14 +3,13 @@
 import math
 import struct
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain, islice, takewhile
 
 from wordspan.core.errors import DataError, show, warn
-from wordspan.files import streams
-from wordspan.files.decoding import Decoder
 from wordspan.files.notices import Faults
-from wordspan.files.options import check_encoding
-from wordspan.files.paths import StrPath, path_text
+from wordspan.files.paths import StrPath, display_name, path_text
+from wordspan.files.word_files import WordReader
 
 # Lines are split as bytes, at ASCII spaces only: real tokens hold U+00A0 and U+0085.
 Line = tuple[int, bytes]
@@ -19,14 +18,20 @@ _FORMAT = "Each line must be a token and its numbers, with spaces between; .bin 
 
 
 def read_vectors(
-    path: StrPath, limit: int | None, encoding: str | None
+    path: StrPath, limit: int | None, reader: WordReader
 ) -> tuple[list[str], bytes, int]:
     """The tokens, their values as little-endian float32, and the dimension."""
-    check_encoding(encoding)
-    with streams.open_source(path_text(path)) as source:
-        faults = Faults(source.name, "strict")
-        texts = Decoder(source, encoding, faults, offer_errors=False).lines()
-        lines = (line for line in enumerate(map(str.encode, texts), 1) if not line[1].isspace())
+    faults = Faults(display_name(path_text(path)), "strict")
+
+    def readable(texts: Iterator[str | None]) -> Iterator[Line]:
+        for number, text in enumerate(texts, 1):
+            if text is None:
+                faults.skipped.add(number)
+            elif not (line := text.encode()).isspace():
+                yield number, line
+
+    with closing(reader.stream(path)) as texts:
+        lines = readable(texts)
         promised, dimension, rest = _read_head(lines, faults)
         vectors: dict[str, None] = {}
         values, count = bytearray(), 0
@@ -41,8 +46,8 @@ def read_vectors(
             if len(vectors) == limit:
                 break
         else:
-            if promised not in (None, count):
-                warn(f"{source.name} has {count:,} vectors, but its header says {promised:,}.")
+            if promised not in (None, count + faults.skipped.count):
+                warn(f"{faults.name} has {count:,} vectors, but its header says {promised:,}.")
     return list(vectors), bytes(values), dimension
 
 

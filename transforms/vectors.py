@@ -24,6 +24,7 @@ from wordspan.core.rows import Cell
 from wordspan.core.transform import Transform
 from wordspan.core.values import Value, set_options
 from wordspan.files.paths import StrPath
+from wordspan.files.word_files import Errors, WordReader
 from wordspan.transforms import filling
 from wordspan.transforms.sequences import as_tokens, check_text, on_lists
 from wordspan.transforms.vector_files import read_vectors
@@ -80,14 +81,21 @@ class Vectors(Value):
 
     @classmethod
     def from_file(
-        cls, file_path: StrPath, max_vectors: int | None = None, *, encoding: str | None = None
+        cls,
+        file_path: StrPath,
+        max_vectors: int | None = None,
+        *,
+        encoding: str | None = None,
+        errors: Errors = "strict",
     ) -> Self:
         """Read a GloVe, word2vec or fastText text file, or its first ``max_vectors`` tokens.
 
         Args:
             file_path: The file, which may be compressed. Binary ``.bin`` files are not read.
             max_vectors: Stop after this many tokens.
-            encoding: The file's encoding, if it is not UTF-8.
+            encoding: The encoding of the file. By default it is detected.
+            errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
+                in their place, and ``"skip"`` leaves the line out.
 
         Returns:
             The vectors, in the file's order. A repeated token keeps its first one.
@@ -99,7 +107,7 @@ class Vectors(Value):
             Vectors(1 tokens, dimension 2)
         """
         limit = None if max_vectors is None else check_count("max_vectors", max_vectors)
-        return cls(*read_vectors(file_path, limit, encoding))
+        return cls(*read_vectors(file_path, limit, WordReader(encoding, errors)))
 
     @property
     def tokens(self) -> list[str]:

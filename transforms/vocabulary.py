@@ -4,10 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
 from wordspan.core.errors import (
-    DataError,
     InputTypeError,
     OptionError,
     UnknownTokenError,
@@ -15,10 +15,15 @@ from wordspan.core.errors import (
     keyword,
     phrase,
     show,
+    warn,
 )
 from wordspan.core.rows import to_plain
 from wordspan.core.values import Value
+from wordspan.files.word_values import items_of, without_count
 from wordspan.kernels import native
+
+if TYPE_CHECKING:
+    from wordspan.files.word_files import Errors
 
 StrPath = str | os.PathLike[str]
 _FORMAT, _MAX_ID = "wordspan-vocab", 2**31 - 1
@@ -59,14 +64,15 @@ class Vocab(Value):
     @classmethod
     def from_list(
         cls,
-        word_list: Iterable[str],
+        word_list: Iterable[str | tuple[str, float]],
         special_tokens: Iterable[str] | None = None,
         special_first: bool = True,
     ) -> "Vocab":
         """Number a list of tokens by position.
 
         Args:
-            word_list: The tokens, each once. A set is sorted first.
+            word_list: The tokens, each once. A set is sorted first. Of (token, count) pairs, such
+                as ``Counter.most_common()`` gives, the tokens are taken.
             special_tokens: Tokens to add, such as ``"<pad>"`` and ``"<unk>"``. They must not be in
                 ``word_list`` too.
             special_first: Whether the special tokens get the first ids, rather than the last.
@@ -83,11 +89,13 @@ class Vocab(Value):
         return cls(specials + words if special_first else words + specials)
 
     @classmethod
-    def from_dict(cls, word_dict: Mapping[str, int]) -> "Vocab":
+    def from_dict(cls, word_dict: Mapping[str, int] | Iterable[tuple[str, int]]) -> "Vocab":
         """Take tokens with the ids that they already have.
 
         Args:
             word_dict: A dict from each token to an id of its own. The ids may have gaps.
+                Pairs and a pandas ``Series`` work too. A ``Counter`` holds counts and not ids, so
+                its tokens are numbered from the most frequent down.
 
         Returns:
             A vocabulary with exactly those ids.
@@ -96,10 +104,19 @@ class Vocab(Value):
             >>> Vocab.from_dict({"ebb": 7, "tide": 2}).tokens
             ['tide', 'ebb']
         """
-        if not isinstance(word_dict, Mapping):
-            raise InputTypeError(f"word_dict is {show(word_dict)}; pass a dict of tokens to ids.")
-        tokens = sorted(word_dict, key=lambda token: _checked_id(word_dict[token]))
-        return cls(tokens, [word_dict[token] for token in tokens])
+        if isinstance(word_dict, Counter) and 0 not in word_dict.values():
+            warn(
+                "word_dict is a Counter, so its tokens are numbered by falling count. Pass "
+                "dict(word_dict) if they are ids, or give its most_common() to Vocab.from_list."
+            )
+            return cls(sorted(word_dict, key=lambda token: (-word_dict[token], token)))
+        wanted, pairs = "a dict of tokens to ids", []
+        for item in items_of("word_dict", word_dict, wanted):
+            if not isinstance(item, tuple | list) or len(item) != 2:
+                raise InputTypeError(f"word_dict is {show(word_dict)}; pass {wanted}.")
+            pairs.append((item[0], _checked_id(item[1])))
+        pairs.sort(key=lambda pair: pair[1])
+        return cls([token for token, _ in pairs], [number for _, number in pairs])
 
     @classmethod
     def from_file(
@@ -109,21 +126,27 @@ class Vocab(Value):
         vocab_size: int | None = None,
         special_tokens: Iterable[str] | None = None,
         special_first: bool = True,
+        *,
+        encoding: str | None = None,
+        errors: "Errors" = "strict",
     ) -> "Vocab":
         """Read what ``save`` wrote, a JSON dict or list, or a token per line.
 
         With ``vocab_size`` or ``special_tokens``, the tokens are numbered afresh from 0, whatever
-        ids the file gave them.
+        ids the file gave them. A repeated line keeps its place, and the token gets the last id.
 
         Args:
-            file_path: The file to read. Its name must end in ``.json`` if it holds a dict from
-                tokens to ids, or a list of tokens.
+            file_path: The file to read.
             delimiter: In a file of lines, the text at which a token ends, such as ``","`` for
-                ``tide,12``. By default the whole line is the token.
+                ``tide,12``. By default the whole line is the token, unless every line has a count
+                after a tab.
             vocab_size: How many of the file's first tokens to keep. The default is all.
             special_tokens: Tokens to add, such as ``"<pad>"`` and ``"<unk>"``. They must not be
                 among those kept from the file.
             special_first: Whether the special tokens get the first ids, rather than the last.
+            encoding: The encoding of the file. By default it is detected.
+            errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
+                in their place, and ``"skip"`` leaves the line's id unused.
 
         Returns:
             A vocabulary of the file's tokens.
@@ -134,11 +157,19 @@ class Vocab(Value):
             >>> Vocab.from_file("counts.txt", delimiter=",").vocab()
             {'tide': 0, 'ebb': 1}
         """
-        vocab = _read(file_path, delimiter)
-        if vocab_size is None and not special_tokens:
-            return vocab
+        from wordspan.transforms.vocabulary_files import ids_by_place
+
         size = None if vocab_size is None else check_count("vocab_size", vocab_size)
-        return cls.from_list(vocab._tokens[:size], special_tokens, special_first)
+        specials = _checked_tokens("special_tokens", special_tokens or ())
+        content = _read(file_path, delimiter, encoding, errors)
+        if isinstance(content, Vocab) and size is None and not specials:
+            return content
+        words = tuple(content)[:size]
+        # Special tokens get no second place: the constructor refuses one that the file has too.
+        ids = ids_by_place(os.fspath(file_path), words)
+        shift, start = (len(specials), 0) if special_first else (0, len(words))
+        pairs = [(token, number + shift) for token, number in ids.items()]
+        return cls.from_dict([*pairs, *zip(specials, count(start))])
 
     @classmethod
     def from_column(
@@ -357,9 +388,9 @@ def checked_vocab(vocab: object) -> Vocab:
 
 
 def _checked_tokens(option: str, tokens: Any) -> tuple[str, ...]:
-    if isinstance(tokens, str | bytes) or not isinstance(tokens, Iterable):
-        raise InputTypeError(f"{option} is {show(tokens)}; pass a list of tokens.")
-    tokens = sorted(tokens, key=str) if isinstance(tokens, set | frozenset) else list(tokens)
+    given = list(tokens) if isinstance(tokens, Mapping) else tokens
+    items = items_of(option, given, "a list of tokens")
+    tokens = [item if type(item) is str else without_count(item) for item in items]
     for token in tokens:
         if not isinstance(token, str):
             raise InputTypeError(f"{option} holds {show(token)}; tokens must be strings.")
@@ -372,27 +403,24 @@ def _checked_id(number: Any) -> int:
     return int(number)
 
 
-def _read(path: StrPath, delimiter: str) -> Vocab:
+def _read(
+    path: StrPath, delimiter: str, encoding: str | None, errors: "Errors"
+) -> Vocab | Sequence[str | None]:
+    """A vocabulary if the file gives ids, and otherwise the token in each place."""
     from wordspan.files import documents
-    from wordspan.files.decoding import read_text, split_lines
+    from wordspan.files.word_files import WordReader, json_in
+    from wordspan.transforms.vocabulary_files import tokens_in
 
-    text, name = read_text(path), os.fspath(path)
+    lines, name = WordReader(encoding, errors).lines(path), os.fspath(path)
+    text = "\n".join(line or "" for line in lines)
     if documents.names_a_format(text):
         with documents.reading(name):
             return Vocab(**documents.parse_document(text, name, _FORMAT))
-    if name.lower().endswith(".json"):
-        with documents.reading(name):
-            content = documents.parse_json(text, name)
-            return Vocab.from_dict(content) if isinstance(content, dict) else Vocab(content)
-    lines: dict[str, int] = {}
-    for number, line in enumerate(split_lines(text.rstrip("\r\n")), 1):
-        token = line.rstrip("\r\n")
-        token = token.partition(delimiter)[0] if delimiter else token
-        if lines.setdefault(token, number) != number:
-            raise DataError(
-                f"{name}, line {number}: {show(token)} is on line {lines[token]} too. A token's "
-                "id is its place in the file, so remove one of the lines."
-            )
-    if not lines:
-        raise DataError(f"{name} holds no token; write one on each line.")
-    return Vocab(lines)
+    is_json = name.lower().endswith(".json")
+    content: Any = documents.parse_json(text, name) if is_json else json_in(text)
+    if content is None and not is_json:
+        return tokens_in(name, lines, delimiter)
+    with documents.reading(name):
+        if isinstance(content, dict):
+            return Vocab.from_dict(content)
+        return _checked_tokens("the vocabulary", content)

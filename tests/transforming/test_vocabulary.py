@@ -85,8 +85,8 @@ def test_files_from_elsewhere(here):
     (here / "b.json").write_text('{"x": 1, "y": 0}')
     assert ws.Vocab.from_file("b.json").tokens == ["y", "x"]
     (here / "c.txt").write_text("a\nb\na\n")
-    with pytest.raises(ws.DataError, match=r"c\.txt, line 3: 'a' is on line 1"):
-        ws.Vocab.from_file("c.txt")
+    with pytest.warns(ws.WordspanWarning, match=r"c\.txt repeats 'a'"):
+        assert ws.Vocab.from_file("c.txt").vocab() == {"b": 1, "a": 2}
 
 
 _ALIKE = st.text("ab\0é", max_size=2).map(lambda end: "12345678" * len(end) + end)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from wordspan.core.errors import DataError, show
+from wordspan.core.errors import DataError, OptionError, show
 from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.tokenizers.chinese.tagset import TAGS
 
@@ -14,6 +14,8 @@ _TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _GAP = re.compile("([ \u3000\xa0]+)")
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 _COMMA_SEPARATED = re.compile(r".*(.)[,;][0-9]+(?:[,;][A-Za-z]*)?")
+_TAGS_WITH_COUNTS = re.compile(r"(\S+)((?:\s+[A-Za-z]+\s+[0-9]{1,18}){2,})")
+_FIELD_IN_WORD = re.compile(r"[\u4e00-\u9fff] +(?:[\u4e00-\u9fff#|;]|//|(?:[0-9]+|[a-z]+)$)")
 _LAYOUT = "Write a word, then if wanted a whole number and a tag; a tab ends a word for certain."
 
 
@@ -24,9 +26,10 @@ class _Unreadable(Exception):
 def parse_lines(
     lines: Iterable[str], source: str, *, is_main: bool = False, first_line: int = 1
 ) -> tuple[list[Entry], str]:
-    """The entries, and a notice about unreadable frequencies if there were any."""
+    """The entries, and a notice about doubtful lines if there were any."""
     entries: list[Entry] = []
     doubts: list[str] = []
+    spaced = ""
     for number, line in enumerate(lines, first_line):
         fields = line.split()
         if len(fields) == 2 and len(line) < 60 and len(fields[1]) < 19 and fields[1].isdecimal():
@@ -49,10 +52,30 @@ def parse_lines(
             raise DataError(f"{source}, line {number}: {show(line)} {problem} {_LAYOUT}") from None
         if doubt:
             doubts.append(f"line {number} ({show(word)}: {show(doubt)})")
+        if not spaced and " " in word and "\t" not in line and _FIELD_IN_WORD.search(word):
+            spaced = (
+                f"{source}, line {number}: the word is read as {show(word)}, and matches only with "
+                f"its space. {_LAYOUT}"
+            )
         entries.append((word, frequency, tag))
     more = f" and {len(doubts) - 5} more" if len(doubts) > 5 else ""
     notice = f"{source}: kept words whose frequency is unreadable: {', '.join(doubts[:5])}{more}."
-    return entries, notice if doubts else ""
+    return entries, f"{notice} {spaced}".strip() if doubts else spaced
+
+
+def as_line(entry: Entry) -> str:
+    """The line of a main dictionary that reads back as this entry."""
+    word, frequency, tag = entry
+    if frequency is None:
+        raise OptionError(f"{show(word)} has no frequency, which a main dictionary needs; add one.")
+    if word != word.lstrip("\ufeff").strip() or re.search("[\t\r\n]", word):
+        raise OptionError(
+            f"a main dictionary cannot hold {show(word)}, with its white space; strip the word, "
+            "or make it a user word."
+        )
+    if tag and not _TAG.fullmatch(tag):
+        raise OptionError(f"the tag of {show(word)} is {show(tag)}; pass letters, such as 'n'.")
+    return f"{word}\t{frequency}\t{tag}\n" if tag else f"{word}\t{frequency}\n"
 
 
 def _is_frequency(field: str) -> bool:
@@ -65,6 +88,10 @@ def _tidy_tag(tag: str) -> str:
 
 def _parse_line(line: str) -> tuple[Entry, str]:
     """The entry, and what stood in the place of its frequency if that is unreadable."""
+    if several := _TAGS_WITH_COUNTS.fullmatch(line):  # HanLP counts a word under each of its tags
+        fields = several[2].split()
+        if fields[0] in _OWN_TAGS or (_is_han(several[1][-1]) and fields[0].islower()):
+            return (several[1], sum(map(int, fields[1::2])), fields[0]), ""
     if "\t" not in line:
         return _parse_spaced(line), ""
     word, _, rest = line.partition("\t")
@@ -120,4 +147,7 @@ def _parse_spaced(line: str) -> Entry:
         raise _Unreadable("seems to have commas or semicolons between its fields.")
     if len(fields) > 1 and _is_own_tag(fields[-1], fields[-2]):
         return word(1), None, fields[-1].lower()
+    # jieba takes any lower-case word for a tag. After Latin letters it is the rest of a phrase.
+    if len(fields) == 2 and re.fullmatch("[a-z]+", fields[1]) and any(map(_is_han, fields[0])):
+        return fields[0], None, fields[1]
     return line, None, None

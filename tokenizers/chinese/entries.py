@@ -1,10 +1,11 @@
 """Dictionaries as values: their content, from whatever the user passed."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from wordspan.core.errors import (
+    DataError,
     InputTypeError,
     MissingFileError,
     OptionError,
@@ -14,7 +15,11 @@ from wordspan.core.errors import (
 )
 from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.core.values import Value
-from wordspan.tokenizers.chinese.dictionary_lines import Entry, parse_lines
+from wordspan.files.word_values import items_of, warn_of_file_names
+from wordspan.tokenizers.chinese.dictionary_lines import Entry, as_line, parse_lines
+
+if TYPE_CHECKING:
+    from wordspan.files.word_files import WordReader
 
 
 class UserWords(Value):
@@ -53,48 +58,74 @@ def _lines_of(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def _read(path: Any) -> str:
-    from wordspan.files.decoding import read_text
-
-    return read_text(path)
-
-
-def main_dictionary(source: Any) -> MainDictionary | None:
+def main_dictionary(source: Any, reader: "WordReader") -> MainDictionary | None:
     if source is None or isinstance(source, MainDictionary):
         return source
-    if not isinstance(source, str | os.PathLike):
-        raise InputTypeError(f"dictionary is {show(source)}; pass the path of a file.")
-    return MainDictionary(_read(source), str(os.fspath(source)))
+    if isinstance(source, str | os.PathLike):
+        content = _read(source, reader)
+        if isinstance(content, str):
+            return MainDictionary(content, str(os.fspath(source)))
+    else:
+        content = _entries_of("dictionary", source, reader)
+    return MainDictionary("".join(map(as_line, content)))
 
 
-def user_entries(source: Any) -> list[Entry]:
+def user_entries(source: Any, reader: "WordReader") -> list[Entry]:
     if isinstance(source, UserWords):
         return list(source.entries)
+    if not isinstance(source, str | os.PathLike):
+        return _entries_of("the user dictionary", source, reader)
+    try:
+        content = _read(source, reader)
+    except MissingFileError as error:
+        raise MissingFileError(f"{error} If that is a word, put it in a list.") from None
+    if isinstance(content, str):
+        return _parsed(_lines_of(content), str(os.fspath(source)))
+    return content
+
+
+def _read(path: str | os.PathLike[str], reader: "WordReader") -> str | list[Entry]:
+    """The file's text, or its entries if it is JSON."""
+    from wordspan.files.word_files import json_in
+
+    text = reader.table(path)
+    if (content := json_in(text)) is None:
+        return text
+    try:
+        return _entries_of("the JSON", content, reader)
+    except (InputTypeError, OptionError) as error:
+        raise DataError(f"{os.fspath(path)}: {error}") from None
+
+
+def _entries_of(option: str, source: object, reader: "WordReader") -> list[Entry]:
     if isinstance(source, Mapping):
         return [_checked_entry(word, value) for word, value in source.items()]
-    if isinstance(source, str | os.PathLike):
-        try:
-            return _parsed(_lines_of(_read(source)), str(os.fspath(source)))
-        except MissingFileError as error:
-            raise MissingFileError(f"{error} If that is a word, put it in a list.") from None
-    if not isinstance(source, Iterable) or isinstance(source, bytes):
-        raise InputTypeError(
-            f"the user dictionary is {show(source)}; pass a path, a list of lines or of Paths, "
-            "or a mapping from words to frequencies."
-        )
-    return list(_listed_entries(sorted(source, key=str) if isinstance(source, Set) else source))
+    wanted = "a path, a list of lines or of Paths, or a mapping from words to frequencies"
+    items = items_of(option, source, wanted)
+    warn_of_file_names(option, items)
+    return list(_listed_entries(option, items, reader))
 
 
-def _listed_entries(items: Iterable[Any]) -> Iterator[Entry]:
+def _listed_entries(option: str, items: list[object], reader: "WordReader") -> Iterator[Entry]:
     for number, item in enumerate(items, 1):
-        if isinstance(item, os.PathLike):
-            yield from user_entries(item)
-        elif isinstance(item, str):
-            yield from _parsed(_lines_of(item), "the user dictionary", number)
-        else:
-            raise InputTypeError(
-                f"the user dictionary's item {number} is {show(item)}; pass a line or a Path."
-            )
+        match item:
+            case str():
+                yield from _parsed(_lines_of(item), option, number)
+            case os.PathLike():
+                yield from user_entries(item, reader)
+            case [word, value]:
+                yield _checked_entry(word, (None, value) if _is_tag(value) else value)
+            case [word, frequency, tag]:
+                yield _checked_entry(word, (frequency, tag))
+            case _:
+                raise InputTypeError(
+                    f"{option}'s item {number} is {show(item)}; pass a line or a Path, or a word "
+                    "and its frequency as a pair."
+                )
+
+
+def _is_tag(value: object) -> bool:
+    return isinstance(value, str) and value.isascii() and value.isalpha()
 
 
 def _parsed(lines: list[str], source: str, first_line: int = 1) -> list[Entry]:

@@ -1,9 +1,9 @@
 """Keywords of Chinese texts."""
 
-import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import InitVar, dataclass, field
 from functools import cached_property, partial
+from typing import cast
 
 from wordspan.core.errors import InputTypeError, check_count, check_flag, show
 from wordspan.core.kinds import TEXT, TOKENS, Kind
@@ -11,10 +11,11 @@ from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import Cell, RowFunction
 from wordspan.core.transform import Transform, planner
 from wordspan.core.values import set_options
-from wordspan.files.decoding import read_text
-from wordspan.files.wordlists import read_words
+from wordspan.files.word_files import Errors, WordReader
+from wordspan.files.wordlists import Words, read_words
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.entries import checked_words
+from wordspan.tokenizers.chinese.idf_files import read_idf
 from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer, StrPath
 
 
@@ -23,10 +24,13 @@ class _Keywords(Transform):
     top_k: int | None = 20
     with_weights: bool = False
     allow_pos: Iterable[str] = ()
-    stop_words: StrPath | Iterable[str] = ()
+    stop_words: Words = ()
     tokenizer: JiebaTokenizer = field(default_factory=JiebaTokenizer)
+    # The words are stored, so how their files were read is no part of the value.
+    encoding: InitVar[str | None] = None
+    errors: InitVar[Errors] = "strict"
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, encoding: str | None, errors: Errors) -> None:
         check_flag("with_weights", self.with_weights)
         if not isinstance(self.tokenizer, JiebaTokenizer):
             raise InputTypeError(f"tokenizer is {show(self.tokenizer)}; pass a JiebaTokenizer.")
@@ -34,7 +38,7 @@ class _Keywords(Transform):
             self,
             top_k=None if self.top_k is None else check_count("top_k", self.top_k),
             allow_pos=checked_words("allow_pos", self.allow_pos),
-            stop_words=read_words("stop_words", self.stop_words),
+            stop_words=read_words("stop_words", self.stop_words, WordReader(encoding, errors)),
         )
 
     def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
@@ -42,7 +46,7 @@ class _Keywords(Transform):
 
     @cached_property
     def __stop_words(self) -> frozenset[str]:
-        return ranking.default_stop_words().union(read_words("stop_words", self.stop_words))
+        return ranking.default_stop_words().union(cast("tuple[str, ...]", self.stop_words))
 
     @cached_property
     def __cutter(self) -> Transform:
@@ -78,7 +82,10 @@ class TfidfKeywords(_Keywords):
         allow_pos: Only words with one of these tags count. If it is empty, all do.
         stop_words: Words to leave out besides jieba's own, or a file of them.
         tokenizer: Cuts the text, with your own words if it has any.
-        idf: A file with a word and its inverse document frequency on each line.
+        encoding: The encoding of the files. By default it is detected.
+        errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
+            in their place, and ``"skip"`` leaves the line out.
+        idf: A file with a word and its inverse document frequency on each line, or a dict.
 
     Returns:
         A transform from a text to its keywords, or to (keywords, weights).
@@ -88,12 +95,14 @@ class TfidfKeywords(_Keywords):
         ['油条', '小店']
     """
 
-    idf: StrPath | ranking.IdfTable | None = None
+    idf: StrPath | Mapping[str, float] | Iterable[tuple[str, float]] | ranking.IdfTable | None = (
+        None
+    )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def __post_init__(self, encoding: str | None, errors: Errors) -> None:
+        super().__post_init__(encoding, errors)
         if self.idf is not None and not isinstance(self.idf, ranking.IdfTable):
-            set_options(self, idf=ranking.IdfTable(read_text(self.idf), os.fspath(self.idf)))
+            set_options(self, idf=read_idf(self.idf, WordReader(encoding, errors)))
 
     def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
         idf = self.idf if isinstance(self.idf, ranking.IdfTable) else ranking.default_idf()
@@ -110,6 +119,9 @@ class TextRankKeywords(_Keywords):
         allow_pos: Only words with one of these tags count. If it is empty, all do.
         stop_words: Words to leave out besides jieba's own, or a file of them.
         tokenizer: Cuts the text, with your own words if it has any.
+        encoding: The encoding of the files. By default it is detected.
+        errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
+            in their place, and ``"skip"`` leaves the line out.
 
     Returns:
         A transform from a text to its keywords, or to (keywords, weights).

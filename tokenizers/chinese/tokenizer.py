@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, get_args
 
@@ -27,13 +27,14 @@ from wordspan.core.tokenizer import (
 )
 from wordspan.core.transform import Transform, defining_class
 from wordspan.core.values import set_options
+from wordspan.files.word_files import Errors, WordReader
 from wordspan.tokenizers.chinese import entries, tables
 from wordspan.tokenizers.chinese.cutters import Cutters, new_dictionary, shared_dictionary
 from wordspan.tokenizers.chinese.cutting import Style
 from wordspan.tokenizers.chinese.entries import MainDictionary, UserWords, user_entries
 
 StrPath = str | os.PathLike[str]
-Words = StrPath | Iterable[StrPath] | Mapping[str, Any] | UserWords
+Words = StrPath | Iterable[StrPath | Sequence[object]] | Mapping[str, Any] | UserWords
 
 Mode = Literal["precise", "full", "search"]
 
@@ -46,13 +47,18 @@ class JiebaTokenizer(Tokenizer):
         mode: ``"precise"`` cuts a text into words. ``"search"`` also gives the shorter words inside
             long ones, and ``"full"`` every word of the dictionary that occurs.
         hmm: Whether a statistical model joins characters into words that the dictionary lacks.
-        dictionary: A file to use in the place of jieba's main dictionary.
+        dictionary: Words in the place of jieba's main dictionary, in any form that ``user_dict``
+            takes. Each needs a frequency.
         user_dict: More words: a file, a list of lines or ``Path``s, or a mapping from each word to
             its frequency or to (frequency, tag). A line is a word, then if wanted those two.
+            Pairs and a pandas ``Series`` of frequencies work as a mapping does.
         keep_words: Words that come out whole wherever they occur, whatever stands around them.
         keep_patterns: Regular expressions whose matches come out whole, or the names ``"url"``,
             ``"email"``, ``"date"`` and ``"number"``.
         keep_runs: Keep emoji sequences and the words of other scripts whole.
+        encoding: The encoding of the dictionary files. By default it is detected.
+        errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
+            in their place, and ``"skip"`` leaves the line out.
 
     Returns:
         A tokenizer, from a text to a list of tokens.
@@ -77,21 +83,24 @@ class JiebaTokenizer(Tokenizer):
         *,
         mode: Mode = "precise",
         hmm: bool = True,
-        dictionary: StrPath | MainDictionary | None = None,
+        dictionary: Words | MainDictionary | None = None,
         user_dict: Words | None = None,
         keep_words: Iterable[str] = (),
         keep_patterns: Iterable[str] = (),
         keep_runs: bool = False,
+        encoding: str | None = None,
+        errors: Errors = "strict",
     ) -> None:
         check_choice("mode", mode, get_args(Mode))
         check_flag("hmm", hmm)
         check_flag("keep_runs", keep_runs)
-        added = [] if user_dict is None else entries.user_entries(user_dict)
+        reader = WordReader(encoding, errors)
+        added = [] if user_dict is None else entries.user_entries(user_dict, reader)
         set_options(
             self,
             mode=mode,
             hmm=hmm,
-            dictionary=entries.main_dictionary(dictionary),
+            dictionary=entries.main_dictionary(dictionary, reader),
             user_dict=UserWords(added, are_checked=True) if added else None,
             keep_words=entries.checked_words("keep_words", keep_words),
             keep_patterns=_checked_patterns(keep_patterns),
@@ -109,11 +118,20 @@ class JiebaTokenizer(Tokenizer):
         if not isinstance(user_dict, UserWords):
             self.__warn_of_broken_words(added)
 
-    def with_words(self, entries: Words) -> "JiebaTokenizer":
+    def with_words(
+        self,
+        entries: Words,
+        *,
+        encoding: str | None = None,
+        errors: Errors = "strict",
+    ) -> "JiebaTokenizer":
         """A new tokenizer with more words, given in any form that ``user_dict`` takes.
 
         Args:
             entries: The words. They come after those that this tokenizer has.
+            encoding: The encoding of the files. By default it is detected.
+            errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
+                in their place, and ``"skip"`` leaves the line out.
 
         Returns:
             The new tokenizer. This one does not change.
@@ -122,7 +140,7 @@ class JiebaTokenizer(Tokenizer):
             >>> JiebaTokenizer().with_words(["蓝莓星球"])("去蓝莓星球")
             ['去', '蓝莓星球']
         """
-        added = user_entries(entries)
+        added = user_entries(entries, WordReader(encoding, errors))
         earlier = self.user_dict.entries if self.user_dict else ()
         tokenizer = dataclasses.replace(
             self, user_dict=UserWords([*earlier, *added], are_checked=True)

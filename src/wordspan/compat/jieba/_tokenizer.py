@@ -10,6 +10,7 @@ from typing import Any, Literal
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
 from wordspan.core.limits import MAX_FREQUENCY
+from wordspan.files.word_files import WordReader
 from wordspan.tokenizers.chinese.cutters import new_dictionary
 from wordspan.tokenizers.chinese.cutting import Cutter, Dictionary, Style, Token, can_match
 from wordspan.tokenizers.chinese.entries import checked_word, main_dictionary
@@ -106,7 +107,8 @@ class Tokenizer:
             if dictionary and os.path.abspath(dictionary) != self.dictionary:
                 self.set_dictionary(dictionary)
             if not self.initialized:
-                self._loaded = new_dictionary(main_dictionary(self.dictionary), has_kernels())
+                main = main_dictionary(self.dictionary, WordReader(has_options=False))
+                self._loaded = new_dictionary(main, has_kernels())
                 self._cutters: dict[tuple[str, bool], Cutter] = {}
                 self.initialized = True
 

@@ -1,13 +1,13 @@
 """``jieba.analyse``."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from wordspan.compat import jieba
 from wordspan.compat.jieba import posseg
-from wordspan.files.decoding import read_text
+from wordspan.files.word_files import WordReader
 from wordspan.tokenizers.chinese import ranking
+from wordspan.tokenizers.chinese.idf_files import read_idf
 from wordspan.tokenizers.chinese.tokenizer import StrPath
 
 __all__ = [
@@ -35,7 +35,7 @@ class _Extractor:
             >>> extractor.extract_tags("豆浆和油条")
             ['豆浆']
         """
-        self.stop_words.update(read_text(stop_words_path).splitlines())
+        self.stop_words.update(WordReader(has_options=False).text(stop_words_path).splitlines())
 
     def _candidates(self, pairs: Iterable[posseg.pair], tags: Any, with_tags: bool) -> list[Any]:
         allowed = frozenset(tags)
@@ -87,7 +87,7 @@ class TFIDF(_Extractor):
             >>> extractor.extract_tags("豆浆和油条", withWeight=True)
             [('豆浆', 4.0), ('油条', 1.0)]
         """
-        self._idf = ranking.IdfTable(read_text(idf_path), os.fspath(idf_path))
+        self._idf = read_idf(idf_path, WordReader(has_options=False))
 
     def extract_tags(
         self,
