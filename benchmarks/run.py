@@ -15,6 +15,7 @@ GROUPS = [
     "chains",
     "files",
     "batches",
+    "reshaping",
     "frames",
     "scaling",
     "command",

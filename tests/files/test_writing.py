@@ -9,7 +9,7 @@ import pytest
 from wordspan.core.errors import ColumnError, DataError, FileError, OptionError, WordspanWarning
 from wordspan.files import schemas
 from wordspan.files.lines import format_lines
-from wordspan.files.options import WRITE_FORMATS, ReadOptions
+from wordspan.files.options import TABLE_FORMATS, ReadOptions
 from wordspan.files.reading import read_batches
 from wordspan.files.schemas import concat, settle
 from wordspan.files.writing import write_batches
@@ -82,7 +82,7 @@ def test_formulas(load, tmp_path):
     assert load(path) == {"t": ["-1.5", "'=1+1", "'@a"]}
 
 
-@pytest.mark.parametrize("format", WRITE_FORMATS)
+@pytest.mark.parametrize("format", TABLE_FORMATS)
 def test_a_failure_keeps_the_old_file(tmp_path, monkeypatch, format):
     def failing():
         yield batch(t=["a"])
@@ -101,7 +101,7 @@ def test_a_failure_keeps_the_old_file(tmp_path, monkeypatch, format):
     assert (os.listdir(tmp_path), path.read_text()) == (["a"], "old")
 
 
-@pytest.mark.parametrize("format", WRITE_FORMATS)
+@pytest.mark.parametrize("format", TABLE_FORMATS)
 def test_a_closed_pipe(format):
     reader, writer = os.pipe()
     os.close(reader)

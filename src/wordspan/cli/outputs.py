@@ -9,7 +9,7 @@ import click
 from wordspan.cli.flags import Flags, flag_group
 from wordspan.cli.terminal import standard_output
 from wordspan.core.errors import OptionError
-from wordspan.files.options import WRITE_FORMATS, format_of
+from wordspan.files.options import NUMBER_FORMATS, WRITE_FORMATS, output_format_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -30,7 +30,7 @@ def output_path(flags: Flags) -> str | None:
 
 def output_format(flags: Flags) -> str:
     path = output_path(flags)
-    format = flags["format"] or (format_of(path) if path else "text")
+    format = flags["format"] or (output_format_of(path) if path else "text")
     if format is None:
         raise OptionError(
             f"the suffix of {path!r} names no format; use one such as .txt or .jsonl, "
@@ -40,7 +40,7 @@ def output_format(flags: Flags) -> str:
         raise OptionError(
             "xlsx can be read but not written; write .csv with --bom, which Excel opens."
         )
-    if not path and format in ("parquet", "arrow") and sys.stdout.isatty():
+    if not path and format in ("parquet", "arrow", *NUMBER_FORMATS) and sys.stdout.isatty():
         raise OptionError(f"{format} is binary; write it to a file with -o.")
     return format
 

@@ -15,6 +15,7 @@ from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_fla
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
 from wordspan.core.transform import outputs_of
+from wordspan.files.options import NUMBER_FORMATS
 
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
@@ -50,8 +51,9 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
 def tokenize(**flags: Any) -> None:
     """Tokenize lines of text, or a column of a table.
 
-    Text output has one line per row. The other formats keep the input's columns and add the
-    tokens. Without a FILE, standard input is read. With a folder as -o, each input gives a file.
+    Text output has one line per row. npy and bin hold only the ids. The other formats keep the
+    input's columns and add the tokens. Without a FILE, standard input is read. With a folder as
+    -o, each input gives a file.
 
     \b
     Examples:
@@ -68,13 +70,16 @@ def tokenize(**flags: Any) -> None:
     is_text = format == "text"
     steps = _with_lookup(build_pipeline(flags), flags)
     pipeline = _with_annotations(steps, flags)
-    save_if_asked(flags, steps)
     names = _output_names(pipeline, flags)
+    if format in NUMBER_FORMATS:
+        _check_gives_numbers(pipeline, format)
+    save_if_asked(flags, steps)
     if is_text and len(names) > 1:
         pipeline = wordspan.Compose([pipeline, _attach])
     explain_if_asked(flags, pipeline)
+    is_alone = is_text or format in NUMBER_FORMATS
     build = partial(
-        _map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
+        _map_column, pipeline=pipeline, names=None if is_alone else names, threads=flags["threads"]
     )
     if folder:
         return transform_each(flags, build, folder, format)
@@ -109,6 +114,14 @@ def _with_annotations(pipeline: "Transform", flags: Flags) -> "Transform":
 def _gives_ids(pipeline: "Transform") -> bool:
     kinds = outputs_of(pipeline, TEXT)
     return kinds is not None and "int" in (kinds[0].item or "")
+
+
+def _check_gives_numbers(pipeline: "Transform", format: str) -> None:
+    kinds = outputs_of(pipeline, TEXT) or ()
+    if len(kinds) > 1:
+        raise OptionError(f"{format} holds only ids; for offsets or tags, write parquet or jsonl.")
+    if kinds and kinds[0].item == "string":
+        raise OptionError(f"{format} holds ids, not tokens; add --vocab.")
 
 
 def _output_names(pipeline: "Transform", flags: Flags) -> list[str]:

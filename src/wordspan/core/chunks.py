@@ -21,7 +21,7 @@ def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, list[
             arrow.without_views(array) if pa.types.is_dictionary(array.type) else array
             for array in batch.columns
         ]
-        for start, end in cut_rows(sum(map(_bytes_before, arrays[1:]), _bytes_before(arrays[0]))):
+        for start, end in cut_rows(bytes_before_rows(arrays)):
             yield first_row + start, [array.slice(start, end - start) for array in arrays]
         first_row += len(batch)
 
@@ -38,6 +38,11 @@ def cut_rows(bytes_before: Array) -> Iterator[tuple[int, int]]:
 
 def bytes_before(sizes: Array) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def bytes_before_rows(arrays: Sequence[pa.Array]) -> Array:
+    """Roughly how many bytes of these columns come before each row, and before the end."""
+    return sum(map(_bytes_before, arrays[1:]), _bytes_before(arrays[0]))
 
 
 def _bytes_before(chunk: pa.Array) -> Array:

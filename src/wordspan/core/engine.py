@@ -69,7 +69,7 @@ def map_arrow(
     if not results:
         return [pa.chunked_array([], _empty_type(kind)) for kind in plan.outputs or [UNKNOWN]]
     width = max(map(len, results))
-    return [_one_type([_output(arrays, n) for arrays in results]) for n in range(width)]
+    return [in_one_type([_output(arrays, n) for arrays in results]) for n in range(width)]
 
 
 def map_texts(plan: Plan, texts: list[Cell], threads: int) -> list[list[Cell]]:
@@ -251,7 +251,7 @@ def _uneven_outputs() -> InputTypeError:
     return InputTypeError("the rows gave different numbers of outputs; give the same for each.")
 
 
-def _one_type(chunks: list[pa.Array]) -> pa.ChunkedArray:
+def in_one_type(chunks: list[pa.Array]) -> pa.ChunkedArray:
     first = chunks[0].type
     if all(chunk.type == first for chunk in chunks):
         return pa.chunked_array(chunks)

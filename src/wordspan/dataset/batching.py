@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core import arrow
-from wordspan.core.errors import ColumnError, DataError, check_count, keyword
+from wordspan.core.errors import ColumnError, DataError, keyword
 from wordspan.dataset.choosing import call_on_rows
+from wordspan.dataset.counts import checked_count
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.padding import Padding, list_lengths, stack
@@ -30,10 +31,10 @@ class Batch(Step):
         for group in in_groups(self._checked(run), self.size):
             rows = Pool(rest + group).rows
             full = len(rows) // self.size
-            yield self._stack(rows.slice(0, full * self.size), np.full(full, self.size))
+            yield from self._stack(rows.slice(0, full * self.size), np.full(full, self.size))
             rest = [rows.slice(full * self.size)]
         if rest and len(rest[0]) and not self.drop_remainder:
-            yield self._stack(rest[0], np.array([len(rest[0])]))
+            yield from self._stack(rest[0], np.array([len(rest[0])]))
 
     def _checked(self, run: Run) -> Batches:
         for first_row, batch in numbered(self.source.batches(replace(run, keeps_json=False))):
@@ -41,9 +42,10 @@ class Batch(Step):
                 self.padding.check(batch, first_row)
             yield batch
 
-    def _stack(self, rows: pa.RecordBatch, sizes: Indexes) -> pa.RecordBatch:
-        padding = self.padding if rows.num_columns else None
-        return stack(padding.apply(rows, sizes, {}) if padding else rows, sizes)
+    def _stack(self, rows: pa.RecordBatch, sizes: Indexes) -> Batches:
+        if self.padding and rows.num_columns:
+            return self.padding.stacked(rows, sizes, {})
+        return iter([stack(rows, sizes)])
 
     def skipping(self, count: int) -> Node:
         return replace(self, source=self.source.skipping(count * self.size))
@@ -84,15 +86,15 @@ class Buckets(Step):
                 leaving = members[: len(members) // size * size]
                 full += list(leaving.reshape(-1, size))
                 stays[leaving] = False
-            yield self._stack(pool, sorted(full, key=lambda rows: rows[-1]), buckets)
+            yield from self._stack(pool, sorted(full, key=lambda rows: rows[-1]), buckets)
             waiting, buckets = [pool.take(np.flatnonzero(stays))], buckets[stays]
         if len(buckets) and not self.drop_remainder:
             rests = [np.flatnonzero(buckets == bucket) for bucket in np.unique(buckets)]
-            yield self._stack(Pool(waiting), rests, buckets)
+            yield from self._stack(Pool(waiting), rests, buckets)
 
     def _length(self, *values: Any) -> int:
         assert self.measure is not None
-        return check_count("the element's length", self.measure(*values), 0)
+        return checked_count("the element's length", self.measure(*values), 0)
 
     def _buckets_of(self, batch: pa.RecordBatch, first_row: int) -> Indexes:
         names = find_inputs(self.inputs, batch.schema.names)
@@ -111,7 +113,7 @@ class Buckets(Step):
             )
         return np.searchsorted(self.boundaries, lengths, "right")
 
-    def _stack(self, pool: Pool, groups: list[Indexes], buckets: Indexes) -> pa.RecordBatch:
+    def _stack(self, pool: Pool, groups: list[Indexes], buckets: Indexes) -> Batches:
         rows = pool.take(np.concatenate([buckets[:0], *groups]))
         sizes, least = np.array([len(group) for group in groups], np.int64), {}
         if self.to_boundary:
@@ -119,7 +121,7 @@ class Buckets(Step):
                 [self.boundaries[buckets[group[0]]] - 1 for group in groups], np.int64
             )
             least = dict.fromkeys(rows.schema.names, widths)
-        return stack(self.padding.apply(rows, sizes, least), sizes)
+        return self.padding.stacked(rows, sizes, least)
 
     def settings(self) -> list[Any]:
         measure = self.measure and describe_callable(self.measure)

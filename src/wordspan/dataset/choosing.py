@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from wordspan.core import arrow
 from wordspan.core.errors import DataError, OptionError, option, show
 from wordspan.core.rows import locate
+from wordspan.dataset.counts import MAX_COUNT
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.randomness import Dice
@@ -39,7 +40,7 @@ def call_on_rows(
     return results
 
 
-def _with_values(batch: pa.RecordBatch, names: Sequence[str] | None) -> pa.RecordBatch:
+def with_values(batch: pa.RecordBatch, names: Sequence[str] | None) -> pa.RecordBatch:
     """These columns hold values, where the batch may have JSON text."""
     for name in find_inputs(names, batch.schema.names):
         index = batch.schema.get_field_index(name)
@@ -58,7 +59,7 @@ class Filter(Step):
     def batches(self, run: Run) -> Batches:
         for first_row, batch in numbered(self.source.batches(run)):
             if batch.num_columns:
-                seen = _with_values(batch, self.inputs) if run.keeps_json else batch
+                seen = with_values(batch, self.inputs) if run.keeps_json else batch
                 yield _keep(batch, call_on_rows(self._holds, seen, self.inputs, first_row))
 
     def settings(self) -> list[Any]:
@@ -71,7 +72,7 @@ class Take(Step):
 
     def batches(self, run: Run) -> Batches:
         for first_row, batch in numbered(self.source.batches(run)):
-            yield batch.slice(0, self.count - first_row)
+            yield batch.slice(0, min(self.count - first_row, len(batch)))
             if first_row + len(batch) >= self.count:
                 return
 
@@ -102,9 +103,19 @@ class Shard(Step):
     block: int = 1
 
     def batches(self, run: Run) -> Batches:
+        # The share is taken as early as it can be. That is done here, and not when the dataset
+        # is built, so that the steps keep the order which saved states describe.
+        earlier = self.source.sharded(self.count, self.index, self.block)
+        if not isinstance(earlier, Shard):
+            yield from earlier.batches(run)
+            return
         for first_row, batch in numbered(self.source.batches(run)):
             rows = np.arange(first_row, first_row + len(batch))
-            yield _keep(batch, rows // self.block % self.count == self.index)
+            yield _keep(batch, rows // min(self.block, MAX_COUNT) % self.count == self.index)
+
+    def skipping(self, count: int) -> Node:
+        earlier = self.source.sharded(self.count, self.index, self.block)
+        return super().skipping(count) if isinstance(earlier, Shard) else earlier.skipping(count)
 
     def settings(self) -> list[Any]:
         return ["shard", self.count, self.index, self.block]

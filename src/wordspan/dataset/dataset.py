@@ -3,23 +3,27 @@
 import importlib.util
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 import pyarrow as pa
 
 from wordspan.core.compose import Compose
+from wordspan.core.containers import is_instance
 from wordspan.core.errors import (
     InputTypeError,
     MissingExtraError,
     OptionError,
-    check_count,
     check_flag,
+    option,
     show,
 )
 from wordspan.core.parallel import thread_count
+from wordspan.core.rows import to_plain
 from wordspan.core.transform import as_transform
-from wordspan.dataset import batching, choosing, mapping, ordering, sources
+from wordspan.dataset import batching, choosing, mapping, ordering, reshaping, sources
+from wordspan.dataset.counts import MAX_LENGTH, MAX_WORKERS, checked_count
 from wordspan.dataset.episodes import episodes
+from wordspan.dataset.expressions import Where
 from wordspan.dataset.generators import Generated
 from wordspan.dataset.iterators import DatasetIterator, EpochIterator
 from wordspan.dataset.node import Batches, Node, Run
@@ -33,9 +37,13 @@ from wordspan.files.paths import StrPath, expand_paths
 from wordspan.files.schemas import concat, settle
 from wordspan.files.writing import choose_format, write_batches
 
+if TYPE_CHECKING:
+    from pyarrow.compute import Expression
+
 ByColumn = Mapping[str, Any] | None
-WriteFormat = Literal["text", "csv", "tsv", "jsonl", "json", "parquet", "arrow"]
-ReadFormat = Literal[WriteFormat, "xlsx"]
+TableFormat = Literal["text", "csv", "tsv", "jsonl", "json", "parquet", "arrow"]
+WriteFormat = Literal[TableFormat, "npy", "bin"]
+ReadFormat = Literal[TableFormat, "xlsx"]
 ErrorMode = Literal["strict", "replace", "skip"]
 TextUnit = Literal["line", "paragraph", "file"]
 
@@ -215,20 +223,21 @@ class Dataset:
         step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)
         inputs = as_names("input_columns", input_columns)
         mapper = mapping.Mapper(step, inputs, as_names("output_columns", output_columns))
-        thread_count(threads)
-        workers = None if workers is None else check_count("workers", workers, 0)
+        threads = None if threads is None else checked_count("threads", threads)
+        workers = None if workers is None else checked_count("workers", workers, 0, MAX_WORKERS)
         return Dataset(mapping.Map(self._node, mapper, threads, workers))
 
     def filter(
-        self, predicate: Callable[..., Any], input_columns: Names | None = None
+        self, predicate: "Callable[..., Any] | Expression", input_columns: Names | None = None
     ) -> "Dataset":
-        """Keep the rows for which a function is true.
+        """Keep the rows for which a function or an expression is true.
 
         Args:
             predicate: A function that takes one value from each input column. It is called for
-                nulls too, and gets them as ``None``.
+                nulls too, and gets them as ``None``. Or a ``pyarrow.compute`` expression, which
+                is much faster; a row for which it gives null is left out.
             input_columns: The name of the column to pass to it, or a list of names. It may be left
-                out if there is only one column.
+                out if there is only one column. An expression names its own columns.
 
         Returns:
             A dataset of the rows that were kept, with all their columns.
@@ -237,9 +246,69 @@ class Dataset:
             >>> list(Dataset.from_columns({"text": ["a", "", None]}).filter(bool))
             [{'text': 'a'}]
         """
+        if is_instance(predicate, "pyarrow.compute", "Expression"):
+            if input_columns is not None:
+                raise OptionError(
+                    "an expression names its own columns; leave out "
+                    + option("input_columns")
+                    + "."
+                )
+            return Dataset(Where(self._node, predicate))
         as_transform(predicate)
         inputs = as_names("input_columns", input_columns)
         return Dataset(choosing.Filter(self._node, predicate, inputs))
+
+    def explode(self, columns: Names) -> "Dataset":
+        """Make a row for each item of these columns of lists. The other columns repeat.
+
+        Args:
+            columns: A column's name, or a list of names. In each row, their lists must agree in
+                length.
+
+        Returns:
+            A dataset with the same columns. An empty or null list gives one row with null.
+
+        Example:
+            >>> list(Dataset.from_columns({"n": [1, 2], "word": [["a", "b"], []]}).explode("word"))
+            [{'n': 1, 'word': 'a'}, {'n': 1, 'word': 'b'}, {'n': 2, 'word': None}]
+        """
+        names = _distinct_names("columns", () if columns is None else columns)
+        return Dataset(reshaping.Explode(self._unbatched("explode"), names or ()))
+
+    def pack(
+        self,
+        column: str,
+        length: int,
+        *,
+        separator: str | int | float | None = None,
+        drop_remainder: bool = False,
+    ) -> "Dataset":
+        """Join a column's lists end to end, and cut them into rows of one length.
+
+        Args:
+            column: The name of a column of lists, such as ids.
+            length: How many items make a row.
+            separator: An id or a token to put after each list, even an empty one. A null in place
+                of a list adds nothing.
+            drop_remainder: Whether to leave out a last row that is too short.
+
+        Returns:
+            A dataset with that column alone.
+
+        Example:
+            >>> list(Dataset.from_columns({"ids": [[1, 2, 3], [4]]}).pack("ids", 4, separator=0))
+            [{'ids': [1, 2, 3, 0]}, {'ids': [4, 0]}]
+        """
+        if not isinstance(column, str):
+            raise InputTypeError(option("column") + f" is {show(column)}; pass one column's name.")
+        length, separator = checked_count("length", length, most=MAX_LENGTH), to_plain(separator)
+        if isinstance(separator, bool) or not isinstance(separator, str | int | float | None):
+            raise InputTypeError(
+                option("separator") + f" is {show(separator)}; pass one id or token."
+            )
+        check_flag("drop_remainder", drop_remainder)
+        rows = self._unbatched("pack")
+        return Dataset(reshaping.Pack(rows, column, length, separator, drop_remainder))
 
     def select(self, columns: Names, *more: str) -> "Dataset":
         """Keep these columns, in this order.
@@ -301,7 +370,7 @@ class Dataset:
             >>> [row["n"] for row in shuffled]
             [2, 1, 0, 3]
         """
-        size = check_count("buffer_size", buffer_size)
+        size = checked_count("buffer_size", buffer_size)
         return Dataset(ordering.Shuffle(self._node, size, checked_seed(seed)))
 
     def repeat(self, count: int | None = None) -> "Dataset":
@@ -348,7 +417,7 @@ class Dataset:
             >>> list(Dataset.from_columns({"n": [1, 2, 3]}).skip(2))
             [{'n': 3}]
         """
-        return Dataset(choosing.Skip(self._node, check_count("count", count, 0)))
+        return Dataset(choosing.Skip(self._node, checked_count("count", count, 0)))
 
     def shard(self, num_shards: int, shard_id: int) -> "Dataset":
         """Keep every ``num_shards``-th element, from number ``shard_id`` on.
@@ -364,7 +433,10 @@ class Dataset:
             >>> [row["n"] for row in Dataset.from_columns({"n": [0, 1, 2, 3, 4]}).shard(2, 1)]
             [1, 3]
         """
-        count, index = check_count("num_shards", num_shards), check_count("shard_id", shard_id, 0)
+        count, index = (
+            checked_count("num_shards", num_shards),
+            checked_count("shard_id", shard_id, 0),
+        )
         if index >= count:
             raise OptionError(f"shard_id is {index}; it must be below num_shards, {count}.")
         return Dataset(choosing.Shard(self._node, count, index))
@@ -474,7 +546,7 @@ class Dataset:
 
     def _batched(self, size: int, drop_remainder: bool, padding: Padding | None) -> "Dataset":
         check_flag("drop_remainder", drop_remainder)
-        size = check_count("batch_size", size)
+        size = checked_count("batch_size", size)
         return Dataset(batching.Batch(self._node, size, drop_remainder, padding))
 
     def bucket_batch_by_length(
@@ -521,8 +593,8 @@ class Dataset:
             >>> [b["ids"].tolist() for b in rows.bucket_batch_by_length("ids", [3], [2, 2])]
             [[[1, 0], [3, 3]], [[2, 2, 2]]]
         """
-        boundaries = tuple(check_count("a boundary", n) for n in bucket_boundaries)
-        sizes = tuple(check_count("a bucket's batch size", n) for n in bucket_batch_sizes)
+        boundaries = tuple(checked_count("a boundary", n) for n in bucket_boundaries)
+        sizes = tuple(checked_count("a bucket's batch size", n) for n in bucket_batch_sizes)
         if len(sizes) != len(boundaries) + 1 or list(boundaries) != (
             sorted(set(boundaries)) or [0]
         ):
@@ -533,6 +605,8 @@ class Dataset:
         check_flag("pad_to_bucket_boundary", pad_to_bucket_boundary)
         check_flag("drop_remainder", drop_remainder)
         inputs = as_names("column_names", column_names)
+        if pad_to_bucket_boundary:
+            checked_count("the last boundary", boundaries[-1], most=MAX_LENGTH)
         options = (element_length_function, pad_to_bucket_boundary, drop_remainder)
         padding = Padding.of(pad_values, length_columns, pad_info)
         return Dataset(batching.Buckets(self._node, inputs, boundaries, sizes, *options, padding))
@@ -551,7 +625,7 @@ class Dataset:
             >>> list(Dataset.from_columns({"n": [1, 2]}).prefetch())
             [{'n': 1}, {'n': 2}]
         """
-        return Dataset(Prefetch(self._node, check_count("buffer_size", buffer_size)))
+        return Dataset(Prefetch(self._node, checked_count("buffer_size", buffer_size)))
 
     def episodes(
         self,
@@ -585,7 +659,7 @@ class Dataset:
             >>> len(episode["support"]["label"]), len(episode["query"]["label"])
             (2, 4)
         """
-        counts = map(check_count, ("ways", "shots", "queries"), (ways, shots, queries), (1, 1, 0))
+        counts = map(checked_count, ("ways", "shots", "queries"), (ways, shots, queries), (1, 1, 0))
         ways, shots, queries = counts
         padding = None if pad_values is None else Padding.of(pad_values, None)
         return episodes(
@@ -632,7 +706,7 @@ class Dataset:
             >>> next(Dataset.from_columns({"n": [1, 2]}).iterator(epoch=3))
             {'n': 1}
         """
-        return DatasetIterator(self._node, check_count("epoch", epoch, 0))
+        return DatasetIterator(self._node, checked_count("epoch", epoch, 0))
 
     def __iter__(self) -> DatasetIterator:
         self._next_epoch += 1
@@ -741,9 +815,10 @@ class Dataset:
         Args:
             path: The file to write, or an open binary stream. A last suffix of ``.gz``, ``.bz2``,
                 ``.xz`` or ``.zst`` compresses the file.
-            format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"`` or
-                ``"arrow"``. By default the suffix decides, and a stream gets text. Text holds only
-                one column.
+            format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"``,
+                ``"arrow"``, ``"npy"`` or ``"bin"``. By default the suffix decides, and a stream
+                gets text. Text holds only one column. The last two hold one column of number
+                lists: npy as a matrix, and bin end to end, little-endian.
             delimiter: What joins a row's tokens in the text format. It does not affect CSV.
             escape_formulas: Whether to put ``'`` before CSV and TSV cells that a spreadsheet would
                 run as formulas.
@@ -782,12 +857,17 @@ class Dataset:
             raise OptionError("the dataset repeats without end; give repeat a count, or use take.")
         return self._node
 
+    def _unbatched(self, step: str) -> Node:
+        if self._node.is_batched:
+            raise InputTypeError(f"{step} takes rows, not batches; put it before the batching.")
+        return self._node
+
     def _batches(self) -> Batches:
         return self._finite().batches(Run())
 
 
 def _count_or_all(option: str, count: int | None, least: int) -> int | None:
-    return None if count is None or count == -1 else check_count(option, count, least)
+    return None if count is None or count == -1 else checked_count(option, count, least)
 
 
 def _distinct_names(option: str, names: Names | None) -> tuple[str, ...] | None:

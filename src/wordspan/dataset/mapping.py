@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from wordspan.core.engine import map_arrow, useful_threads
 from wordspan.core.errors import ColumnError
-from wordspan.core.parallel import ordered_map, thread_count
+from wordspan.core.parallel import thread_count
 from wordspan.core.transform import Transform, planner
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, OneToOne, Run, numbered
+from wordspan.dataset.pacing import map_in_parts
 from wordspan.dataset.tables import empty_batch
 from wordspan.files.columns import find_column, listed
 from wordspan.files.json_columns import typed_json
@@ -66,16 +67,16 @@ class Map(OneToOne):
         if self.workers and not run.is_peek:
             from wordspan.dataset.workers import map_in_processes
 
-            results = map_in_processes(mapper, inputs, self.workers)
+            for batches in map_in_processes(mapper, inputs, self.workers):
+                yield from batches
         else:
             threads = useful_threads(
                 planner(self.mapper.transform),
                 thread_count(self.threads),
                 len(self.mapper.inputs or [0]),
             )
-            results = ordered_map(mapper, inputs, 1 if run.is_peek else threads)
-        for batches in results:
-            yield from batches
+            threads = 1 if run.is_peek else threads
+            yield from map_in_parts(mapper, inputs, mapper.inputs, mapper.outputs, threads)
 
     def settings(self) -> list[Any]:
         mapper = self.mapper

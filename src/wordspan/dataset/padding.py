@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from wordspan.core import arrow
+from wordspan.core.chunks import bytes_before
 from wordspan.core.errors import (
     ColumnError,
     DataError,
     InputTypeError,
     OptionError,
-    check_count,
     option,
     show,
 )
-from wordspan.dataset.tables import Indexes
+from wordspan.dataset.counts import MAX_LENGTH, checked_count
+from wordspan.dataset.node import Batches
+from wordspan.dataset.tables import PART_BYTES, Indexes
 from wordspan.files.columns import find_column
 
 
@@ -65,7 +68,9 @@ class Padding:
                     option("pad_info") + f" has {show(info)}; pass ([length] or None, value)."
                 )
             if info[0] and info[0][0] is not None:
-                widths[name] = check_count(f"the padded length of {name!r}", info[0][0])
+                widths[name] = checked_count(
+                    f"the padded length of {name!r}", info[0][0], most=MAX_LENGTH
+                )
             if info[1] is not None:
                 values[name] = info[1]
         values = {
@@ -105,6 +110,26 @@ class Padding:
             raise ColumnError(
                 f"there is already a column {min(taken)!r}; name the lengths otherwise."
             )
+
+    def stacked(
+        self, rows: pa.RecordBatch, sizes: Indexes, least: Mapping[str, Indexes]
+    ) -> Batches:
+        """An element for each run of rows, padded a few at a time, since they may grow a lot."""
+        starts, widths = bytes_before(sizes), _by_column(self.widths, rows.schema.names)
+        padded_bytes = np.zeros(len(sizes))
+        for name, column in zip(rows.schema.names, rows.columns, strict=True):
+            if len(rows) and arrow.is_list(column.type):
+                lengths = list_lengths(column)
+                longest = np.maximum.reduceat(lengths, starts[:-1])
+                wanted = np.maximum(longest, widths.get(name, least.get(name, 0)))
+                padded_bytes += (
+                    wanted * sizes * (column.nbytes / (lengths.sum() + len(lengths)) + 1)
+                )
+        parts = np.cumsum(padded_bytes) // PART_BYTES
+        for first, end in pairwise([0, *(np.flatnonzero(np.diff(parts)) + 1), len(sizes)]):
+            part = rows.slice(starts[first], starts[end] - starts[first])
+            own = {name: widths[first:end] for name, widths in least.items()}
+            yield stack(self.apply(part, sizes[first:end], own), sizes[first:end])
 
     def apply(
         self, rows: pa.RecordBatch, sizes: Indexes, least: Mapping[str, Indexes]
@@ -146,6 +171,19 @@ def _padded(name: str, items: pa.Array, lengths: Indexes, wanted: Indexes, value
     return pa.concat_arrays([items, filler]).take(arrow.from_numbers(indexes))
 
 
+def exact_item(value: object, type_: pa.DataType | None) -> pa.Array | None:
+    """An array of this one value, or None if the type cannot hold it."""
+    if type_ is not None and pa.types.is_integer(type_) and type(value) is int:
+        bounds = np.iinfo(str(type_))  # this way spares importing pandas
+        fits = bounds.min <= value <= bounds.max
+        return arrow.from_numbers(np.array([value], str(type_))) if fits else None
+    try:
+        item = pa.array([value], type_)
+    except arrow.CONVERSION_ERRORS:
+        return None
+    return item if pa.types.is_floating(item.type) or item[0].as_py() == value else None
+
+
 def _filler(name: str, items: pa.Array, value: Any) -> pa.Array:
     """One item of padding. Where items are vectors, it is a vector of their width."""
     if arrow.is_list(items.type):
@@ -153,12 +191,8 @@ def _filler(name: str, items: pa.Array, value: Any) -> pa.Array:
         return pa.array([_filler(name, items.flatten(), value).to_pylist() * width], items.type)
     if value is None:
         value = "" if arrow.is_text(items.type) else False if items.type == pa.bool_() else 0
-    try:
-        filler = pa.array([value], items.type)
-        if pa.types.is_floating(items.type) or filler[0].as_py() == value:
-            return filler
-    except arrow.CONVERSION_ERRORS:
-        pass
+    if (filler := exact_item(value, items.type)) is not None:
+        return filler
     raise OptionError(
         f"column {name!r} holds {items.type}, which cannot be padded with {show(value)}; "
         "pass a value of that type in " + option("pad_values") + ", or select the other columns."

@@ -13,6 +13,10 @@ from wordspan.files.schemas import concat
 
 Indexes = NDArray[np.int64]
 
+# A step whose output for one batch would be larger than LARGE_BYTES makes it in parts.
+LARGE_BYTES = 2**23
+PART_BYTES = 2**21
+
 _NARROW_BYTES = 2**30  # past this, 32-bit offsets may not hold a whole table
 
 

@@ -17,8 +17,10 @@ from wordspan.core.errors import (
 )
 from wordspan.files.paths import StrPath
 
-WRITE_FORMATS = ("text", "csv", "tsv", "jsonl", "json", "parquet", "arrow")
-READ_FORMATS = (*WRITE_FORMATS, "xlsx")
+TABLE_FORMATS = ("text", "csv", "tsv", "jsonl", "json", "parquet", "arrow")
+NUMBER_FORMATS = ("npy", "bin")  # one column of number lists; written, but not read
+WRITE_FORMATS = (*TABLE_FORMATS, *NUMBER_FORMATS)
+READ_FORMATS = (*TABLE_FORMATS, "xlsx")
 ERROR_MODES = ("strict", "replace", "skip")
 UNITS = ("line", "paragraph", "file")
 TYPE_NAMES = (
@@ -105,9 +107,19 @@ def compression_of(path: StrPath) -> str | None:
 
 def format_of(path: StrPath) -> str | None:
     """The format that the suffix names, under any compression suffix."""
+    return _FORMAT_BY_SUFFIX.get(_suffix_of(path))
+
+
+def output_format_of(path: StrPath) -> str | None:
+    """As ``format_of``, with the formats that are only written."""
+    name = _suffix_of(path)[1:]
+    return name if name in NUMBER_FORMATS else format_of(path)
+
+
+def _suffix_of(path: StrPath) -> str:
     if compression_of(path):
         path = os.path.splitext(path)[0]
-    return _FORMAT_BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+    return os.path.splitext(path)[1].lower()
 
 
 def format_for(path: str, options: ReadOptions) -> str:

@@ -31,7 +31,14 @@ from wordspan.files.csv_output import CsvFormat, with_more_cells
 from wordspan.files.handover import consume_on_thread
 from wordspan.files.json_output import json_blocks
 from wordspan.files.lines import format_lines
-from wordspan.files.options import WRITE_FORMATS, ReadOptions, compression_of, format_of
+from wordspan.files.number_output import NumberWriter
+from wordspan.files.options import (
+    NUMBER_FORMATS,
+    WRITE_FORMATS,
+    ReadOptions,
+    compression_of,
+    output_format_of,
+)
 from wordspan.files.paths import StrPath, path_text
 from wordspan.files.reading import read_batches
 from wordspan.files.schemas import late_column, merge_schemas, settle
@@ -99,6 +106,8 @@ def write_batches(
     def write(target: _Target, batches: Batches) -> None:
         if format in ("parquet", "arrow"):
             return _write_columnar(batches, target, format)
+        if format in NUMBER_FORMATS:
+            return _write_numbers(batches, target, format)
         if format in ("csv", "tsv"):
             return _write_table(
                 batches, target, "," if format == "csv" else "\t", escape_formulas, mark
@@ -131,7 +140,7 @@ def _is_stream(destination: object) -> bool:
 def choose_format(destination: StrPath | BinaryIO, format: str | None) -> str:
     path = None if _is_stream(destination) else path_text(destination)
     if format is None:
-        format = "text" if path is None else format_of(path)
+        format = "text" if path is None else output_format_of(path)
     if format == "xlsx":
         raise OptionError(
             "xlsx can be read but not written; write .csv with "
@@ -156,6 +165,14 @@ def _write_text(batches: Batches, sink: Borrowed, delimiter: str) -> None:
             )
         if batch.num_columns:
             sink.write(format_lines(batch.column(0), delimiter))
+
+
+def _write_numbers(batches: Batches, target: _Target, format: str) -> None:
+    writer, batches = NumberWriter(format), settle(batches, _ROWS_FOR_TYPES)
+    if format == "npy" and target.can_restart and not target.compression:
+        return writer.write_npy_in_place(batches, target.file)
+    with target.sink() as sink:
+        (writer.write_npy if format == "npy" else writer.write_numbers)(batches, sink)
 
 
 def _write_table(

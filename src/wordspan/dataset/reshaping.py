@@ -1,0 +1,171 @@
+"""Steps that make many rows of one, or one of many."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordspan.core import arrow, limits
+from wordspan.core.chunks import bytes_before, bytes_before_rows
+from wordspan.core.errors import ColumnError, DataError, OptionError, option, show
+from wordspan.core.packing import list_parts
+from wordspan.dataset.choosing import with_values
+from wordspan.dataset.node import Batches, Run, Step, numbered
+from wordspan.dataset.padding import exact_item, nest
+from wordspan.dataset.tables import PART_BYTES, Indexes, Pool, in_groups, movable
+from wordspan.files.naming import find_inputs
+
+
+def _lists_in(batch: pa.RecordBatch, name: str) -> tuple[Indexes, pa.Array]:
+    """Where each row's items begin, and the items. A null list is empty."""
+    column = batch[name]
+    if arrow.is_list(column.type):
+        offsets, items = list_parts(column)
+        return offsets.astype(np.int64), items
+    if column.null_count < len(column):
+        raise ColumnError(f"column {name!r} holds {column.type}, not lists; tokenize it first.")
+    return np.zeros(len(column) + 1, np.int64), pa.nulls(0)
+
+
+def _inserted(items: pa.Array, places: Indexes, item: pa.Array) -> pa.Array:
+    """The items, with the one ``item`` put before each of these rising places."""
+    if not len(places):
+        return items
+    type_ = items.type
+    if not items.null_count:
+        valid = np.insert(np.ones(len(items), np.bool_), places, False) if item.null_count else None
+        if pa.types.is_integer(type_):
+            numbers = arrow.numbers_in(items, str(type_))
+            return arrow.from_numbers(np.insert(numbers, places, item[0].as_py() or 0), valid)
+        if item.null_count and type_ in (pa.string(), pa.large_string()):
+            # A null takes no room, so the text need not be copied.
+            offsets = arrow.offsets_of(items)
+            longer = pa.py_buffer(np.insert(offsets, places, offsets[places]))
+            buffers = [arrow.validity_buffer(valid), longer, items.buffers()[2]]
+            return pa.Array.from_buffers(type_, len(items) + len(places), buffers)
+    indexes = np.insert(np.arange(len(items)), places, len(items))
+    return pa.concat_arrays([items, item]).take(arrow.from_numbers(indexes))
+
+
+@dataclass(frozen=True, eq=False)
+class Explode(Step):
+    names: tuple[str, ...]
+
+    def batches(self, run: Run) -> Batches:
+        for first_row, batch in numbered(self.source.batches(run)):
+            if batch.num_columns:
+                batch = with_values(batch, self.names) if run.keeps_json else batch
+                yield from self._exploded(movable(batch), first_row)
+
+    def _exploded(self, batch: pa.RecordBatch, first_row: int) -> Batches:
+        names = batch.schema.names
+        lists = {name: _lists_in(batch, name) for name in find_inputs(self.names, names)}
+        first, (offsets, _) = next(iter(lists.items()))
+        lengths = np.diff(offsets)
+        for name, (own, _) in lists.items():
+            if not np.array_equal(own, offsets):
+                row = int((np.diff(own) != lengths).argmax())
+                raise DataError(
+                    f"row {first_row + row}: column {first!r} has {lengths[row]} item(s), but "
+                    f"{name!r} has {own[row + 1] - own[row]}. Make them agree, or explode one."
+                )
+        empty = offsets[:-1][lengths == 0]
+        flat = {
+            n: _inserted(items, empty, pa.nulls(1, items.type)) for n, (_, items) in lists.items()
+        }
+        others = [batch[name] for name in names if name not in flat]
+        if not others or not len(batch):
+            columns = [flat[name] if name in flat else batch[name] for name in names]
+            yield pa.RecordBatch.from_arrays(columns, names)
+            return
+        for start, rows in _repeats(others, np.maximum(lengths, 1)):
+            indexes = arrow.from_numbers(rows)
+            columns = [
+                flat[name].slice(start, len(rows)) if name in flat else batch[name].take(indexes)
+                for name in names
+            ]
+            yield pa.RecordBatch.from_arrays(columns, names)
+
+    def settings(self) -> list[Any]:
+        return ["explode", self.names]
+
+
+def _repeats(columns: Sequence[pa.Array], counts: Indexes) -> Iterator[tuple[int, Indexes]]:
+    """Each row's number ``counts`` times, in parts, each with the place where it starts.
+
+    A text that is repeated for each of its tokens grows with the square of its length, so even
+    one row may need many parts.
+    """
+    # The average stands in for what is nested too deeply to be measured row by row.
+    average = sum(column.nbytes for column in columns) // len(counts)
+    sizes = np.maximum(np.diff(bytes_before_rows(columns)), average + 1)
+    places, before = bytes_before(counts), bytes_before(sizes * counts)
+    marks = np.arange(0, before[-1], PART_BYTES)
+    owners = before.searchsorted(marks, "right") - 1
+    cuts = places[owners] + (marks - before[owners]) // sizes[owners]
+    for start, end in pairwise(dict.fromkeys([*cuts.tolist(), int(places[-1])])):
+        first, last = places.searchsorted(start, "right") - 1, places.searchsorted(end)
+        within = np.diff(places[first : last + 1].clip(start, end))
+        yield start, np.repeat(np.arange(first, last), within)
+
+
+@dataclass(frozen=True, eq=False)
+class Pack(Step):
+    column: str
+    length: int
+    separator: str | int | float | None
+    drop_remainder: bool
+
+    def batches(self, run: Run) -> Batches:
+        rest: list[pa.RecordBatch] = []
+        for group in in_groups(self._items(run), self.length):
+            items = Pool(rest + group).rows
+            full = len(items) // self.length
+            yield _as_rows(items, full, self.length)
+            rest = [items.slice(full * self.length)]
+        if rest and len(rest[0]) and not self.drop_remainder:
+            yield _as_rows(rest[0], 1, len(rest[0]))
+
+    def _items(self, run: Run) -> Batches:
+        """The lists joined, with a row for each item or separator."""
+        owed, name = 0, None  # the separators of empty lists wait for an item to show their type
+        for batch in self.source.batches(run):
+            if not batch.num_columns:
+                continue
+            batch = batch.select(find_inputs([self.column], batch.schema.names))
+            batch = movable(with_values(batch, None) if run.keeps_json else batch)
+            [name] = batch.schema.names
+            offsets, items = _lists_in(batch, name)
+            if self.separator is not None:
+                valid = arrow.valid_of(batch[name])
+                ends = offsets[1:] if valid is None else offsets[1:][valid]
+                if not len(items) and pa.types.is_null(items.type) and owed < limits.CHUNK_BYTES:
+                    owed += len(ends)
+                    continue
+                ends, owed = np.concatenate([np.zeros(owed, np.int64), ends]), 0
+                items = self._separated(name, items, ends)
+            yield pa.RecordBatch.from_arrays([items], [name])
+        if name is not None:
+            items = self._separated(name, pa.nulls(0), np.zeros(owed, np.int64)) if owed else None
+            yield pa.RecordBatch.from_arrays([pa.nulls(0) if items is None else items], [name])
+
+    def _separated(self, name: str, items: pa.Array, ends: Indexes) -> pa.Array:
+        is_untyped = pa.types.is_null(items.type)
+        separator = exact_item(self.separator, None if is_untyped else items.type)
+        if separator is None:
+            raise OptionError(
+                option("separator") + f" is {show(self.separator)}, but the lists of column "
+                f"{name!r} hold {items.type}; pass a value of that type."
+            )
+        return _inserted(items.cast(separator.type) if is_untyped else items, ends, separator)
+
+    def settings(self) -> list[Any]:
+        return ["pack", self.column, self.length, self.separator, self.drop_remainder]
+
+
+def _as_rows(items: pa.RecordBatch, count: int, length: int) -> pa.RecordBatch:
+    lists = nest(items.column(0).slice(0, count * length), np.full(count, length))
+    return pa.RecordBatch.from_arrays([lists], items.schema.names)
