@@ -84,7 +84,7 @@ class Buckets(Step):
             for bucket, size in enumerate(self.sizes):
                 members = np.flatnonzero(buckets == bucket)
                 leaving = members[: len(members) // size * size]
-                full += list(leaving.reshape(-1, size))
+                full += list(leaving.reshape(-1, size)) if len(leaving) else []
                 stays[leaving] = False
             yield from self._stack(pool, sorted(full, key=lambda rows: rows[-1]), buckets)
             waiting, buckets = [pool.take(np.flatnonzero(stays))], buckets[stays]

@@ -149,7 +149,9 @@ class Part(Step):
 def split(source: Node, sizes: Any, seed: int | None) -> list[Node]:
     """With no seed, the parts follow one another."""
     numbers = list(sizes) if isinstance(sizes, list | tuple | np.ndarray) else []
-    if not numbers or not all(isinstance(n, int | float | np.number) and n > 0 for n in numbers):
+    if not numbers or not all(
+        isinstance(n, int | float | np.number) and 0 < n <= MAX_COUNT for n in numbers
+    ):
         raise OptionError(
             option("sizes") + f" is {show(sizes)}; pass a list of counts or fractions above 0."
         )

@@ -14,6 +14,7 @@ import pyarrow as pa
 from wordspan.core import arrow
 from wordspan.core.chunks import bytes_before_rows
 from wordspan.core.engine import in_one_type
+from wordspan.core.errors import InputTypeError, message_of
 from wordspan.core.parallel import map_on
 from wordspan.dataset.node import Batches
 from wordspan.dataset.tables import LARGE_BYTES, PART_BYTES
@@ -72,6 +73,7 @@ def _has_items(array: pa.Array) -> bool:
 
 
 class _Part(NamedTuple):
+    first_row: int  # of the whole batch
     batch: pa.RecordBatch
     start: int
     end: int
@@ -92,7 +94,7 @@ def map_in_parts(
     def cut(batches: Iterable[Numbered]) -> Iterator[Numbered]:
         for first_row, batch in batches:
             if not len(batch) or not batch.num_columns:
-                under_way.append(_Part(batch, 0, len(batch), 0, ()))
+                under_way.append(_Part(first_row, batch, 0, len(batch), 0, ()))
                 yield first_row, batch
                 continue
             names = find_inputs(inputs, batch.schema.names)
@@ -102,7 +104,7 @@ def map_in_parts(
                 fitting = int(before.searchsorted(int(before[start] + size), "right")) - 1
                 end = max(min(fitting, start + int(rows)), start + 1)
                 taken = int(before[end] - before[start])
-                under_way.append(_Part(batch, start, end, taken, outputs or names))
+                under_way.append(_Part(first_row, batch, start, end, taken, outputs or names))
                 yield first_row + start, batch.slice(start, end - start)
                 start = end
 
@@ -125,19 +127,21 @@ def map_in_parts(
         if part.end == len(part.batch) or held_bytes > PART_BYTES // 2:
             # Small parts are joined again, since a stream takes its types from its first batch.
             if len(held) > len(mapped) and held_bytes <= LARGE_BYTES:
-                held = [_joined(held, part.batch.slice(start, part.end - start), part.outputs)]
+                held = [_joined(held, part._replace(start=start))]
             yield from held
             held, held_bytes = [], 0
 
 
-def _joined(
-    mapped: list[pa.RecordBatch], source: pa.RecordBatch, outputs: Sequence[str]
-) -> pa.RecordBatch:
-    columns = [
-        in_one_type([batch[name] for batch in mapped]).combine_chunks()
-        if name in outputs
-        else source.column(index)
-        for index, name in enumerate(mapped[0].schema.names)
-    ]
+def _joined(mapped: list[pa.RecordBatch], part: _Part) -> pa.RecordBatch:
+    try:
+        columns = [
+            in_one_type([batch[name] for batch in mapped]).combine_chunks()
+            if name in part.outputs
+            else part.batch.column(index)[part.start : part.end]
+            for index, name in enumerate(mapped[0].schema.names)
+        ]
+    except InputTypeError as error:
+        rows = f"rows {part.first_row + part.start} to {part.first_row + part.end - 1}: "
+        raise InputTypeError(rows + message_of(error)) from None
     fields = [f.with_type(c.type) for f, c in zip(mapped[0].schema, columns, strict=True)]
     return pa.RecordBatch.from_arrays(columns, schema=pa.schema(fields, mapped[0].schema.metadata))

@@ -24,7 +24,7 @@ def _lists_in(batch: pa.RecordBatch, name: str) -> tuple[Indexes, pa.Array]:
     column = batch[name]
     if arrow.is_list(column.type):
         offsets, items = list_parts(column)
-        return offsets.astype(np.int64), items
+        return offsets.astype(np.int64), arrow.decoded(items)
     if column.null_count < len(column):
         raise ColumnError(f"column {name!r} holds {column.type}, not lists; tokenize it first.")
     return np.zeros(len(column) + 1, np.int64), pa.nulls(0)
