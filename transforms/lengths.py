@@ -1,5 +1,7 @@
 """Making rows shorter or longer."""
 
+import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +18,7 @@ from wordspan.core.errors import (
 from wordspan.core.items import Item
 from wordspan.core.kinds import UNKNOWN, Kind
 from wordspan.core.lazy import np
-from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.core.limits import MAX_NESTING, MAX_ROW_BYTES, MAX_ROW_ITEMS
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request, kernel
 from wordspan.core.rows import Cell, name_of, to_plain
 from wordspan.core.strings import (
@@ -72,6 +74,13 @@ def _kind_with(filler: Cell, kind: Kind, name: str) -> Kind:
             )
         return kind._replace(item=None)
     return kind
+
+
+def _check_filler(name: str, filler: object) -> None:
+    if isinstance(filler, int) and abs(filler) > sys.float_info.max:
+        raise OptionError(
+            option(name) + f" is {show(filler)}, which no type of number holds. Pass a smaller one."
+        )
 
 
 def _in_type_of(kind: Kind, filler: Cell) -> Cell:
@@ -192,6 +201,7 @@ class AddToken(Transform):
         set_options(self, token=to_plain(self.token))
         if type(self.token) not in (str, int):
             raise InputTypeError(f"token is {show(self.token)}; pass a str, or an int for ids.")
+        _check_filler("token", self.token)
         check_flag("begin", self.begin)
 
     def apply(self, items: list[Cell]) -> list[Cell]:
@@ -243,6 +253,13 @@ class PadEnd(Transform):
         set_options(self, pad_shape=shape, pad_value=to_plain(self.pad_value))
         if not shape:
             raise OptionError("pad_shape is empty; pass a length, such as 128.")
+        check_count("the number of axes in pad_shape", len(shape), maximum=MAX_NESTING)
+        if math.prod(size or 1 for size in shape) > MAX_ROW_ITEMS:
+            raise OptionError(
+                option("pad_shape") + f" is {show(given)}, but a row holds at most "
+                f"{MAX_ROW_ITEMS:,} items. Pass a smaller size."
+            )
+        _check_filler("pad_value", self.pad_value)
         if self.pad_value is not None and type(self.pad_value) not in (str, int, float):
             raise InputTypeError(f"pad_value is {show(self.pad_value)}; pass a str or a number.")
 

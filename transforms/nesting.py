@@ -12,6 +12,7 @@ from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request, inside_lists, kernel
 from wordspan.core.rows import Cell, RowFunction, as_text, call_plain, name_of, to_plain
 from wordspan.core.transform import Transform, as_transform, plan_of
+from wordspan.core.values import check_wrapping
 from wordspan.transforms.sequences import ARRAYS
 
 
@@ -37,6 +38,7 @@ class Each(Transform):
 
     def __post_init__(self) -> None:
         as_transform(self.transform)
+        check_wrapping(self)
 
     @property
     def __wordspan_name__(self) -> str:

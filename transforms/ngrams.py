@@ -16,7 +16,7 @@ from wordspan.core.errors import (
 )
 from wordspan.core.items import Item, covering
 from wordspan.core.lazy import np
-from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.core.limits import MAX_ROW_BYTES, MAX_ROW_ITEMS
 from wordspan.core.plan import Mismatch, Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell, to_plain
 from wordspan.core.strings import (
@@ -98,6 +98,13 @@ class Ngram(Transform):
         )
         if not self.n:
             raise OptionError("n is empty; give at least one size, such as [1, 2].")
+        for size, before, after in self.__shapes():
+            # Padding makes n-grams even of an empty row.
+            if max(before + after, (before + after - size + 1) * size) > MAX_ROW_ITEMS:
+                raise OptionError(
+                    option("n") + f" is {show(size)}, and its padding alone makes more than the "
+                    f"{MAX_ROW_ITEMS:,} tokens that a row holds. Pad less."
+                )
 
     def __shapes(self) -> list[tuple[int, int, int]]:
         """Each size with its left and right pad counts, which stay below it."""

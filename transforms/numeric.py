@@ -21,6 +21,7 @@ from wordspan.core.errors import (
 )
 from wordspan.core.items import Item
 from wordspan.core.lazy import np
+from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell, as_text
 from wordspan.core.transform import Transform
@@ -68,6 +69,8 @@ class ToNumber(Transform):
     data_type: NumberType
 
     def __post_init__(self) -> None:
+        if isinstance(self.data_type, int | list | tuple):
+            check_choice("data_type", self.data_type, [*_INTEGERS, *_FLOAT_FORMATS])
         name = str(getattr(self.data_type, "__name__", self.data_type)).lower()
         set_options(self, data_type=_PYTHON_NAMES.get(name, name))
         check_choice("data_type", self.data_type, [*_INTEGERS, *_FLOAT_FORMATS])
@@ -162,9 +165,9 @@ class OneHot(Transform):
         rate: Cell = self.smoothing_rate
         if isinstance(rate, bool) or not isinstance(rate, Real):
             raise InputTypeError(f"smoothing_rate is {show(rate)}; pass a number from 0 to 1.")
-        if not 0 <= float(rate) <= 1:
-            raise OptionError(f"smoothing_rate is {rate}; it must be from 0 to 1.")
-        classes = check_count("num_classes", self.num_classes)
+        if rate < 0 or not rate <= 1:
+            raise OptionError(f"smoothing_rate is {show(rate)}; it must be from 0 to 1.")
+        classes = check_count("num_classes", self.num_classes, maximum=MAX_ROW_ITEMS)
         set_options(self, num_classes=classes, smoothing_rate=float(rate))
 
     def __off_and_on(self) -> tuple[float, float]:
@@ -181,8 +184,8 @@ class OneHot(Transform):
             )
         if not 0 <= label < self.num_classes:
             raise DataError(
-                f"label {label} is outside 0 to {self.num_classes - 1}. Number the classes from 0, "
-                "and make num_classes larger than every label."
+                f"label {show(label)} is outside 0 to {self.num_classes - 1}. Number the "
+                "classes from 0, and make num_classes larger than every label."
             )
         off, on = self.__off_and_on()
         vector = [off] * self.num_classes

@@ -73,7 +73,7 @@ def test_a_correction_at_the_end_of_a_file(iterator_over, monkeypatch):
     rows = iterator_over(CASES["text"][0])
     with pytest.raises(ws.DataError, match="a reason"):
         rows.load_state_dict(STATES["text"])
-    rows.load_state_dict(STATES["text"] | {"version": 2})
+    rows.load_state_dict(rows.state_dict() | {"position": 1})
     assert list(rows) == [{"text": "b"}]
 
 

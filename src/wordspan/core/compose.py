@@ -10,7 +10,7 @@ from wordspan.core.kinds import UNKNOWN
 from wordspan.core.plan import Mismatch, Plan, Request, chain
 from wordspan.core.rows import Cell, RowFunction, name_of
 from wordspan.core.transform import Transform, as_transform, plan_of
-from wordspan.core.values import set_options
+from wordspan.core.values import check_wrapping, is_too_nested, set_options
 
 
 @dataclass(frozen=True, init=False)
@@ -39,6 +39,10 @@ class Compose(Transform):
         set_options(self, transforms=tuple(transforms))
         if not self.__steps:
             raise OptionError("Compose got no steps; give it at least one.")
+        if is_too_nested(self):
+            # A loop that wraps a chain again for each new step means one long chain.
+            set_options(self, transforms=tuple(self.__steps))
+            check_wrapping(self)
 
     @cached_property
     def __steps(self) -> list[Transform]:

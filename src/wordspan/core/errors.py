@@ -13,10 +13,13 @@ An f-string or ``str.join`` keeps the words alone. To put text around an error's
 to ``message_of(error)``.
 """
 
+import reprlib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
+
+from wordspan.core.limits import MAX_COUNT, MAX_NESTING
 
 
 class WordspanError(Exception):
@@ -264,7 +267,12 @@ def show(value: object, limit: int = 60) -> str:
     """Quote a user's value for a message: short, with control characters escaped."""
     if isinstance(value, str | bytes | list | tuple) and len(value) > limit:
         value = value[:limit]
-    text = repr(value)
+    try:
+        text = repr(value)
+    except RecursionError:
+        text = reprlib.repr(value)
+    except ValueError:  # Python writes no number of more than 4,300 digits
+        text = "a huge number" if isinstance(value, int) else f"a {type(value).__name__}"
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
@@ -291,7 +299,7 @@ def _subject(name: str) -> str:
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in list(choices):
-        hint = did_you_mean(str(value), map(str, choices))
+        hint = did_you_mean(value if isinstance(value, str) else show(value), map(str, choices))
         listed = ", ".join(map(repr, choices))
         raise OptionError(_subject(name) + f" is {show(value)}; choose one of {listed}.{hint}")
 
@@ -301,11 +309,27 @@ def check_flag(name: str, value: object) -> None:
         raise InputTypeError(_subject(name) + f" is {show(value)}; pass True or False.")
 
 
-def check_count(name: str, value: object, minimum: int = 1) -> int:
+def check_count(name: str, value: object, minimum: int = 1, maximum: int = MAX_COUNT) -> int:
     """Return ``value`` as an ``int``; NumPy's integers count too."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise InputTypeError(_subject(name) + f" is {show(value)}; pass a whole number.")
     count: int = value.__index__()
     if count < minimum:
-        raise OptionError(_subject(name) + f" is {count}; it must be at least {minimum}.")
+        raise OptionError(_subject(name) + f" is {show(count)}; it must be at least {minimum}.")
+    if count > maximum:
+        most = "2**1024" if maximum == MAX_COUNT else f"{maximum:,}"
+        raise OptionError(_subject(name) + f" is {show(count)}; it must be at most {most}.")
     return count
+
+
+def check_nesting(value: object) -> None:
+    """Call this on a ``RecursionError``: it raises a clear error if ``value`` is the cause."""
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        holders = {id(v): v for v in level if isinstance(v, list | tuple | dict)}.values()
+        if not holders:
+            return
+        level = [item for v in holders for item in (v.values() if isinstance(v, dict) else v)]
+    raise DataError(
+        f"{show(value, 20)} holds itself, or is nested more than {MAX_NESTING} deep. Flatten it."
+    ) from None

@@ -27,3 +27,14 @@ MAX_PATTERN_SIZE = 1_000_000
 
 # One line of a file, after decompression. Some corpora are a single line of 700 MB.
 MAX_LINE_BYTES = 2**30
+
+# Arrow counts the items of a list in 32 bits, so no row is padded or expanded past this.
+MAX_ROW_ITEMS = 2**31 - 1
+
+# Lists within lists, and transforms within transforms, that always fit Python's stack.
+MAX_NESTING = 100
+
+# A count past the data's size just means "all", and a seed may be a long hash.
+MAX_COUNT = 2**1024
+
+MAX_WORKERS = 1024

@@ -6,11 +6,14 @@ module, so that the package's layout stays private.
 
 import copyreg
 import dataclasses
+import inspect
 from functools import cached_property
+from itertools import chain
 from typing import SupportsIndex
 
 import wordspan
-from wordspan.core.errors import DataError
+from wordspan.core.errors import DataError, OptionError
+from wordspan.core.limits import MAX_NESTING
 
 FORMAT_VERSION = 1
 
@@ -39,6 +42,16 @@ def options_of(stored: object) -> Options:
     return attributes_of(stored)
 
 
+def changed_options(cls: type, options: Options) -> list[tuple[str, object]]:
+    """Options at their defaults are left out, so a release can add one and keep old states."""
+    parameters = inspect.signature(cls).parameters
+    return [
+        (name, value)
+        for name, value in sorted(options.items())
+        if name not in parameters or value != parameters[name].default
+    ]
+
+
 def set_options(frozen: object, **options: object) -> None:
     """Store options while a frozen instance is being made."""
     vars(frozen).update(options)
@@ -55,6 +68,26 @@ class Stored:
         # The release is there because Hugging Face keys its cache by a hash of the pickle.
         named = cls.__name__ if is_built_in(cls) else cls
         return wordspan._restore, (FORMAT_VERSION, named, options_of(self), wordspan.__version__)
+
+
+def is_too_nested(transform: Stored) -> bool:
+    """Whether it holds transforms within transforms past the limit."""
+    level = [transform]
+    for _ in range(MAX_NESTING):
+        options = [option for stored in level for option in options_of(stored).values()]
+        steps = [o for o in options if isinstance(o, tuple) and o and callable(o[0])]
+        level = list({id(o): o for o in chain(options, *steps) if isinstance(o, Stored)}.values())
+        if not level:
+            return False
+    return True
+
+
+def check_wrapping(transform: Stored) -> None:
+    if is_too_nested(transform):
+        raise OptionError(
+            f"{type(transform).__name__} holds transforms nested more than {MAX_NESTING} deep. "
+            "Put the steps side by side in one Compose."
+        )
 
 
 class Value:

@@ -63,7 +63,7 @@ def _classes(pool: Pool, label: str, source: str, ways: int, needed: int) -> lis
                 + option("shots")
                 + " + "
                 + option("queries")
-                + f" is {needed}. Ask for fewer, or filter the class out."
+                + f" is {show(needed)}. Ask for fewer, or filter the class out."
             )
     if len(rows_of) < ways:
         raise DataError(

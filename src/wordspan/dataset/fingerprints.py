@@ -1,78 +1,141 @@
-"""Telling pipelines and data apart, the same way in every process."""
+"""Telling pipelines and data apart, the same way in every process.
+
+A node describes itself in lists of plain values, with the stand-ins of this module for code and
+files. ``digest`` fills those in, as the version of the state asks.
+"""
 
 import functools
 import hashlib
-import inspect
 import json
 import os
-from collections.abc import Mapping
-from types import CellType, CodeType
-from typing import Any
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from wordspan.core.transform import Function, Transform
-from wordspan.core.values import Value, is_built_in, options_of
+from wordspan.dataset import first_fingerprints
+from wordspan.dataset.holdings import digest_of
+from wordspan.files.paths import display_name
 
-_BLOCK = 2**20
-_BLOCKS_READ = 1024  # a file with more is sampled, so that saving a state never takes long
-_DEPTH = 8
-
-
-def digest(description: Any) -> str:
-    return hashlib.sha256(json.dumps(description, default=repr).encode()).hexdigest()[:32]
+# So much is hashed when a pass begins. The rest waits for a state, which few passes save.
+_BYTES_HASHED_AT_ONCE = 2**21
 
 
-def changed_options(cls: Any, options: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """Options at their defaults are left out, so a release can add one and keep old states."""
-    parameters = inspect.signature(cls).parameters
-    return [
-        (name, value)
-        for name, value in sorted(options.items())
-        if name not in parameters or value != parameters[name].default
-    ]
+@dataclass(frozen=True)
+class ByVersion:
+    """What states of version 1 hold, and what later ones do. A function is called for its value."""
+
+    first: object
+    later: object
 
 
-def describe_callable(value: Any, depth: int = _DEPTH) -> Any:
-    """A transform by its options, and a function by its code and the constants that it holds."""
-    if isinstance(value, str | int | float | None):
-        return value
-    if isinstance(value, bytes):
-        return hashlib.sha256(value).hexdigest()
-    inner = functools.partial(describe_callable, depth=depth - 1)
-    if isinstance(value, Function):
-        return describe_callable(value.function, depth)
-    if isinstance(value, Transform | Value) and is_built_in(type(value)):
-        options = changed_options(type(value), options_of(value))
-        return [type(value).__name__, [[k, describe_callable(v, depth)] for k, v in options]]
-    if isinstance(value, tuple):
-        return [describe_callable(item, depth) for item in value]
-    if isinstance(value, frozenset):
-        return sorted(map(repr, value))
-    if depth and isinstance(value, Transform):
-        return [type(value).__qualname__, inner(tuple(sorted(options_of(value).items())))]
-    if depth and isinstance(value, functools.partial):
-        return inner((value.func, value.args, tuple(sorted(value.keywords.items()))))
-    if isinstance(value, CodeType):
-        return describe_callable((value.co_code, value.co_consts, value.co_names), depth)
-    if depth and inspect.isfunction(value):
-        # Lists and dicts that a function holds may change as it runs, so only their type counts.
-        cells = tuple(cell.cell_contents for cell in value.__closure__ or () if cell != CellType())
-        return inner((value.__code__, value.__defaults__, cells))
-    return getattr(value, "__qualname__", type(value).__qualname__)
+@dataclass(frozen=True)
+class FileContent:
+    """A file counts by content, so that a copy on another machine is the same file."""
+
+    path: str
+    format: str | None
 
 
-def describe_file(path: str) -> Any:
-    """By content, so that a copy on another machine is the same file."""
-    if not os.path.isfile(path):
-        return "a stream"
-    status = os.stat(path)
-    return _digest_file(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def describe_callable(value: object) -> ByVersion:
+    """A transform by its options, and other code by what it does and what it holds."""
+    return ByVersion(lambda: first_fingerprints.describe_code(value), lambda: digest_of(value))
+
+
+class _Stamp(NamedTuple):
+    """What changes when a file is written or replaced."""
+
+    size: int
+    inode: int
+    modified: int
+    changed: int
+
+
+def _stamp(path: str) -> _Stamp | None:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    stamp = _Stamp(found.st_size, found.st_ino, found.st_mtime_ns, found.st_ctime_ns)
+    return stamp if stat.S_ISREG(found.st_mode) else None
+
+
+def _hash_file(path: str) -> str | None:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None  # the reader says what is wrong
 
 
 @functools.lru_cache(maxsize=2**16)
-def _digest_file(path: str, size: int, *_: int) -> str:
-    blocks, hashed = -(-size // _BLOCK), hashlib.sha256(b"%d" % size)
-    with open(path, "rb") as file:
-        for block in [*range(0, blocks - 1, -(-blocks // _BLOCKS_READ) or 1), max(blocks - 1, 0)]:
-            file.seek(block * _BLOCK)
-            hashed.update(file.read(_BLOCK))
-    return hashed.hexdigest()
+def _hash_once(path: str, stamp: _Stamp) -> str | None:
+    return _hash_file(path)
+
+
+class OpenedFiles:
+    """The files of a pass, as they were when it began."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._places = {path: os.path.abspath(path) for path in paths}
+        self._stamps = {path: _stamp(place) for path, place in self._places.items()}
+        self._hashes: dict[str, str | None] = {}
+        self.lost: list[str] = []  # those that changed before they were hashed
+        room = _BYTES_HASHED_AT_ONCE
+        for path, stamp in self._stamps.items():
+            if stamp and (cost := max(stamp.size, 2**12)) <= room:
+                self._hashes[path], room = _hash_file(self._places[path]), room - cost
+
+    def first_changed(self) -> str | None:
+        for path, place in self._places.items():
+            if path in self._hashes:
+                is_same = _hash_file(place) == self._hashes[path]
+            else:
+                is_same = _stamp(place) == self._stamps[path]
+            if not is_same:
+                return display_name(path)
+        return None
+
+    def describe(self, file: FileContent, version: int) -> object:
+        place, stamp = self._places[file.path], self._stamps[file.path]
+        if stamp is None:
+            return "a stream" if version < 2 else ["a stream", file.format]
+        if version < 2:
+            return first_fingerprints.digest_file(place)
+        if file.path not in self._hashes:
+            hashed = _hash_once(place, stamp) if _stamp(place) == stamp else None
+            if _stamp(place) != stamp:
+                self.lost.append(display_name(file.path))
+                return "a file that is gone"
+            self._hashes[file.path] = hashed
+        return [self._hashes[file.path], file.format]
+
+
+def digest(description: object, version: int, files: OpenedFiles) -> str:
+    text = "".join(_as_json(description, version, files))
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+class _Punctuation(str):
+    pass
+
+
+def _as_json(description: object, version: int, files: OpenedFiles) -> Iterator[str]:
+    """What ``json.dumps`` writes, at any depth."""
+    waiting = [description]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, _Punctuation):
+            yield value
+        elif isinstance(value, ByVersion):
+            waiting.append(value.first if version < 2 else value.later)
+        elif isinstance(value, FileContent):
+            waiting.append(files.describe(value, version))
+        elif callable(value):
+            waiting.append(value())
+        elif isinstance(value, list | tuple):
+            yield "["
+            parts = [part for item in value for part in (_Punctuation(", "), item)]
+            waiting += [_Punctuation("]"), *reversed(parts[1:])]
+        else:
+            yield json.dumps(value, default=repr)

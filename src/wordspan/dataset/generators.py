@@ -7,9 +7,17 @@ from typing import Any
 import pyarrow as pa
 
 from wordspan.core import limits
-from wordspan.core.errors import DataError, ExhaustedError, InputTypeError, keyword, show
+from wordspan.core.errors import (
+    DataError,
+    ExhaustedError,
+    InputTypeError,
+    check_nesting,
+    keyword,
+    show,
+)
 from wordspan.core.rows import is_array, locate
-from wordspan.dataset.fingerprints import describe_callable
+from wordspan.dataset.fingerprints import ByVersion, describe_callable
+from wordspan.dataset.holdings import origin_of
 from wordspan.dataset.node import Batches, Run
 from wordspan.dataset.sources import Source, column_of
 from wordspan.dataset.tables import empty_batch
@@ -21,6 +29,7 @@ _MOST_ROWS = 1024
 class Generated(Source):
     _last: Iterator[Any] | None = None
     _had_rows = False
+    _origin: object = None  # what an iterator was made from, which it forgets as it runs
 
     def __init__(self, source: Any, column_names: tuple[str, ...] | None) -> None:
         is_source = callable(source) or isinstance(source, Iterable) or _is_indexable(source)
@@ -30,6 +39,7 @@ class Generated(Source):
                 "indexable object. For a dict of columns, use from_columns."
             )
         self.source, self.column_names = source, column_names
+        self._origin = origin_of(source)
 
     @property
     def name(self) -> str:
@@ -38,7 +48,8 @@ class Generated(Source):
     def describe(self) -> Any:
         source = self.source
         size = len(source) if hasattr(source, "__len__") and not inspect.isclass(source) else None
-        return ["generator", describe_callable(source), size, self.column_names]
+        code = ByVersion(describe_callable(source), describe_callable((source, self._origin)))
+        return ["generator", code, size, self.column_names]
 
     def _exhausted(self) -> ExhaustedError:
         return ExhaustedError(
@@ -69,7 +80,7 @@ class Generated(Source):
             try:
                 row = next(rows)
                 names = names or _names_in(row)
-                cells.append(tuple(map(_snapshot, _cells_of(row, names))))
+                cells.append(_snapshots(_cells_of(row, names)))
             except StopIteration:
                 break
             except Exception as error:
@@ -119,6 +130,14 @@ def _cells_of(row: Any, names: tuple[str, ...]) -> Iterable[Any]:
             "Yield a tuple with one value for each."
         )
     return cells
+
+
+def _snapshots(cells: Iterable[Any]) -> tuple[Any, ...]:
+    try:
+        return tuple(map(_snapshot, cells))
+    except RecursionError:
+        check_nesting(cells)
+        raise
 
 
 def _snapshot(cell: Any) -> Any:

@@ -1,22 +1,33 @@
 """Looping over a dataset: one epoch that can be saved and resumed, or several."""
 
+import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from wordspan.core.errors import DataError, ExhaustedError, keyword, show
+from wordspan.core.errors import DataError, ExhaustedError, keyword, show, warn
 from wordspan.dataset.elements import Element, elements
-from wordspan.dataset.fingerprints import digest
+from wordspan.dataset.fingerprints import OpenedFiles, digest
+from wordspan.dataset.generators import Generated
+from wordspan.dataset.mapping import Map
 from wordspan.dataset.node import Node, Run
+from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.sources import Files
 from wordspan.dataset.streaming import upstream
 from wordspan.files.naming import find_inputs
 
-# Version 2 has the same keys, but counts the rows of readers that have since been corrected.
+# Version 2 has the same keys as version 1. Its fingerprint covers more, and it counts the rows of
+# readers that have since been corrected.
 STATE_VERSION = 2
+
+# Closing a pass from before a fork would wait for threads that this process does not have.
+_passes_of_parent: list[object] = []
 
 
 class DatasetIterator:
     """One epoch. Its elements depend only on the dataset and the epoch, so a count resumes it."""
+
+    _files: OpenedFiles | None = None
+    _process = 0  # the one that began the pass
 
     def __init__(self, node: Node, epoch: int, as_arrays: bool = False) -> None:
         self._node, self._as_arrays = node, as_arrays or node.is_batched
@@ -31,9 +42,8 @@ class DatasetIterator:
         return self
 
     def __next__(self) -> Element:
-        if self._elements is None:
-            batches = self._node.skipping(self._position).batches(Run(self._epoch))
-            self._elements = elements(batches, self._as_arrays)
+        if self._elements is None or self._process != os.getpid():
+            self._elements = self._open()
         try:
             element = next(self._elements)
         except StopIteration:
@@ -44,8 +54,33 @@ class DatasetIterator:
         self._position += 1
         return element
 
+    def _open(self) -> Iterator[Element]:
+        """A pass from the present position: at the start, after an error, or after a fork."""
+        if self._elements is not None and _goes_on_after_fork(self._node):
+            self._process = os.getpid()
+            return self._elements
+        if self._elements is not None:
+            _passes_of_parent.append(self._elements)
+        if self._files is None or not self._position:
+            self._files, self._pipeline = _files_of(self._node), None
+        elif changed := self._files.first_changed():
+            raise DataError(
+                f"{changed} has changed since this iterator counted its rows, so it would go on at "
+                "the wrong row. Put the file back as it was, or start afresh."
+            )
+        self._process = os.getpid()
+        batches = self._node.skipping(self._position).batches(Run(self._epoch))
+        return elements(batches, self._as_arrays)
+
     def _fingerprint(self) -> str:
-        self._pipeline = self._pipeline or digest(self._node.describe())
+        if self._pipeline is None:
+            files = self._files or _files_of(self._node)
+            self._pipeline = digest(self._node.describe(), STATE_VERSION, files)
+            if files.lost:
+                warn(
+                    f"{files.lost[0]} has changed since this iterator opened it, so the state "
+                    "will be refused. Leave files as they are while they are read."
+                )
         return self._pipeline
 
     def state_dict(self) -> dict[str, Any]:
@@ -99,16 +134,33 @@ class DatasetIterator:
         files_to_check = [
             node for node in upstream(self._node) if isinstance(node, Files) and numbers[0] < 2
         ]
-        if state.get("pipeline") != self._fingerprint():
+        opened = _files_of(self._node)
+        pipeline = digest(self._node.describe(), numbers[0], opened)
+        if state.get("pipeline") != pipeline:
             for files in files_to_check:
                 files.check_side_files()
             raise DataError(
                 f"the state is from another pipeline, or {self._node.name} has changed since. "
-                "Build the dataset as it was, with the same files and seeds, or start afresh."
+                "Build the dataset as it was, with the same files, functions and seeds, "
+                "or start afresh."
             )
         for files in dict.fromkeys(files_to_check):
             files.check_corrections()
         self._start(*numbers[1:])
+        self._files, self._pipeline = opened, pipeline if numbers[0] == STATE_VERSION else None
+
+
+def _files_of(node: Node) -> OpenedFiles:
+    sources = (source for source in upstream(node) if isinstance(source, Files))
+    return OpenedFiles(path for source in sources for path in source.paths)
+
+
+def _goes_on_after_fork(node: Node) -> bool:
+    """A pass without threads can, and must if its source may be unable to start again."""
+    steps = list(upstream(node))
+    return not any(isinstance(step, Prefetch | Map) for step in steps) and any(
+        isinstance(step, Generated) or (isinstance(step, Files) and step.streams) for step in steps
+    )
 
 
 class EpochIterator:

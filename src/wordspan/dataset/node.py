@@ -1,12 +1,19 @@
 """One step of a dataset's description."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
+from wordspan.core.errors import OptionError
+
 Batches = Iterator[pa.RecordBatch]
+
+_FRAMES_PER_STEP = 3
+_FRAMES_ELSEWHERE = 130  # for the caller, the source's reader and the user's functions
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,19 @@ class Node:
     def is_endless(self) -> bool:
         return False
 
+    @cached_property
+    def depth(self) -> int:
+        """How many steps call one another during a pass."""
+        return 0
+
+    def check_depth(self) -> None:
+        most = (sys.getrecursionlimit() - _FRAMES_ELSEWHERE) // _FRAMES_PER_STEP
+        if self.depth > most:
+            raise OptionError(
+                f"the dataset has {self.depth} steps in a row, and Python's stack has room for "
+                f"{most}. Give one map a list of transforms, or raise sys.setrecursionlimit."
+            )
+
     def skipping(self, count: int) -> "Node":
         """Without the first elements. A step may pass this upstream, to spare its own work."""
         from wordspan.dataset.choosing import Skip
@@ -70,6 +90,10 @@ class Step(Node):
 
     def describe(self) -> Any:
         return [self.source.describe(), self.settings()]
+
+    @cached_property
+    def depth(self) -> int:
+        return self.source.depth + 1
 
     @property
     def name(self) -> str:

@@ -1,17 +1,21 @@
 """Steps that change the order of elements, or how often they come."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import count
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 import pyarrow as pa
 
 from wordspan.core.errors import ColumnError, DataError
+from wordspan.dataset.fingerprints import ByVersion
 from wordspan.dataset.node import Batches, Node, Run, Step
 from wordspan.dataset.randomness import Dice
 from wordspan.dataset.tables import Indexes, Pool, in_groups
 from wordspan.files.columns import listed
+
+_MOST_NESTED_IN_PICKLE = 30  # pickle calls itself for each level
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,24 +93,64 @@ class Repeat(Step):
 
 @dataclass(frozen=True, eq=False)
 class Concat(Step):
+    """A loop makes a chain of thousands of these, so nothing here calls itself down the chain."""
+
     other: Node
+
+    def __post_init__(self) -> None:
+        # The two halves know these already, so asking now takes one step.
+        _ = self.name, self.is_batched, self.is_endless, self.depth
+
+    def parts(self) -> list[Node]:
+        """The datasets that are joined, however they were bracketed."""
+        parts: list[Node] = []
+        waiting: list[Node] = [self]
+        while waiting:
+            if isinstance(node := waiting.pop(), Concat):
+                waiting += [node.other, node.source]
+            else:
+                parts.append(node)
+        return parts
 
     def batches(self, run: Run) -> Batches:
         names: list[str] = []
-        for batch in self.source.batches(run):
-            names = list(dict.fromkeys([*names, *batch.schema.names]))
-            yield batch
-        for batch in self.other.batches(run):
-            if names and batch.num_columns and set(batch.schema.names) != set(names):
-                raise ColumnError(
-                    f"concat got the columns {listed(names)} and then "
-                    f"{listed(batch.schema.names)}; select or rename them to match."
-                )
-            yield batch.select(names) if names and batch.num_columns else batch
+        for part in self.parts():
+            sets_names = not names
+            for batch in part.batches(run):
+                if sets_names:
+                    names = list(dict.fromkeys([*names, *batch.schema.names]))
+                elif batch.num_columns and set(batch.schema.names) != set(names):
+                    raise ColumnError(
+                        f"concat got the columns {listed(names)} and then "
+                        f"{listed(batch.schema.names)}; select or rename them to match."
+                    )
+                yield batch.select(names) if batch.num_columns and not sets_names else batch
 
-    @property
+    @cached_property
+    def name(self) -> str:
+        return self.source.name
+
+    @cached_property
+    def is_batched(self) -> bool:
+        return self.source.is_batched
+
+    @cached_property
     def is_endless(self) -> bool:
         return self.source.is_endless or self.other.is_endless
 
-    def settings(self) -> list[Any]:
-        return ["concat", self.other.describe()]
+    @cached_property
+    def depth(self) -> int:
+        halves = (self.source, self.other)
+        return max(half.depth + (not isinstance(half, Concat)) for half in halves)
+
+    def describe(self) -> Any:
+        return ByVersion(
+            lambda: [self.source.describe, ["concat", self.other.describe]],
+            lambda: ["concat", *(part.describe() for part in self.parts())],
+        )
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        parts = self.parts()
+        if len(parts) > _MOST_NESTED_IN_PICKLE:
+            return reduce, (Concat, parts)
+        return Concat, (self.source, self.other)

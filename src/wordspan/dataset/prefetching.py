@@ -1,11 +1,13 @@
 """Reading ahead on a background thread."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from wordspan.core.errors import ExhaustedError
 from wordspan.dataset.node import Batches, OneToOne, Run
 
 Item = TypeVar("Item")
@@ -20,6 +22,7 @@ class Prefetcher(Generic[Item]):
     def __init__(self, items: Iterator[Item], most: int, size_of: Callable[[Item], int]) -> None:
         self._ready: deque[tuple[Item, int]] = deque()
         self._bytes = 0
+        self._process = os.getpid()
         self._end: BaseException | None = None
         self._changed = threading.Condition()
         self._thread = threading.Thread(
@@ -53,6 +56,11 @@ class Prefetcher(Generic[Item]):
         return self
 
     def __next__(self) -> Item:
+        if self._process != os.getpid():
+            raise ExhaustedError(
+                "this was started before a fork, and the thread that reads ahead for it stayed in "
+                "the parent process. Make a new sink or iterator in this process."
+            )
         with self._changed:
             self._changed.wait_for(lambda: self._ready or self._end)
             if not self._ready:
@@ -64,6 +72,8 @@ class Prefetcher(Generic[Item]):
             return item
 
     def close(self) -> None:
+        if self._process != os.getpid():
+            return  # the thread is in the parent, and may have held the lock at the fork
         self._finish(StopIteration())
         if self._thread is not threading.current_thread():
             self._thread.join(_JOIN_SECONDS)

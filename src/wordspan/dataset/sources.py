@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import os
+import re
 import threading
 import warnings
 from collections.abc import Mapping
@@ -22,11 +23,13 @@ from wordspan.core.errors import (
     InputTypeError,
     WordspanError,
     WordspanWarning,
+    check_nesting,
     message_of,
     show,
 )
 from wordspan.core.rows import is_array, is_null
-from wordspan.dataset.fingerprints import changed_options, describe_file
+from wordspan.core.values import changed_options
+from wordspan.dataset.fingerprints import ByVersion, FileContent
 from wordspan.dataset.node import Batches, Node, Run
 from wordspan.dataset.padding import nest
 from wordspan.dataset.tables import empty_batch
@@ -36,6 +39,16 @@ from wordspan.files.reading import read_batches
 from wordspan.files.survey import announce, side_files_of
 
 _peeking = threading.RLock()
+
+
+def _unlock_in_child() -> None:
+    """A thread that held the lock at a fork is not there to release it."""
+    global _peeking
+    _peeking = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock_in_child)
 
 
 class Source(Node):
@@ -134,7 +147,8 @@ class Files(Source):
         stated = dataclasses.asdict(self.options)
         del stated["keeps_json"]
         options = changed_options(ReadOptions, stated)
-        description = ["files", list(map(describe_file, self.paths)), options]
+        contents = [FileContent(path, format_for(path, self.options)) for path in self.paths]
+        description = ["files", contents, options]
         # A file may move, unless its path is part of its rows.
         if self.options.path_column:
             description.append([FoundPath.of(path).shown for path in self.paths])
@@ -178,7 +192,10 @@ class Memory(Node):
         return "".join(column_hash.hexdigest() for column_hash in hashed)
 
     def describe(self) -> Any:
-        return ["columns", self.table.column_names, self._digest]
+        # Libraries differ in the layout that they choose for the same texts and lists.
+        types = [re.sub(r"large_|_view|\b(item|element): ", "", str(c.type)) for c in self.table]
+        values = ByVersion(self._digest, [self._digest, types])
+        return ["columns", self.table.column_names, values]
 
     @property
     def name(self) -> str:
@@ -230,7 +247,11 @@ def column_of(name: object, column: Any, first_row: int = 0) -> Any:
         if any(isinstance(cell, str | bytes | list) for cell in column):
             column = [None if is_null(cell) else cell for cell in column]
     try:
-        return to_arrow(column, first_row)
+        try:
+            return to_arrow(column, first_row)
+        except RecursionError:
+            check_nesting(column)
+            raise
     except WordspanError as error:
         raise type(error)(f"column {name!r}, " + message_of(error)) from None
 

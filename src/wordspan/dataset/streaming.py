@@ -33,8 +33,10 @@ def reader_of(node: Node) -> pa.RecordBatchReader:
 
 def upstream(node: Node) -> Iterator[Node]:
     """The node and all that feed it."""
-    yield node
-    if isinstance(node, Step):
-        yield from upstream(node.source)
-    if isinstance(node, Concat):
-        yield from upstream(node.other)
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, Concat):
+            waiting.append(node.other)
+        if isinstance(node, Step):
+            waiting.append(node.source)

@@ -1,5 +1,7 @@
 """Running a user's Python function in several processes."""
 
+import multiprocessing
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from pickle import PicklingError
@@ -9,7 +11,7 @@ import cloudpickle
 import pyarrow as pa
 from loky import ProcessPoolExecutor
 
-from wordspan.core.errors import InputTypeError, WorkerError, keyword
+from wordspan.core.errors import InputTypeError, WorkerError, keyword, option, warn
 from wordspan.core.parallel import map_on
 from wordspan.dataset.tables import movable
 
@@ -37,11 +39,23 @@ def _tasks(batches: Iterator[Numbered], workers: int) -> Iterator[Numbered]:
 
 
 class _Pool(ProcessPoolExecutor):  # type: ignore[misc]
+    def __init__(self, workers: int, pickled: bytes) -> None:
+        super().__init__(workers, initializer=_start, initargs=(pickled,))
+        self._owner = os.getpid()
+
     def shutdown(self, wait: bool = True, **_: Any) -> None:
-        super().shutdown(wait, kill_workers=True)  # no result that is still to come is wanted
+        if self._owner == os.getpid():  # a forked child must leave its parent's workers alone
+            super().shutdown(wait, kill_workers=True)  # no result that is still to come is wanted
 
 
 def map_in_processes(work: Work, batches: Iterator[Numbered], workers: int) -> Iterator[Any]:
+    if multiprocessing.current_process().daemon:
+        warn(
+            option("workers") + " has no effect in a daemonic process, such as a DataLoader's "
+            "worker, which may not start others. The transform runs in this process."
+        )
+        yield from map(work, batches)
+        return
     try:
         pickled = cloudpickle.dumps(work)
     except (PicklingError, TypeError) as error:
@@ -50,7 +64,7 @@ def map_in_processes(work: Work, batches: Iterator[Numbered], workers: int) -> I
             + keyword("workers")
             + " out, or open such things inside the function."
         ) from error
-    pool = _Pool(workers, initializer=_start, initargs=(pickled,))
+    pool = _Pool(workers, pickled)
     try:
         yield from map_on(pool, _run, _tasks(batches, workers), 2 * workers)
     except BrokenExecutor as error:

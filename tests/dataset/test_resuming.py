@@ -1,0 +1,247 @@
+"""A state resumes the same steps on the same data, in any process, and nothing else."""
+
+import argparse
+import dataclasses
+import functools
+import json
+import operator
+import os
+import re
+
+import numpy as np
+import pytest
+
+import wordspan as ws
+from support import ROOT, python
+from wordspan.dataset import fingerprints
+
+WORDS = ws.Dataset.from_columns({"text": ["a", "b", "ab", "ba", "aa"]})
+
+
+class Keep:
+    def __init__(self, word):
+        self.word, self.calls, self.seen = word, 0, {}
+
+    def __call__(self, text):
+        self.calls += 1
+        self.seen[text] = True
+        return self.holds(text)
+
+    def holds(self, text):
+        return self.word in text
+
+
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    words: list
+
+    def __call__(self, text):
+        return text in self.words
+
+
+class Has(ws.Transform):
+    def __init__(self, word):
+        self.word = word
+
+    def apply(self, text):
+        return self.word in text
+
+
+class Ring:
+    def __init__(self, word):
+        self.word, self.ring = word, {self}
+
+    def __call__(self, text):
+        return any(member.word in text for member in self.ring)
+
+
+def holding(value):
+    return lambda text: text in value
+
+
+def with_global(word):
+    return eval("lambda text: WORD in text", {"WORD": word, "__name__": "__main__"})
+
+
+def with_settings(word, resume=False):
+    args = argparse.Namespace(word=word, resume=resume)
+    return lambda text: args.word in text
+
+
+def deeply(word):
+    function = holding(word)
+    for _ in range(30):
+        function = (lambda inner: lambda text: inner(text))(function)
+    return function
+
+
+PREDICATES = {
+    "object": Keep,
+    "transform": Has,
+    "object that holds itself": Ring,
+    "slots": lambda word: Slotted([word]),
+    "method": lambda word: Keep(word).holds,
+    "partial": lambda word: functools.partial(operator.contains, [word]),
+    "list": lambda word: holding([word]),
+    "set": lambda word: holding({word, "x", "y"}),
+    "dict": lambda word: holding({word: 1}),
+    "array": lambda word: holding(np.array([word])),
+    "keyword default": lambda word: lambda text, *, word=word: word in text,
+    "global": with_global,
+    "namespace": with_settings,
+    "pattern": lambda word: re.compile(word).search,
+    "built-in method": lambda word: {word}.__contains__,
+    "methodcaller": lambda word: operator.methodcaller("startswith", word),
+    "cached": lambda word: functools.cache(holding(word)),
+    "wrapped": deeply,
+}
+
+
+def assert_only_the_same_resumes(build):
+    first = build("a").iterator()
+    next(first)
+    state, same = first.state_dict(), build("a").iterator()
+    same.load_state_dict(state)
+    assert list(same) == list(first)
+    with pytest.raises(ws.DataError, match="another pipeline"):
+        build("b").iterator().load_state_dict(state)
+
+
+@pytest.mark.parametrize("make", PREDICATES.values(), ids=PREDICATES)
+def test_what_a_function_holds_counts(make):
+    assert_only_the_same_resumes(lambda word: WORDS.filter(make(word)))
+
+
+def rows(word):
+    yield from ({"text": word * n} for n in range(4))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        rows,
+        lambda word: list(rows(word)),
+        lambda word: iter(list(rows(word))),
+        lambda word: (row for row in list(rows(word))),
+        lambda word: functools.partial(rows, word),
+    ],
+)
+def test_what_a_source_holds_counts(source):
+    assert_only_the_same_resumes(lambda word: ws.Dataset.from_generator(source(word)))
+
+
+def test_the_types_of_columns_count():
+    types = {"a": "int32", "b": "int64"}
+    assert_only_the_same_resumes(
+        lambda word: ws.Dataset.from_columns({"n": np.arange(3, dtype=types[word])})
+    )
+
+
+def test_the_format_that_a_name_implies_counts(tmp_path):
+    def build(word):
+        path = tmp_path / {"a": "rows.txt", "b": "rows.csv"}[word]
+        path.write_text("text\none\ntwo\n")
+        return ws.Dataset.from_files(path)
+
+    assert_only_the_same_resumes(build)
+
+
+def test_an_attribute_that_is_never_read_does_not_count():
+    state = WORDS.filter(with_settings("a")).iterator().state_dict()
+    resumed = WORDS.filter(with_settings("a", resume=True)).iterator()
+    resumed.load_state_dict(state)
+    assert len(list(resumed)) == 4
+
+
+PROGRAM = """
+import collections, json, logging, random, sys, threading, wordspan as ws
+STOP, SEEN, COUNTS, total = {"b", "c", "d", "e"}, [], collections.Counter(), 0
+log, lock, dice = logging.getLogger("job"), threading.Lock(), random.Random()
+class Lazy:
+    table = None
+    def __call__(self, text):
+        if self.table is None:
+            self.table = {word: word.upper() for word in STOP | {"a"}}
+        return self.table.get(text, text)
+def keep(text, cache={}):
+    global total
+    with lock:
+        total += 1
+    SEEN.append(text); COUNTS[text[:1]] += 1; cache[text] = dice.random(); log.debug(text)
+    return text not in STOP
+it = ws.Dataset.from_columns({"text": list("abxcy")}).filter(keep).map(Lazy()).iterator()
+if sys.argv[1:]:
+    it.load_state_dict(json.loads(sys.argv[1]))
+    print([row["text"] for row in it])
+else:
+    next(it); print(json.dumps(it.state_dict()))
+"""
+
+
+def test_counters_and_caches_do_not_stop_a_new_process():
+    state = python("-c", PROGRAM, env={"PYTHONHASHSEED": "1"}).stdout
+    resumed = python("-c", PROGRAM, state, env={"PYTHONHASHSEED": "2"})
+    assert resumed.stdout == "['x', 'y']\n", resumed.stderr
+
+
+@pytest.fixture
+def started(tmp_path):
+    path = tmp_path / "rows.txt"
+    path.write_text("a\nb\nc\n")
+
+    def start():
+        iterator = ws.Dataset.from_files(path).iterator()
+        assert [next(iterator), next(iterator)] == [{"text": "a"}, {"text": "b"}]
+        return iterator
+
+    return path, start
+
+
+def test_a_file_counts_as_it_was_when_opened(started):
+    path, start = started
+    first = start()
+    path.write_text("x\ny\nz\n")
+    state, resumed = first.state_dict(), ws.Dataset.from_files(path).iterator()
+    with pytest.raises(ws.DataError, match="has changed since"):
+        resumed.load_state_dict(state)
+    path.write_text("a\nb\nc\n")
+    resumed.load_state_dict(state)
+    assert list(resumed) == [{"text": "c"}]
+
+
+def test_a_large_file_that_was_replaced_gives_a_notice(started, monkeypatch):
+    monkeypatch.setattr(fingerprints, "_BYTES_HASHED_AT_ONCE", 0)
+    path, start = started
+    first = start()
+    path.with_suffix(".new").write_text("x\ny\nz\n")
+    os.replace(path.with_suffix(".new"), path)
+    with pytest.warns(ws.WordspanWarning, match="will be refused"):
+        state = first.state_dict()
+    with pytest.raises(ws.DataError, match="has changed since"):
+        ws.Dataset.from_files(path).iterator().load_state_dict(state)
+
+
+def test_a_file_that_changes_after_loading_is_refused(started):
+    path, start = started
+    resumed = ws.Dataset.from_files(path).iterator()
+    resumed.load_state_dict(start().state_dict())
+    path.write_text("x\ny\nz\n")
+    with pytest.raises(ws.DataError, match="has changed since"):
+        next(resumed)
+
+
+def stored_dataset(folder):
+    """It has no Python function, whose bytecode would differ between versions."""
+    (folder / "rows.txt").write_bytes(b"1 2\n3\n4 5 6\n7\n")
+    memory = ws.Dataset.from_columns({"text": ["8 9", "10", "11"]})
+    listed = ws.Dataset.from_generator([{"text": "12"}, {"text": "13 14"}])
+    texts = ws.Dataset.from_files(folder / "rows.txt") + memory + listed
+    ids = texts.map([ws.simple_space_split, ws.ToNumber("int32")])
+    return ids.skip(1).shuffle(4, seed=5).repeat(2).padded_batch(3).take(5)
+
+
+def test_a_stored_state_of_version_2(tmp_path):
+    sample = json.loads((ROOT / "tests/stored/iterator-2.json").read_text())
+    resumed = stored_dataset(tmp_path).iterator()
+    resumed.load_state_dict(sample["state"])
+    assert [batch["text"].tolist() for batch in resumed] == sample["rest"] != []
