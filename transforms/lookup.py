@@ -45,6 +45,8 @@ class Lookup(Transform):
 
     def __post_init__(self) -> None:
         vocab = checked_vocab(self.vocab)
+        if isinstance(self.data_type, int | list | tuple):
+            check_choice("data_type", self.data_type, _LARGEST)
         set_options(
             self, data_type=getattr(self.data_type, "__name__", str(self.data_type)).lower()
         )

@@ -9,6 +9,7 @@ from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell
 from wordspan.core.strings import Coded, Texts
 from wordspan.core.transform import Transform
+from wordspan.core.values import check_wrapping
 from wordspan.transforms.text import each_text
 
 
@@ -37,6 +38,7 @@ class MapTokens(Transform):
             raise InputTypeError(
                 option("function") + f" is {show(self.function)}; pass a function."
             )
+        check_wrapping(self)
 
     def apply(self, tokens: Cell) -> Cell:
         return each_text(self.__checked, tokens, self)

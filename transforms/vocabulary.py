@@ -12,6 +12,7 @@ from wordspan.core.errors import (
     OptionError,
     UnknownTokenError,
     check_count,
+    check_nesting,
     keyword,
     phrase,
     show,
@@ -324,7 +325,11 @@ class Vocab(Value):
         """
         ids = ids.tolist() if hasattr(ids, "tolist") else ids
         if isinstance(ids, list | tuple | range):
-            return [self.ids_to_tokens(number) for number in ids]
+            try:
+                return [self.ids_to_tokens(number) for number in ids]
+            except RecursionError:
+                check_nesting(ids)
+                raise
         if ids not in self._token_of:
             raise UnknownTokenError(f"the id {show(ids)} is not among the {len(self)} in use.")
         return self._token_of[ids]

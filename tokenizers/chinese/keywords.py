@@ -1,7 +1,7 @@
 """Keywords of Chinese texts."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import InitVar, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import cast
 
@@ -26,11 +26,12 @@ class _Keywords(Transform):
     allow_pos: Iterable[str] = ()
     stop_words: Words = ()
     tokenizer: JiebaTokenizer = field(default_factory=JiebaTokenizer)
-    # The words are stored, so how their files were read is no part of the value.
-    encoding: InitVar[str | None] = None
-    errors: InitVar[Errors] = "strict"
+    # The words are stored, so these two go back to their defaults once the files are read.
+    encoding: str | None = field(default=None, repr=False)
+    errors: Errors = field(default="strict", repr=False)
 
-    def __post_init__(self, encoding: str | None, errors: Errors) -> None:
+    def __post_init__(self) -> None:
+        reader = WordReader(self.encoding, self.errors)
         check_flag("with_weights", self.with_weights)
         if not isinstance(self.tokenizer, JiebaTokenizer):
             raise InputTypeError(f"tokenizer is {show(self.tokenizer)}; pass a JiebaTokenizer.")
@@ -38,7 +39,9 @@ class _Keywords(Transform):
             self,
             top_k=None if self.top_k is None else check_count("top_k", self.top_k),
             allow_pos=checked_words("allow_pos", self.allow_pos),
-            stop_words=read_words("stop_words", self.stop_words, WordReader(encoding, errors)),
+            stop_words=read_words("stop_words", self.stop_words, reader),
+            encoding=None,
+            errors="strict",
         )
 
     def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
@@ -99,10 +102,10 @@ class TfidfKeywords(_Keywords):
         None
     )
 
-    def __post_init__(self, encoding: str | None, errors: Errors) -> None:
-        super().__post_init__(encoding, errors)
+    def __post_init__(self) -> None:
         if self.idf is not None and not isinstance(self.idf, ranking.IdfTable):
-            set_options(self, idf=read_idf(self.idf, WordReader(encoding, errors)))
+            set_options(self, idf=read_idf(self.idf, WordReader(self.encoding, self.errors)))
+        super().__post_init__()
 
     def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
         idf = self.idf if isinstance(self.idf, ranking.IdfTable) else ranking.default_idf()

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
 from wordspan.core import objects
-from wordspan.core.errors import DataError, InputTypeError, show
+from wordspan.core.errors import DataError, InputTypeError, check_nesting, show
 from wordspan.core.kinds import TEXT, UNKNOWN, Kind
 from wordspan.core.rows import Cell, invalid_utf8, kind_of_rows, locate, row_too_large
 from wordspan.core.strings import Array
@@ -129,8 +129,12 @@ def from_values(values: Sequence[Cell], kind: Kind, first_row: int) -> pa.Array:
     type_ = type_of(kind) if kind.item else None
     if type_ is None:
         values = [_as_vectors(v) if isinstance(v, np.ndarray) else v for v in values]
-        if (maps := objects.with_maps(values)) is not None:
-            return maps
+        try:
+            if (maps := objects.with_maps(values)) is not None:
+                return maps
+        except RecursionError:
+            check_nesting(values)
+            raise
     try:
         array = pa.array(values, type_)
     except CONVERSION_ERRORS:

@@ -4,7 +4,14 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from wordspan.core.errors import DataError, InputTypeError, WordspanError, message_of, show
+from wordspan.core.errors import (
+    DataError,
+    InputTypeError,
+    WordspanError,
+    check_nesting,
+    message_of,
+    show,
+)
 from wordspan.core.kinds import UNKNOWN, Kind, Kinds, plain_lists
 from wordspan.core.lazy import np
 from wordspan.core.limits import MAX_ROW_BYTES
@@ -94,7 +101,11 @@ def call_plain(function: RowFunction, outputs: Kinds | None, values: Sequence[Ce
     if len(values) == 1 and type(values[0]) is str:
         return function(values[0])
     values = [to_plain(value) for value in values]
-    return null_row(outputs) if any(map(is_null, values)) else function(*values)
+    try:
+        return null_row(outputs) if any(map(is_null, values)) else function(*values)
+    except RecursionError:
+        check_nesting(values)
+        raise
 
 
 def run_rows(

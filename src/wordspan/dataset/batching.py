@@ -117,6 +117,8 @@ class Buckets(Step):
         rows = pool.take(np.concatenate([buckets[:0], *groups]))
         sizes, least = np.array([len(group) for group in groups], np.int64), {}
         if self.to_boundary:
+            for bucket in {buckets[group[0]] for group in groups}:
+                check_count("a boundary to pad to", self.boundaries[bucket], 1, MAX_ROW_ITEMS)
             widths = np.array(
                 [self.boundaries[buckets[group[0]]] - 1 for group in groups], np.int64
             )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wordspan.core import arrow
 from wordspan.core.errors import DataError, OptionError, option, show
 from wordspan.core.rows import locate
-from wordspan.dataset.counts import MAX_COUNT
+from wordspan.dataset.counts import MAX_ROWS
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.randomness import Dice
@@ -111,7 +111,7 @@ class Shard(Step):
             return
         for first_row, batch in numbered(self.source.batches(run)):
             rows = np.arange(first_row, first_row + len(batch))
-            yield _keep(batch, rows // min(self.block, MAX_COUNT) % self.count == self.index)
+            yield _keep(batch, rows // min(self.block, MAX_ROWS) % self.count == self.index)
 
     def skipping(self, count: int) -> Node:
         earlier = self.source.sharded(self.count, self.index, self.block)
@@ -150,7 +150,7 @@ def split(source: Node, sizes: Any, seed: int | None) -> list[Node]:
     """With no seed, the parts follow one another."""
     numbers = list(sizes) if isinstance(sizes, list | tuple | np.ndarray) else []
     if not numbers or not all(
-        isinstance(n, int | float | np.number) and 0 < n <= MAX_COUNT for n in numbers
+        isinstance(n, int | float | np.number) and 0 < n <= MAX_ROWS for n in numbers
     ):
         raise OptionError(
             option("sizes") + f" is {show(sizes)}; pass a list of counts or fractions above 0."
@@ -158,7 +158,7 @@ def split(source: Node, sizes: Any, seed: int | None) -> list[Node]:
     total = sum(map(len, source.batches(Run())))
     if all(isinstance(n, int | np.integer) for n in numbers):
         counts = [int(n) for n in numbers]
-    elif math.isclose(sum(numbers), 1, abs_tol=1e-6):
+    elif max(numbers) < 2 and math.isclose(sum(numbers), 1, abs_tol=1e-6):
         counts = [int(n * total + 0.5) for n in numbers]
         # What rounding lost goes to the first part, and what it gained comes off the largest.
         counts[0 if sum(counts) < total else counts.index(max(counts))] += total - sum(counts)

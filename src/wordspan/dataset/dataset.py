@@ -17,11 +17,12 @@ from wordspan.core.errors import (
     option,
     show,
 )
+from wordspan.core.limits import MAX_ROW_ITEMS, MAX_WORKERS
 from wordspan.core.parallel import thread_count
 from wordspan.core.rows import to_plain
 from wordspan.core.transform import as_transform
 from wordspan.dataset import batching, choosing, mapping, ordering, reshaping, sources
-from wordspan.dataset.counts import MAX_LENGTH, MAX_WORKERS, checked_count
+from wordspan.dataset.counts import checked_count
 from wordspan.dataset.episodes import episodes
 from wordspan.dataset.expressions import Where
 from wordspan.dataset.generators import Generated
@@ -66,6 +67,7 @@ class Dataset:
     def __init__(self, _node: Node) -> None:
         if not isinstance(_node, Node):
             raise InputTypeError("make a Dataset with from_files, from_columns or from_generator.")
+        _node.check_depth()
         self._node, self._next_epoch = _node, 0
 
     @classmethod
@@ -301,7 +303,7 @@ class Dataset:
         """
         if not isinstance(column, str):
             raise InputTypeError(option("column") + f" is {show(column)}; pass one column's name.")
-        length, separator = checked_count("length", length, most=MAX_LENGTH), to_plain(separator)
+        length, separator = checked_count("length", length, most=MAX_ROW_ITEMS), to_plain(separator)
         if isinstance(separator, bool) or not isinstance(separator, str | int | float | None):
             raise InputTypeError(
                 option("separator") + f" is {show(separator)}; pass one id or token."
@@ -606,7 +608,7 @@ class Dataset:
         check_flag("drop_remainder", drop_remainder)
         inputs = as_names("column_names", column_names)
         if pad_to_bucket_boundary:
-            checked_count("the last boundary", boundaries[-1], most=MAX_LENGTH)
+            checked_count("the last boundary", boundaries[-1], most=MAX_ROW_ITEMS)
         options = (element_length_function, pad_to_bucket_boundary, drop_remainder)
         padding = Padding.of(pad_values, length_columns, pad_info)
         return Dataset(batching.Buckets(self._node, inputs, boundaries, sizes, *options, padding))

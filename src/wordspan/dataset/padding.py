@@ -18,7 +18,8 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.dataset.counts import MAX_LENGTH, checked_count
+from wordspan.core.limits import MAX_ROW_ITEMS
+from wordspan.dataset.counts import checked_count
 from wordspan.dataset.node import Batches
 from wordspan.dataset.tables import PART_BYTES, Indexes
 from wordspan.files.columns import find_column
@@ -69,7 +70,7 @@ class Padding:
                 )
             if info[0] and info[0][0] is not None:
                 widths[name] = checked_count(
-                    f"the padded length of {name!r}", info[0][0], most=MAX_LENGTH
+                    f"the padded length of {name!r}", info[0][0], most=MAX_ROW_ITEMS
                 )
             if info[1] is not None:
                 values[name] = info[1]

@@ -181,4 +181,5 @@ def _zstd() -> ModuleType:
         from compression import zstd
     else:
         from backports import zstd
-    return cast(ModuleType, zstd)
+    module: ModuleType = zstd
+    return module

@@ -76,7 +76,9 @@ class ReadOptions:
         if self.delimiter is not None:
             object.__setattr__(self, "delimiter", _checked_delimiter(self.delimiter))
         if self.skip_rows is not None:
-            object.__setattr__(self, "skip_rows", check_count("skip_rows", self.skip_rows, 0))
+            object.__setattr__(
+                self, "skip_rows", check_count("skip_rows", self.skip_rows, 0, 2**62)
+            )
         if self.column_names is not None:
             object.__setattr__(
                 self, "column_names", _checked_names("column_names", self.column_names)
