@@ -1,5 +1,6 @@
 """Steps that gather rows into batches."""
 
+from wordspan.core.limits import MAX_ROW_ITEMS
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -118,7 +119,7 @@ class Buckets(Step):
         sizes, least = np.array([len(group) for group in groups], np.int64), {}
         if self.to_boundary:
             for bucket in {buckets[group[0]] for group in groups}:
-                check_count("a boundary to pad to", self.boundaries[bucket], 1, MAX_ROW_ITEMS)
+                checked_count("a boundary to pad to", self.boundaries[bucket], 1, MAX_ROW_ITEMS)
             widths = np.array(
                 [self.boundaries[buckets[group[0]]] - 1 for group in groups], np.int64
             )
