@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 KERNELS := $(wildcard $(addprefix src/wordspan/kernels/*.,c h pyx pxi))
 CORPORA ?= $(wildcard ../shared/corpora/*.txt)
 
-.PHONY: demo test test-all sanitized test-sanitized fuzz test-oldest lint bench clean
+.PHONY: demo test test-all sanitized test-sanitized fuzz test-oldest test-pandas lint bench clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/python docs/demo.py
@@ -38,6 +38,20 @@ test-oldest:
 	sed -n '/^dependencies/,/^]/s/.*"\(.*\)>=\(.*\)".*/\1==\2/p' pyproject.toml > .venv-oldest/pins.txt
 	.venv-oldest/bin/python -m pip install --quiet --requirement .venv-oldest/pins.txt
 	$(MAKE) VENV=.venv-oldest test
+
+# The frame tests with no pandas installed and then under pandas 2, in an environment of their own.
+FRAMES := .venv-pandas
+ANY_FRAMES := tests/dataset/test_arrow_types.py tests/dataset/test_python_values.py \
+	tests/frames/test_column_names.py
+PANDAS_FRAMES := tests/frames/test_tables.py tests/frames/test_pandas_values.py
+
+test-pandas:
+	$(MAKE) VENV=$(FRAMES) $(FRAMES)/.installed
+	$(FRAMES)/bin/python -m pip install --quiet hypothesis polars pytest
+	$(FRAMES)/bin/python -m pip uninstall --quiet --yes pandas
+	$(FRAMES)/bin/pytest -m "not heavy" $(ANY_FRAMES)
+	$(FRAMES)/bin/python -m pip install --quiet "pandas>=2.2,<3"
+	$(FRAMES)/bin/pytest -m "not heavy" $(ANY_FRAMES) $(PANDAS_FRAMES)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -55,6 +55,19 @@ def check_plain_functions(data):
     assert mapped.dtypes[-1] == ("nothing", "array<string>")
 
 
+def check_repeated_names(spark):
+    left = spark.createDataFrame([(1, "x", "a b")], "id int, tag string, text string")
+    right = spark.createDataFrame([(1, "y", "z")], "id int, tag string, last string")
+    joined = left.join(right, left.id == right.id)
+    mapped = ws.map_columns(joined, ws.simple_space_split, "text", "tokens")
+    assert mapped.columns == [*joined.columns, "tokens"]
+    assert list(map(tuple, mapped.collect())) == [(1, "x", "a b", 1, "y", "z", ["a", "b"])]
+    mapped = ws.map_columns(joined, str.upper, "last")
+    assert list(map(tuple, mapped.collect())) == [(1, "x", "a b", 1, "y", "Z")]
+    with pytest.raises(ws.ColumnError, match="2 columns are named 'tag'"):
+        ws.map_columns(joined, ws.simple_space_split, "tag")
+
+
 def check_nothing_runs_early(data):
     failing = data.selectExpr("cast(raise_error('read too early') as string) as text")
     assert ws.map_columns(failing, ws.simple_space_split, "text").dtypes == [
@@ -73,5 +86,6 @@ if __name__ == "__main__":
         check_offsets(data)
         check_unsigned_integers(spark)
         check_plain_functions(data)
+        check_repeated_names(spark)
         check_nothing_runs_early(data)
         check_page(ROOT / "docs" / "libraries" / "spark.md", Path.cwd())

@@ -118,3 +118,22 @@ def test_cache_keys_are_the_same_in_every_process():
     )
     assert first.returncode == 0, first.stderr
     assert first.stdout.splitlines() == second.stdout.splitlines()
+
+
+@pytest.mark.parametrize("transform", [SPLIT, str.split])
+@pytest.mark.parametrize("step", ["filter", "map", "generator"])
+def test_a_stream_of_python_rows_with_nulls(hf, step, transform):
+    rows = [{"text": "a b", "n": None}, {"text": None, "n": 1}, {"text": "", "n": 2}]
+    stream = hf.Dataset.from_list(rows).to_iterable_dataset()
+    stream = {
+        "filter": stream.filter(lambda row: True),
+        "map": stream.map(lambda row: row),
+        "generator": hf.IterableDataset.from_generator(lambda: iter(rows)),
+    }[step]
+    tokens = [["a", "b"], None, []]
+    added = ws.map_columns(stream, transform, "text", "tokens")
+    assert list(added) == [{**row, "tokens": t} for row, t in zip(rows, tokens, strict=True)]
+    again = ws.map_columns(ws.map_columns(stream, transform, "text"), len, "text")
+    assert [tuple(row.values()) for row in again] == [(2, None), (None, 1), (0, 2)]
+    with pytest.raises(ws.ColumnError, match="already a column 'n'"):
+        list(ws.map_columns(stream, transform, "text", "n"))

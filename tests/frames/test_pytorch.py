@@ -1,6 +1,7 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -101,3 +102,14 @@ def test_workers_refuse_a_pipe():
 def test_wrong_ranks(options, message):
     with pytest.raises(ws.OptionError, match=message):
         numbers(1).to_torch(**options)
+
+
+def test_accelerate_is_told_how_to_get_every_row(monkeypatch):
+    import torch
+
+    for name, answer in [("is_initialized", True), ("get_world_size", 2), ("get_rank", 0)]:
+        monkeypatch.setattr(torch.distributed, name, lambda answer=answer: answer)
+    monkeypatch.setitem(sys.modules, "accelerate.state", SimpleNamespace(is_initialized=lambda: 1))
+    with pytest.warns(ws.WordspanWarning, match=r"to_torch\(rank=0, world_size=1\)"):
+        assert values(numbers(4).to_torch()) == [0, 2]
+    assert values(numbers(4).to_torch(rank=0, world_size=1)) == [0, 1, 2, 3]

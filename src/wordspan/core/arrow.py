@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from wordspan.core import objects
 from wordspan.core.errors import DataError, InputTypeError, show
+from wordspan.core.exactness import check_convertible, check_unchanged
 from wordspan.core.kinds import TEXT, UNKNOWN, Kind
 from wordspan.core.rows import Cell, invalid_utf8, kind_of_rows, locate, row_too_large
 from wordspan.core.strings import Array
@@ -122,8 +123,13 @@ def to_values(array: pa.Array, first_row: int) -> list[Cell]:
     return values
 
 
-def from_values(values: Sequence[Cell], kind: Kind, first_row: int) -> pa.Array:
-    """An array of Python values; one that Arrow cannot hold is an error that names its row."""
+def from_values(
+    values: Sequence[Cell], kind: Kind, first_row: int, *, mixes_bytes: bool = False
+) -> pa.Array:
+    """An array of Python values. One that Arrow would refuse or change is an error with its row.
+
+    With ``mixes_bytes``, texts beside bytes may become bytes.
+    """
     if kind.is_open and kind.item:
         kind = kind._replace(levels=max(kind.levels, kind_of_rows(values).levels, key=len))
     type_ = type_of(kind) if kind.item else None
@@ -131,19 +137,21 @@ def from_values(values: Sequence[Cell], kind: Kind, first_row: int) -> pa.Array:
         values = [_as_vectors(v) if isinstance(v, np.ndarray) else v for v in values]
         if (maps := objects.with_maps(values)) is not None:
             return maps
-    try:
-        array = pa.array(values, type_)
-    except CONVERSION_ERRORS:
-        array = None
-    if isinstance(array, pa.Array):
-        return array
+
+    def attempt(count: int) -> pa.Array | Exception:
+        return _array_or_error(values[:count], type_, mixes_bytes)
+
+    if isinstance(result := attempt(len(values)), pa.Array):
+        return result
     fits, fails = 0, len(values)  # the lengths of two prefixes; bisect for the row between
     while fails - fits > 1:
         middle = (fits + fails) // 2
-        fits, fails = (fits, middle) if _refusal(values[:middle], type_) else (middle, fails)
-    error = _refusal(values[:fails], type_) or row_too_large()
-    locate(error, first_row + fits)
-    raise error
+        if isinstance(shorter := attempt(middle), pa.Array):
+            fits = middle
+        else:
+            fails, result = middle, shorter
+    locate(result, first_row + fits)
+    raise result
 
 
 def _as_vectors(array: Array) -> Cell:
@@ -153,17 +161,27 @@ def _as_vectors(array: Array) -> Cell:
     return array if array.ndim else array[()]
 
 
-def _refusal(values: Sequence[Cell], type_: pa.DataType | None) -> Exception | None:
+def _array_or_error(
+    values: Sequence[Cell], type_: pa.DataType | None, mixes_bytes: bool
+) -> pa.Array | Exception:
     try:
-        return None if isinstance(pa.array(values, type_), pa.Array) else row_too_large()
+        if type_ is None:
+            check_convertible(values)
+        array = pa.array(values, type_)
+        if not isinstance(array, pa.Array):
+            return row_too_large()
+        is_text = mixes_bytes and input_kind(array.type).item == "string"
+        check_unchanged(values, array, is_declared=is_text or type_ is not None)
+        return array
     except UnicodeEncodeError as cause:
         point = ord(cause.object[cause.start])
         return DataError(
             f"{show(cause.object)} holds the lone surrogate U+{point:04X}, "
             "which UTF-8 cannot store. Repair or drop the row."
         )
-    except CONVERSION_ERRORS as cause:
+    except (*CONVERSION_ERRORS, ValueError) as cause:
+        others = " with the rows before it" if len(values) > 1 else ""
         return InputTypeError(
-            f"{show(values[-1])} does not fit one column with the rows before it ({cause}). "
-            "Give every row the same plain type."
+            f"{show(values[-1])} does not fit one column{others} ({cause}). "
+            "Give every row the same plain type, such as str."
         )

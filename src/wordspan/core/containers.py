@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Sized
+from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from wordspan.core import limits
@@ -16,6 +17,7 @@ from wordspan.core.plan import ColumnPath, Planner
 from wordspan.core.rows import (
     Cell,
     is_array,
+    is_null,
     kind_of_array,
     kind_of_rows,
     locate,
@@ -106,21 +108,54 @@ def to_list(column: Container) -> list[Cell]:
     if is_array(column) or is_instance(column, "pandas", "Series"):
         rows: list[Cell] = column.tolist()  # type: ignore[attr-defined]
         return rows
+    if holds_objects(column):
+        return list(column)
     if is_arrow(column):
         return arrow.to_values(to_arrow(column), 0)
     return list(column)
 
 
+def holds_objects(column: Container) -> bool:
+    """Whether a Series holds Python's own values, which its library would convert unchecked."""
+    if is_instance(column, "polars", "Series"):
+        return str(column.dtype) == "Object"
+    if not is_instance(column, "pandas", "Series"):
+        return False
+    if (categories := getattr(column.dtype, "categories", None)) is not None:
+        return categories.dtype == object and categories.inferred_type not in ("string", "empty")
+    return bool(column.dtype == object or str(column.dtype).startswith("Sparse"))
+
+
+def with_nulls(rows: list[Cell]) -> list[Cell]:
+    """With ``None`` for each mark of a missing value. Among numbers alone, NaN is a number."""
+    kinds = set(map(type, rows)) - {type(None)}
+    if len(kinds) == 1 and not is_null(next(row for row in rows if row is not None)):
+        return rows
+    marks = {kind for kind in kinds if kind.__name__ in ("NAType", "NaTType")}
+    if bool not in kinds and all(issubclass(kind, Real) for kind in kinds - marks):
+        return [None if type(row) in marks else row for row in rows] if marks else rows
+    return [None if is_null(row) else row for row in rows]
+
+
 def to_arrow(column: Container, first_row: int = 0) -> pa.ChunkedArray:
-    """Any column as a ``ChunkedArray``."""
+    """Any column as a ``ChunkedArray``, for a transform, to which bytes are text."""
     if isinstance(column, pa.ChunkedArray | pa.Array):
         return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
-    if not is_arrow(column) or str(getattr(column, "dtype", "")) == "Object":
-        rows = column.to_list() if is_arrow(column) else to_list(column)
-        return pa.chunked_array([arrow.from_values(rows, UNKNOWN, first_row)])
-    streams = hasattr(column, "__arrow_c_stream__")
-    array = pa.chunked_array(column if streams else [pa.array(column)])
-    if not pa.types.is_struct(array.type) or is_instance(column, "polars", "Series"):
+    is_pandas = is_instance(column, "pandas", "Series")
+    if holds_objects(column) or not (is_pandas or is_arrow(column)):
+        rows = with_nulls(to_list(column))
+        return pa.chunked_array([arrow.from_values(rows, UNKNOWN, first_row, mixes_bytes=True)])
+    try:
+        # A Series of pandas 2 is no Arrow stream.
+        streams = hasattr(column, "__arrow_c_stream__") and not is_pandas
+        array = column if streams else pa.array(column)
+        array = pa.chunked_array([array] if isinstance(array, pa.Array) else array)
+    except arrow.CONVERSION_ERRORS as error:
+        raise InputTypeError(
+            f"Arrow cannot hold the {getattr(column, 'dtype', type(column).__name__)} values "
+            f"({error}). Cast them to a plain type."
+        ) from error
+    if not pa.types.is_struct(array.type) or is_pandas or is_instance(column, "polars", "Series"):
         return array
     if array.type.num_fields != 1:  # tables and query results arrive as a struct of columns
         raise InputTypeError(

@@ -12,6 +12,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
+from wordspan.core.exactness import check_convertible, check_unchanged
 from wordspan.core.rows import Cell
 from wordspan.core.strings import Array, offsets_from
 
@@ -123,11 +124,14 @@ def nested(
 
 def with_maps(values: Sequence[Cell]) -> pa.Array | None:
     """A function's results, if they hold dicts that should be maps and can be."""
-    if not isinstance(_first_leaf(values), dict):
-        return None
     try:
+        if not isinstance(_first_leaf(values), dict):
+            return None
         type_ = infer_type(values, Shape(), _python_type)
-        return build(values, type_) if holds_object_map(type_) else None
+        if not holds_object_map(type_):
+            return None
+        _check_keys(values)
+        return build(values, type_)
     except (pa.ArrowException, ValueError, OverflowError, TypeError, RecursionError):
         return None
 
@@ -163,6 +167,17 @@ def _or_none(values: Sequence[Cell]) -> list[Cell]:
     return [value or None for value in values]
 
 
+def _check_keys(values: Iterable[Cell]) -> None:
+    """JSON text would make a string of any key."""
+    for value in values:
+        if isinstance(value, dict):
+            if not all(isinstance(key, str) for key in value):
+                raise TypeError("a key is not a string")
+            _check_keys(value.values())
+        elif isinstance(value, list | tuple):
+            _check_keys(value)
+
+
 def _first_leaf(values: Sequence[Cell]) -> Cell:
     for value in values:
         leaf = _first_leaf(value) if isinstance(value, list | tuple) else value
@@ -176,6 +191,9 @@ def _python_type(values: Sequence[Cell]) -> pa.DataType:
     if len(kinds) > 1 and any(issubclass(kind, bool | dict) for kind in kinds):
         raise TypeError("the values are of mixed types")
     try:
-        return pa.array(values).type
+        check_convertible(values)
+        array = pa.array(values)
+        check_unchanged(values, array)
+        return array.type
     except pa.ArrowInvalid as error:
         raise TypeError("the values are of mixed types") from error

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core import arrow, objects
+from wordspan.core.layouts import plain, plain_type
 from wordspan.core.objects import JSON, is_object_map, is_plain_list
 from wordspan.core.strings import offsets_from
 
@@ -18,7 +19,9 @@ def merge_types(earlier: pa.DataType, later: pa.DataType) -> pa.DataType | None:
         return later
     earlier, later = _plain(earlier), _plain(later)
     pair = (earlier, later)
-    if earlier != later and all(type_ in _TEXT_TYPES for type_ in pair):
+    if earlier == later:
+        return plain_type(earlier)
+    if all(type_ in _TEXT_TYPES for type_ in pair):
         return pa.large_string()
     if JSON in pair and all(map(_has_json_form, pair)):
         return JSON
@@ -32,6 +35,12 @@ def merge_types(earlier: pa.DataType, later: pa.DataType) -> pa.DataType | None:
         return _merge_structs(earlier, later)
     if any(map(is_object_map, pair)) and all(map(_is_object, pair)):
         return _map_for([*_member_types(earlier), *_member_types(later)])
+    if list(map(plain_type, pair)) != list(pair):
+        return merge_types(*map(plain_type, pair))
+    if _would_change(earlier, later) or _would_change(later, earlier):
+        return None
+    if all(map(arrow.is_list, pair)) and merge_types(earlier.value_type, later.value_type) is None:
+        return None
     try:
         schemas = [pa.schema({"column": type_}) for type_ in pair]
         return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
@@ -39,7 +48,17 @@ def merge_types(earlier: pa.DataType, later: pa.DataType) -> pa.DataType | None:
         return None
 
 
+def _would_change(source: pa.DataType, target: pa.DataType) -> bool:
+    """Arrow offers to make bytes of texts, and floats of decimals."""
+    if source in _TEXT_TYPES:
+        is_bytes = arrow.is_text(target) or pa.types.is_fixed_size_binary(target)
+        return is_bytes and target not in _TEXT_TYPES
+    return bool(pa.types.is_decimal(source) and pa.types.is_floating(target))
+
+
 def _merge_structs(earlier: pa.DataType, later: pa.DataType) -> pa.DataType | None:
+    if any(len(set(type_.names)) < type_.num_fields for type_ in (earlier, later)):
+        return None  # fields are matched by name
     fields = {field.name: field.with_nullable(True) for field in earlier}
     count = len(fields.keys() | {field.name for field in later})
     # Wide structs are the user's own, since we would have made maps of them.
@@ -100,23 +119,31 @@ def widen(column: pa.Array, target: pa.DataType) -> pa.Array:
         return column
     if column.null_count == len(column):
         return pa.nulls(len(column), target)
-    if pa.types.is_dictionary(column.type):
-        column = arrow.decoded(column)
+    if (column := plain(column)).type == target:
+        return column
     source = column.type
     if target == JSON and _has_json_form(source):
         return objects.build(objects.to_python(_marked(column)), JSON)
-    if is_plain_list(source) and is_plain_list(target):
+    if pa.types.is_fixed_size_list(source) and getattr(target, "list_size", -1) == source.list_size:
+        return _widen_fixed_lists(column, target)
+    if is_plain_list(source) and is_plain_list(plain_type(target)):
         return _widen_lists(column, target)
     if pa.types.is_struct(source) and pa.types.is_struct(target):
         return _widen_structs(column, target)
-    if _is_object(source) and is_object_map(target):
-        return (_widen_maps if pa.types.is_map(source) else _structs_as_maps)(column, target)
+    if pa.types.is_map(source) and pa.types.is_map(target):
+        return _widen_maps(column, target)
+    if pa.types.is_struct(source) and is_object_map(target):
+        return _structs_as_maps(column, target)
     are_floats = pa.types.is_floating(source) and pa.types.is_floating(_plain(target))
     if are_floats and source.bit_width > _plain(target).bit_width:
         raise TypeError(f"{target} would round {source}")
     if source == JSON or merge_types(source, target) is None:
         raise TypeError(f"{source} is not {target}")
-    return column.cast(_plain(target)).cast(target)
+    if not pa.types.is_dictionary(target):
+        return column.cast(target)
+    coded = column.cast(plain_type(target)).dictionary_encode()
+    parts = coded.indices.cast(target.index_type), coded.dictionary.cast(target.value_type)
+    return pa.DictionaryArray.from_arrays(*parts, ordered=target.ordered)
 
 
 def _marked(column: pa.Array) -> pa.Array:
@@ -137,13 +164,24 @@ def _widen_lists(column: pa.Array, target: pa.DataType) -> pa.Array:
     valid = arrow.valid_of(column)
     lengths = np.diff(arrow.offsets_of(column)) * (True if valid is None else valid)
     items = widen(column.flatten(), target.value_type)
-    return objects.nested(target, valid, offsets_from(lengths), [items])
+    if is_plain_list(target):
+        return objects.nested(target, valid, offsets_from(lengths), [items])
+    width = np.int32 if pa.types.is_list_view(target) else np.int64
+    views = [pa.py_buffer(part.astype(width)) for part in (offsets_from(lengths), lengths)]
+    buffers = [arrow.validity_buffer(valid), *views]
+    return pa.Array.from_buffers(target, len(column), buffers, children=[items])
+
+
+def _widen_fixed_lists(column: pa.Array, target: pa.DataType) -> pa.Array:
+    size = target.list_size
+    items = column.values.slice(column.offset * size, len(column) * size)
+    return objects.nested(target, _present(column), None, [widen(items, target.value_type)])
 
 
 def _widen_maps(column: pa.Array, target: pa.DataType) -> pa.Array:
     offsets = arrow.offsets_of(column)
     keys, items = column.values[offsets[0] : offsets[-1]].flatten()
-    children = [keys, widen(items, target.item_type)]
+    children = [widen(keys, target.key_type), widen(items, target.item_type)]
     return objects.nested(target, arrow.valid_of(column), offsets - offsets[0], children)
 
 

@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 
 from wordspan.core import arrow
 from wordspan.core.errors import DataError
+from wordspan.core.layouts import plain
 from wordspan.dataset.node import Batches, numbered
 from wordspan.dataset.padding import list_lengths
+from wordspan.files.schemas import refuse_repeated_names
 
 Element = dict[str, Any]
 
 
 def elements(batches: Batches, as_arrays: bool) -> Iterator[Element]:
     for first_row, batch in numbered(batches):
-        names = batch.schema.names
+        refuse_repeated_names(names := batch.schema.names)
         columns = [
             _arrays(name, column, first_row) if as_arrays else arrow.to_values(column, first_row)
             for name, column in zip(names, batch.columns, strict=True)
@@ -31,8 +33,8 @@ def _arrays(name: str, column: pa.Array, first: int) -> Iterator[NDArray[Any]]:
     """One array per element, with an axis for each level of lists."""
     edges = np.arange(len(column) + 1)  # of each element's items, at the current level
     axes, is_ragged, has_null = [], np.zeros(len(column), np.bool_), np.zeros(len(column), np.bool_)
+    column = plain(column)
     while True:
-        column = arrow.decoded(column)
         is_numeric = (kind := arrow.kind_of(column.type)) and kind.item != "string"
         valid = arrow.valid_of(column)
         if valid is not None and (

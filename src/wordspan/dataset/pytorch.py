@@ -1,5 +1,6 @@
 """A dataset as PyTorch's ``DataLoader`` wants it."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,7 +8,7 @@ import cloudpickle
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from wordspan.core.errors import OptionError, check_count, keyword, option
+from wordspan.core.errors import OptionError, check_count, keyword, option, warn
 from wordspan.dataset.elements import Element
 from wordspan.dataset.iterators import DatasetIterator
 from wordspan.dataset.node import Node
@@ -45,7 +46,10 @@ class TorchDataset(IterableDataset):  # type: ignore[misc]
         if self._given:
             return self._given
         if torch.distributed.is_available() and torch.distributed.is_initialized():
-            return torch.distributed.get_world_size(), torch.distributed.get_rank()
+            count, index = torch.distributed.get_world_size(), torch.distributed.get_rank()
+            if count > 1:
+                _warn_of_accelerate(count)
+            return count, index
         return self._parents
 
     def __getstate__(self) -> dict[str, Any]:
@@ -76,6 +80,16 @@ def _checked_share(rank: int | None, world_size: int | None) -> Share | None:
             + f", {count}."
         )
     return count, index
+
+
+def _warn_of_accelerate(ranks: int) -> None:
+    """A dataset cannot tell whether its loader went through ``prepare``, which shards again."""
+    if getattr(sys.modules.get("accelerate.state"), "is_initialized", bool)():
+        warn(
+            f"to_torch gives each of the {ranks} ranks its share, and Accelerate's prepare would "
+            "share that out again and lose rows. For a prepared loader, use "
+            "to_torch(rank=0, world_size=1). For any other, pass the real rank and world_size."
+        )
 
 
 def _refuse_pipes(node: Node) -> None:

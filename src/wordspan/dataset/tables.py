@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from wordspan.core import arrow, limits
+from wordspan.core.layouts import plain, plain_type
 from wordspan.dataset.node import Batches
 from wordspan.files.schemas import concat
 
@@ -20,28 +21,11 @@ def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
 
 
-def _retyped(type_: pa.DataType, wide: bool) -> pa.DataType:
-    if pa.types.is_dictionary(type_):
-        return _retyped(type_.value_type, wide)
-    if type_ == pa.string_view() or (wide and type_ == pa.string()):
-        return pa.large_string()
-    if type_ == pa.binary_view() or (wide and type_ == pa.binary()):
-        return pa.large_binary()
-    if pa.types.is_list(type_) or pa.types.is_large_list(type_):
-        make = pa.large_list if wide or pa.types.is_large_list(type_) else pa.list_
-        return make(type_.value_field.with_type(_retyped(type_.value_type, wide)))
-    if pa.types.is_struct(type_):
-        return pa.struct([field.with_type(_retyped(field.type, wide)) for field in type_])
-    return type_
-
-
 def movable(batch: pa.RecordBatch) -> pa.RecordBatch:
     """The batch without views and dictionaries, which Arrow cannot always take from or join."""
-    types = [_retyped(type_, wide=False) for type_ in batch.schema.types]
-    if types == batch.schema.types:
+    if list(map(plain_type, batch.schema.types)) == batch.schema.types:
         return batch
-    columns = [arrow.decoded(c).cast(t) for c, t in zip(batch.columns, types, strict=True)]
-    return pa.RecordBatch.from_arrays(columns, batch.schema.names)
+    return pa.RecordBatch.from_arrays(list(map(plain, batch.columns)), batch.schema.names)
 
 
 class Pool:
@@ -52,7 +36,7 @@ class Pool:
         self.schema, self._bytes = table.schema, table.nbytes
         if self._bytes > _NARROW_BYTES:
             table = table.cast(
-                pa.schema([f.with_type(_retyped(f.type, True)) for f in self.schema])
+                pa.schema([f.with_type(plain_type(f.type, wide=True)) for f in self.schema])
             )
         self.rows = (
             table.combine_chunks().to_batches()[0] if len(table) else empty_batch(self.schema)

@@ -1,7 +1,7 @@
 """Writes Parquet and Arrow files, under a schema that is already settled."""
 
 import base64
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 import pyarrow as pa
@@ -10,6 +10,7 @@ from wordspan.core import arrow, packing
 from wordspan.core.backend import has_kernels
 from wordspan.core.columns import Column
 from wordspan.core.errors import DataError
+from wordspan.core.layouts import holds_dictionary, plain, plain_type
 from wordspan.core.strings import Texts, as_ints
 from wordspan.files.streams import Borrowed
 from wordspan.kernels import native
@@ -27,7 +28,9 @@ def parquet_can_hold(schema: pa.Schema) -> bool:
     import pyarrow.parquet as pq
 
     try:
-        pq.ParquetWriter(pa.MockOutputStream(), schema).close()
+        pq.ParquetWriter(
+            pa.MockOutputStream(), _made_plain(schema, (), _parquet_needs_plain)[0]
+        ).close()
     except pa.ArrowNotImplementedError:
         return False
     return True
@@ -46,16 +49,39 @@ def in_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[Group]:
         yield group
 
 
+def _made_plain(
+    schema: pa.Schema, batches: Iterable[pa.RecordBatch], is_needed: Callable[[pa.DataType], bool]
+) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
+    """The columns of the types that need it, without views and dictionaries."""
+    numbers = [number for number, type_ in enumerate(schema.types) if is_needed(type_)]
+    if not numbers:
+        return schema, batches
+    fields = list(schema)
+    for number in numbers:
+        fields[number] = fields[number].with_type(plain_type(fields[number].type))
+    schema = pa.schema(fields, schema.metadata)
+
+    def converted(batch: pa.RecordBatch) -> pa.RecordBatch:
+        columns = batch.columns
+        for number in numbers:
+            columns[number] = plain(columns[number])
+        return pa.RecordBatch.from_arrays(columns, schema=schema)
+
+    return schema, map(converted, batches)
+
+
+def _parquet_needs_plain(type_: pa.DataType) -> bool:
+    """Its writer cannot cut views inside a struct, nor read every dictionary back."""
+    if pa.types.is_dictionary(type_) and type_.value_type in (pa.string(), pa.large_string()):
+        return False
+    return not arrow.is_text(type_) and bool(plain_type(type_) != type_)
+
+
 def write_arrow(schema: pa.Schema, batches: Iterable[pa.RecordBatch], sink: Borrowed) -> None:
     # An Arrow file allows one dictionary per column, but each batch may bring its own.
-    coded = [number for number, field in enumerate(schema) if pa.types.is_dictionary(field.type)]
-    for number in coded:
-        plain = arrow.decoded(pa.nulls(0, schema.field(number).type)).type
-        schema = schema.set(number, schema.field(number).with_type(plain))
+    schema, batches = _made_plain(schema, batches, holds_dictionary)
     with _finishing(pa.ipc.new_file(sink, schema), sink) as writer:
         for batch in batches:
-            for number in coded:
-                batch = batch.set_column(number, schema.field(number), arrow.decoded(batch[number]))
             writer.write_batch(batch)
 
 
@@ -63,6 +89,7 @@ def write_parquet(schema: pa.Schema, batches: Iterable[pa.RecordBatch], sink: Bo
     """Tokens go to pyarrow as numbers with a dictionary, which takes it half the time."""
     import pyarrow.parquet as pq
 
+    schema, batches = _made_plain(schema, batches, _parquet_needs_plain)
     groups = in_groups(batches)
     group = next(groups, [])
     coded = [n for n, field in enumerate(schema) if _repeats_tokens(field.type, group[:1], n)]

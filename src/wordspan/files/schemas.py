@@ -1,12 +1,13 @@
 """Gives batches whose columns or types differ one schema, without losing a value."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import pyarrow as pa
 
 from wordspan.core.arrow import numbers_in
-from wordspan.core.errors import DataError, keyword
+from wordspan.core.errors import DataError, keyword, show
 from wordspan.core.objects import is_object_map, is_plain_list, map_of
 from wordspan.core.widening import merge_types, widen
 
@@ -60,6 +61,13 @@ def _has_negative(batch: pa.RecordBatch, name: str) -> bool:
     return bool((numbers_in(column, str(column.type)) < 0).any())
 
 
+def refuse_repeated_names(names: list[str]) -> None:
+    """For work that finds columns by name, where one would hide the other."""
+    if len(set(names)) < len(names):
+        name = Counter(names).most_common(1)[0][0]
+        raise DataError(f"the table repeats a column name, {name!r}, in {show(names)}; rename one.")
+
+
 def late_column(name: str) -> DataError:
     return DataError(
         f"Column {name!r} first appears after the columns of the output were fixed. For JSON "
@@ -82,6 +90,8 @@ def merge_schemas(earlier: pa.Schema, later: pa.Schema) -> pa.Schema:
     """Every column of both, in the wider type. ``align`` then checks that each number fits."""
     if earlier.equals(later):
         return earlier
+    refuse_repeated_names(earlier.names)
+    refuse_repeated_names(later.names)
     types = {field.name: field.type for field in earlier}
     for field in later:
         known = types.get(field.name, field.type)
@@ -107,6 +117,7 @@ def align(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
     """The batch under this schema; an error if a value would change or be lost."""
     if batch.schema.equals(schema):
         return batch
+    refuse_repeated_names(batch.schema.names)
     present = dict(zip(batch.schema.names, batch.columns, strict=True))
     wanted = set(schema.names)
     for name, column in present.items():

@@ -11,15 +11,16 @@ from wordspan.core.parallel import thread_count
 from wordspan.dataset.mapping import Mapper
 from wordspan.dataset.node import numbered
 from wordspan.dataset.tables import empty_batch
-from wordspan.files.naming import find_inputs
+from wordspan.frames.dicts import distinct_inputs
 from wordspan.frames.output_types import output_types, with_types
 
 
 def map_arrow_table(data: Any, mapper: Mapper, threads: int | None) -> Any:
+    inputs = distinct_inputs(mapper, data.schema.names)
     if isinstance(data, pa.RecordBatchReader):
         return _map_reader(data, mapper, thread_count(threads))
     table = mapper.map_table(pa.table(data), 0, thread_count(threads))
-    written = mapper.outputs or find_inputs(mapper.inputs, data.schema.names)
+    written = mapper.outputs or inputs
     table = table.replace_schema_metadata(_metadata_without(data.schema, written))
     if isinstance(data, pa.Table):
         return table

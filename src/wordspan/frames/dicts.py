@@ -16,6 +16,15 @@ def map_dict(data: Mapping[Any, Any], mapper: Mapper, threads: int | None) -> di
     return {**data, **output_columns(data, data.__getitem__, mapper, threads)}
 
 
+def distinct_inputs(mapper: Mapper, present: list[str]) -> list[str]:
+    """The columns to read. Only the others may share a name, since they stay in their places."""
+    inputs = find_inputs(mapper.inputs, present)
+    for name in inputs:
+        if present.count(name) > 1:
+            raise ColumnError(f"{present.count(name)} columns are named {name!r}; rename them.")
+    return inputs
+
+
 def output_columns(
     keys: Iterable[Any], column_at: Callable[[Any], Any], mapper: Mapper, threads: int | None
 ) -> dict[Any, Any]:
@@ -23,10 +32,7 @@ def output_columns(
     keys = list(keys)
     present = list(map(str, keys))
     key_of = dict(zip(present, keys, strict=True))
-    inputs = find_inputs(mapper.inputs, present)
-    for name in inputs:
-        if present.count(name) > 1:
-            raise ColumnError(f"{present.count(name)} columns are named {name!r}; rename them.")
+    inputs = distinct_inputs(mapper, present)
     columns = [column_at(key_of[name]) for name in inputs]
     results = as_outputs(mapper.transform.batch(*columns, threads=threads))
     wanted = len(mapper.outputs or inputs)

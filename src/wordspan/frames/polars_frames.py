@@ -28,26 +28,31 @@ def _map_lazy(frame: Any, mapper: Mapper, threads: int) -> Any:
     names = name_outputs(inputs, mapper.outputs, len(mapper.outputs or inputs), schema.names())
     mapper = Mapper(mapper.transform, tuple(inputs), mapper.outputs)
     read = list(dict.fromkeys(inputs))
+    # Polars takes names such as `*` and `^a.*$` for patterns, so columns go by position.
+    sources = [pl.nth(schema.names().index(name)).alias(str(n)) for n, name in enumerate(read)]
+    places = [str(n) for n in range(len(names))]
 
     def table_of(columns: Sequence[Any]) -> pa.Table:
         return pa.table([to_arrow(column) for column in columns], read)
 
     def sample() -> Iterator[pa.Table]:
         start, rows = 0, SAMPLE_ROWS
-        while len(part := frame.select(read).slice(start, rows).collect()):
+        while len(part := frame.select(sources).slice(start, rows).collect()):
             yield table_of(part.get_columns())
             start, rows = start + rows, 4 * rows
 
-    empty = table_of([pl.Series(name, [], schema[name]) for name in read])
+    empty = table_of([pl.Series([], dtype=schema[name]) for name in read])
     types = output_types(mapper, empty.schema, sample())
 
     def run(columns: Sequence[Any]) -> Any:
         table = with_types(mapper.map_table(table_of(columns), 0, threads), types)
-        return pl.DataFrame(table.select(names)).to_struct()
+        return pl.DataFrame(table.select(names).rename_columns(places)).to_struct()
 
-    dtype = pl.Struct(pl.DataFrame(pa.schema(types).empty_table()).schema)
-    results = pl.map_batches(read, run, return_dtype=dtype, is_elementwise=True)
+    outputs = pa.schema(types).empty_table().rename_columns(places)
+    dtype = pl.Struct(pl.DataFrame(outputs).schema)
+    results = pl.map_batches(sources, run, return_dtype=dtype, is_elementwise=True)
     # Unpacking the expression itself would run it once for each output.
     packed = "_" + "_".join([*schema.names(), *names])
     frame = frame.with_columns(results.alias(packed))
-    return frame.with_columns(pl.col(packed).struct.unnest()).drop(packed)
+    fields = [pl.col(packed).struct.field(str(n)).alias(name) for n, name in enumerate(names)]
+    return frame.with_columns(fields).drop(packed)

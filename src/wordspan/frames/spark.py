@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.naming import find_inputs
+from wordspan.frames.dicts import distinct_inputs
 from wordspan.frames.output_types import SAMPLE_ROWS, output_types, with_types
 
 # Spark has no unsigned integers and no half floats.
@@ -25,9 +25,9 @@ def map_spark(data: Any, mapper: Mapper) -> Any:
     from pyspark.sql.types import StructField, StructType
 
     names = data.columns
-    # mapInArrow would take a dot in a name for a step into a struct.
+    # Columns go by position: a join repeats names, and a dot would be a step into a struct.
     numbered = data.toDF(*(f"_{n}" for n in range(len(names))))
-    inputs = [f"_{names.index(name)}" for name in find_inputs(mapper.inputs, names)]
+    inputs = [f"_{names.index(name)}" for name in distinct_inputs(mapper, names)]
 
     def sample() -> Iterator[pa.Table]:
         rows = numbered.dropna(how="all", subset=inputs).limit(SAMPLE_ROWS)
@@ -35,15 +35,24 @@ def map_spark(data: Any, mapper: Mapper) -> Any:
 
     found = output_types(mapper, to_arrow_schema(data.schema), sample())
     types = {name: _for_spark(type_) for name, type_ in found.items()}
-    fields = {field.name: field for field in data.schema}
-    fields |= {name: StructField(name, from_arrow_type(type_)) for name, type_ in types.items()}
+    written = {name: StructField(name, from_arrow_type(type_)) for name, type_ in types.items()}
+    fields = [written.pop(field.name, field) for field in data.schema]
+    fields += written.values()
+    places = [f"_{n}" for n in range(len(fields))]
+    schema = StructType(
+        [
+            StructField(place, f.dataType, f.nullable, f.metadata)
+            for place, f in zip(places, fields, strict=True)
+        ]
+    )
 
     def wordspan(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             table = pa.Table.from_batches([batch]).rename_columns(names)
-            yield from with_types(mapper.map_table(table), types).to_batches()
+            table = with_types(mapper.map_table(table), types)
+            yield from table.rename_columns(places).to_batches()
 
-    return numbered.mapInArrow(wordspan, StructType(list(fields.values())))
+    return numbered.mapInArrow(wordspan, schema).toDF(*(field.name for field in fields))
 
 
 def _for_spark(type_: pa.DataType) -> pa.DataType:
