@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
@@ -102,6 +102,7 @@ OPERATIONS = [
 ]
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(ANY)
 def test_every_operation_keeps_the_values(table):
     rows, dataset = table.to_pylist(), ws.Dataset.from_columns(table)

@@ -6,7 +6,8 @@ Arrow cannot always take from, join, cast or write those layouts, least of all i
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import arrow, objects, packing
+from wordspan.core import arrow, objects
+from wordspan.core.strings import Array, offsets_from
 
 
 def plain_type(type_: pa.DataType, wide: bool = False) -> pa.DataType:
@@ -57,10 +58,25 @@ def plain(array: pa.Array) -> pa.Array:
         size = source.list_size
         children = [plain(array.values.slice(array.offset * size, len(array) * size))]
     else:
-        rows, items = packing.list_parts(array)
-        return objects.nested(target, valid, rows, [plain(items)])
+        rows, items = _plain_list_parts(array)
+        return objects.nested(target, valid, rows, [items])
     buffers = [arrow.validity_buffer(valid)]
     return pa.Array.from_buffers(target, len(array), buffers, children=children)
+
+
+def _plain_list_parts(lists: pa.Array) -> tuple[Array, pa.Array]:
+    """Where each list begins, and the items. Arrow's ``flatten`` fails on some nested views."""
+    if objects.is_plain_list(lists.type):
+        offsets = arrow.offsets_of(lists)
+        return offsets - offsets[0], plain(lists.values[offsets[0] : offsets[-1]])
+    width, valid = str(lists.sizes.type), arrow.valid_of(lists)
+    sizes = arrow.numbers_in(lists.sizes, width) * (True if valid is None else valid)
+    rows = offsets_from(sizes)
+    places = np.repeat(arrow.numbers_in(lists.offsets, width) - rows[:-1], sizes) + np.arange(
+        rows[-1]
+    )
+    first, end = (places.min(), places.max() + 1) if len(places) else (0, 0)
+    return rows, plain(lists.values[first:end]).take(arrow.from_numbers(places - first))
 
 
 def holds_dictionary(type_: pa.DataType) -> bool:
