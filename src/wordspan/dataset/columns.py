@@ -42,7 +42,8 @@ def _table_from_stream(data: Any) -> pa.Table:
     if not hasattr(data, "__arrow_c_stream__"):
         raise InputTypeError(f"from_columns takes a dict of columns or a frame, not {show(data)}.")
     try:
-        table = pa.table(data)
+        # A trip through the stream would leave empty slices with offsets past their buffers.
+        table = data if isinstance(data, pa.Table) else pa.table(data)
     except pa.ArrowException as error:
         raise DataError(
             f"the {type(data).__name__} cannot be read as an Arrow table ({error}). Cast the "
