@@ -36,12 +36,19 @@ def parquet_can_hold(schema: pa.Schema) -> bool:
     return True
 
 
+def _size_of(batch: pa.RecordBatch) -> int:
+    try:
+        return int(batch.nbytes)
+    except pa.ArrowTypeError:  # pyarrow 21 cannot measure views
+        return sum(plain(column).nbytes for column in batch.columns)
+
+
 def in_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[Group]:
     group: Group = []
     size, wanted = 0, min(_FIRST_GROUP_BYTES, GROUP_BYTES)
     for batch in batches:
         group.append(batch)
-        size += batch.nbytes + 1024  # so that tiny batches add up too
+        size += _size_of(batch) + 1024  # so that tiny batches add up too
         if size >= wanted:
             yield group
             group, size, wanted = [], 0, min(2 * wanted, GROUP_BYTES)
