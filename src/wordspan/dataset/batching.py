@@ -1,6 +1,5 @@
 """Steps that gather rows into batches."""
 
-from wordspan.core.limits import MAX_ROW_ITEMS
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +9,7 @@ import pyarrow as pa
 
 from wordspan.core import arrow
 from wordspan.core.errors import ColumnError, DataError, keyword
+from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.dataset.choosing import call_on_rows
 from wordspan.dataset.counts import checked_count
 from wordspan.dataset.fingerprints import describe_callable

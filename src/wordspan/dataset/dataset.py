@@ -22,6 +22,7 @@ from wordspan.core.parallel import thread_count
 from wordspan.core.rows import to_plain
 from wordspan.core.transform import as_transform
 from wordspan.dataset import batching, choosing, mapping, ordering, reshaping, sources
+from wordspan.dataset.columns import table_of
 from wordspan.dataset.counts import checked_count
 from wordspan.dataset.episodes import episodes
 from wordspan.dataset.expressions import Where
@@ -168,7 +169,7 @@ class Dataset:
             >>> list(Dataset.from_columns({"text": ["a", "b"], "label": [0, 1]}))
             [{'text': 'a', 'label': 0}, {'text': 'b', 'label': 1}]
         """
-        return cls(sources.Memory(sources.table_of(columns)))
+        return cls(sources.Memory(table_of(columns)))
 
     @classmethod
     def from_generator(cls, source: Any, column_names: Names | None = None) -> "Dataset":

@@ -16,10 +16,11 @@ from wordspan.core.errors import (
     show,
 )
 from wordspan.core.rows import is_array, locate
+from wordspan.dataset.columns import column_of
 from wordspan.dataset.fingerprints import ByVersion, describe_callable
 from wordspan.dataset.holdings import origin_of
 from wordspan.dataset.node import Batches, Run
-from wordspan.dataset.sources import Source, column_of
+from wordspan.dataset.sources import Source
 from wordspan.dataset.tables import empty_batch
 from wordspan.files.columns import listed
 

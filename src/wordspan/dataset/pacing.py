@@ -15,6 +15,7 @@ from wordspan.core import arrow
 from wordspan.core.chunks import bytes_before_rows
 from wordspan.core.engine import in_one_type
 from wordspan.core.errors import InputTypeError, message_of
+from wordspan.core.layouts import size_of
 from wordspan.core.parallel import map_on
 from wordspan.dataset.node import Batches
 from wordspan.dataset.tables import LARGE_BYTES, PART_BYTES
@@ -61,7 +62,7 @@ class _Gauge:
         if any(map(_has_items, outputs)):
             self._rows = self._rows / 2 + sum(len(a) - a.null_count for a in outputs) / width
             self._size = self._size / 2 + size + 1
-            self._output = self._output / 2 + sum(array.nbytes for array in outputs)
+            self._output = self._output / 2 + sum(size_of(array) for array in outputs)
             trusted = _Amount(self._rows * _TRUST, self._size * _TRUST)
         self._trusted = _Amount(*map(max, self._trusted, trusted))
 
@@ -123,7 +124,7 @@ def map_in_parts(
             gauge.note(part.size, made, len(part.outputs))
         start = start if held else part.start
         held += mapped
-        held_bytes += sum(array.nbytes for array in made)
+        held_bytes += sum(size_of(array) for array in made)
         if part.end == len(part.batch) or held_bytes > PART_BYTES // 2:
             # Small parts are joined again, since a stream takes its types from its first batch.
             if len(held) > len(mapped) and held_bytes <= LARGE_BYTES:

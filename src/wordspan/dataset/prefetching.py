@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from wordspan.core.errors import ExhaustedError
+from wordspan.core.layouts import size_of
 from wordspan.dataset.node import Batches, OneToOne, Run
 
 Item = TypeVar("Item")
@@ -88,7 +89,7 @@ class Prefetch(OneToOne):
         if run.is_peek:
             yield from self.source.batches(run)
             return
-        ahead = Prefetcher(self.source.batches(run), self.size, lambda batch: batch.nbytes)
+        ahead = Prefetcher(self.source.batches(run), self.size, size_of)
         try:
             yield from ahead
         finally:

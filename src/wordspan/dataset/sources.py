@@ -6,32 +6,24 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import tee
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from wordspan.core.chunks import cut_columns
-from wordspan.core.containers import is_instance, to_arrow
 from wordspan.core.errors import (
     DataError,
     ExhaustedError,
-    InputTypeError,
     WordspanError,
     WordspanWarning,
-    check_nesting,
-    message_of,
     show,
 )
-from wordspan.core.rows import is_array, is_null
 from wordspan.core.values import changed_options
 from wordspan.dataset.fingerprints import ByVersion, FileContent
 from wordspan.dataset.node import Batches, Node, Run
-from wordspan.dataset.padding import nest
 from wordspan.dataset.tables import empty_batch
 from wordspan.files.options import ReadOptions, format_for
 from wordspan.files.paths import FoundPath, display_name
@@ -210,59 +202,3 @@ class Stream(Node):
 
     def batches(self, run: Run) -> Batches:
         return self.rest
-
-
-def table_of(data: Any) -> pa.Table:
-    if is_instance(data, "pandas", "DataFrame"):
-        if not data.columns.is_unique:
-            raise DataError(f"the frame repeats a column name in {show(list(data))}; rename one.")
-        data = {str(name): column for name, column in data.items()}
-    if not isinstance(data, Mapping):
-        if hasattr(data, "__arrow_c_stream__"):
-            return pa.table(data)
-        raise InputTypeError(f"from_columns takes a dict of columns or a frame, not {show(data)}.")
-    columns = {name: column_of(name, column) for name, column in data.items()}
-    lengths = {name: len(column) for name, column in columns.items()}
-    if len(set(lengths.values())) != 1:
-        raise DataError(f"the columns' lengths are {lengths}; pass columns of one length.")
-    return pa.table(columns)
-
-
-def column_of(name: object, column: Any, first_row: int = 0) -> Any:
-    """Any column as Arrow. NumPy's numbers keep their type and their shape."""
-    if not isinstance(name, str):
-        raise InputTypeError(f"a column is named {show(name)}; name it with a string.")
-    if isinstance(column, str | bytes):
-        raise InputTypeError(f"column {name!r} is the one text {show(column)}; put it in a list.")
-    if is_instance(column, "pandas", "Series") and column.dtype == object:
-        column = column.tolist()
-    if _is_numeric(column) and column.ndim:
-        return _nested(column.reshape(-1), np.tile(column.shape[1:], (len(column), 1)))
-    if is_array(column) or isinstance(column, list | tuple):
-        column = column.tolist() if is_array(column) else column
-        if column and all(map(_is_numeric, column)) and len({c.ndim for c in column}) == 1:
-            flat = np.concatenate([cell.reshape(-1) for cell in column])
-            return _nested(flat, np.array([cell.shape for cell in column]))
-        column = [cell.tolist() if is_array(cell) else cell for cell in column]
-        if any(isinstance(cell, str | bytes | list) for cell in column):
-            column = [None if is_null(cell) else cell for cell in column]
-    try:
-        try:
-            return to_arrow(column, first_row)
-        except RecursionError:
-            check_nesting(column)
-            raise
-    except WordspanError as error:
-        raise type(error)(f"column {name!r}, " + message_of(error)) from None
-
-
-def _is_numeric(value: Any) -> bool:
-    return is_array(value) and value.dtype.kind in "biufM"
-
-
-def _nested(flat: Any, shapes: Any) -> pa.ChunkedArray:
-    """Lists of lists, from the cells' items and a row of ``shapes`` for each cell."""
-    array, shapes = pa.array(flat), shapes.astype(np.int64)
-    for axis in reversed(range(shapes.shape[1])):
-        array = nest(array, np.repeat(shapes[:, axis], shapes[:, :axis].prod(axis=1)))
-    return pa.chunked_array([array])

@@ -7,6 +7,8 @@ from itertools import chain, islice
 
 import pyarrow as pa
 
+from wordspan.core.layouts import size_of
+
 _WAITING_BATCHES = 8  # of a megabyte or two each: most of a row group, which is written at once
 _LARGE_BATCH_BYTES = 2**23  # one that is larger goes over alone
 
@@ -50,7 +52,7 @@ def consume_on_thread(
         try:
             for batch in chain(first, batches):
                 waiting.put(batch)
-                if batch.nbytes > _LARGE_BATCH_BYTES:
+                if size_of(batch) > _LARGE_BATCH_BYTES:
                     waiting.join()
                 if has_failed:
                     break
