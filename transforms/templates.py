@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain, repeat
 
 import regex
@@ -11,7 +12,7 @@ from wordspan.core.alignment import COPIED
 from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, OptionError, show
 from wordspan.core.lazy import np
-from wordspan.core.strings import Found, Ints, Strings, offsets_from
+from wordspan.core.strings import Found, Ints, Strings, Texts, offsets_from
 from wordspan.transforms import splicing
 from wordspan.transforms.text import Edit
 
@@ -87,19 +88,23 @@ def fill_column(template: Template, column: Column, rows: Ints, starts: Ints, en
     if len(literals) == len(template) or not len(starts):
         return splicing.overwrite(column, found, "".join(literals))
     source = Strings(column.strings.data, rows[:0], rows[:0]).followed_by(literals)
-    firsts, lasts = np.empty((2, len(starts), len(template)), np.int32)
-    for at, part in enumerate(template):
+    # Each line has the text that is kept before a match, and then the template's parts.
+    width, size = 1 + len(template), len(column.strings.data)
+    firsts, lasts = np.zeros((2, len(starts) + 1, width), np.int32)
+    firsts[1:, 0], lasts[:-1, 0], lasts[-1, 0] = found.ends, found.starts, size
+    for at, part in enumerate(template, 1):
         if isinstance(part, str):
-            firsts[:, at], lasts[:, at] = (
-                a[literals.index(part)] for a in (source.starts, source.ends)
-            )
+            number = literals.index(part)
+            firsts[:-1, at], lasts[:-1, at] = source.starts[number], source.ends[number]
         else:
-            firsts[:, at], lasts[:, at] = starts[:, part], ends[:, part]
-    parts = Strings(source.data, firsts.ravel(), lasts.ravel()).packed()
-    new = Strings(
-        parts.data, parts.starts[:: len(template)], parts.ends[len(template) - 1 :: len(template)]
-    )
-    return splicing.splice(column, found, new, lambda: _parts(template, found, new, firsts, lasts))
+            firsts[:-1, at], lasts[:-1, at] = starts[:, part], ends[:, part]
+    joined = Strings(source.data, firsts.ravel(), lasts.ravel()).packed()
+    if column.alignment is None:
+        growth = joined.offsets[rows * width] - firsts[rows, 0]
+        return column.holding(Texts(joined.data, column.strings.packed().offsets + growth))
+    new = Strings(joined.data, joined.starts[1::width][:-1], joined.starts[width::width])
+    parts = partial(_parts, template, found, new, firsts[:-1, 1:], lasts[:-1, 1:])
+    return splicing.splice(column, found, new, parts)
 
 
 def _parts(

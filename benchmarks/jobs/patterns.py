@@ -13,7 +13,7 @@ import stringzilla
 import unicode_segmentation_rs
 
 import wordspan as ws
-from harness import Contender, Corpus, each_line, figure, output_of, race
+from harness import Contender, Corpus, best_seconds, each_line, figure, output_of, race
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 CL100K = (
@@ -85,11 +85,14 @@ def measure_hard_patterns(corpus: Corpus) -> Iterator[list[str]]:
         column = sample[: len(sample) // 10] if count > 5000 else sample
         contenders = on_column(pattern, column), peer(pattern, column)
         yield from race(corpus, name, *contenders, size=column.nbytes)
+        (seconds,) = best_seconds(corpus, on_column(pattern, corpus.column).run)
+        yield figure(f"{name}, the whole corpus", f"{corpus.size / 1e6 / seconds:,.1f}")
         yield building(corpus, name, pattern)
-    named = {f"`{pattern}`": pattern for pattern in BEYOND_POLARS}
-    for name, pattern in (named | {"NLTK's tweet pattern": tweet_pattern()}).items():
-        contenders = on_column(pattern, sample), with_regex(pattern, sample)
-        yield from race(corpus, name, *contenders, size=sample.nbytes)
+    for pattern in BEYOND_POLARS:
+        contenders = on_column(pattern, corpus.column), with_regex(pattern, corpus.column)
+        yield from race(corpus, f"`{pattern}`", *contenders)
+    contenders = on_column(tweet_pattern(), sample), with_regex(tweet_pattern(), sample)
+    yield from race(corpus, "NLTK's tweet pattern", *contenders, size=sample.nbytes)
 
 
 def measure_replacing(corpus: Corpus) -> Iterator[list[str]]:

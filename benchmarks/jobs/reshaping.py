@@ -30,7 +30,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
     ids = ws.Dataset.from_files(corpus.path, format="text").map(
         [split, ws.Lookup(vocab, "<unk>")], threads=1
     )
-    packed = ids.pack("text", 1024, separator=0, drop_remainder=True)
+    packed = ids.pack("text", 1024, drop_remainder=True)
     rows, frame = ws.Dataset.from_columns({"text": tokens}), pl.DataFrame({"text": tokens})
     with one_core():
         yield from race(

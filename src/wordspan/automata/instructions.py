@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 
 from wordspan.automata.alphabet import Alphabet
@@ -41,6 +41,7 @@ class Switch:
     """Ways that each consume other letters, so that one look-up chooses among them."""
 
     targets: dict[int, int]
+    otherwise: int | None = None  # for any other letter, which is not consumed
 
 
 def build_instructions(tree: Node, mode: str, groups: Sequence[int]) -> list[Section]:
@@ -54,11 +55,15 @@ def _next_states(state: State | Switch | None) -> list[int]:
             return []
         case Fork(ways):
             return ways
-        case Switch(targets):
-            return list(set(targets.values()))
+        case Switch(targets, otherwise):
+            return [*set(targets.values()), *[otherwise or ACCEPT] * (otherwise is not None)]
         case Probe(start=start, then=then):
             return [start, then]
     return [state.then]
+
+
+def _must_consume(state: State | Switch | None) -> bool:
+    return isinstance(state, Consume) or (isinstance(state, Run) and state.least > 0)
 
 
 class _Writer:
@@ -76,10 +81,38 @@ class _Writer:
         self._set_bytes = (self._edge + 1) // 8 + 1
         self._conditions = array("i")
         self._condition_places: dict[Condition, int] = {}
-        self._aheads: dict[Condition, dict[int, int]] = {}
+        self._behinds = self._letters_behind()
+        self._known: dict[int, int] = {}  # each state's first letters
+        for number in range(len(self._states)):
+            self._firsts(number, self._known)
+        self._may_start = self._start_condition(list(conditions))
         for number, state in enumerate(nfa.states):
             if isinstance(state, Fork):
                 self._simplify(number, state.ways)
+
+    def _letters_behind(self) -> dict[int, int]:
+        """What may come before each state. After a list of words, ``\\b`` thus means their end."""
+        behinds: defaultdict[int, int] = defaultdict(int)
+        waiting = [(self._start, self._all)]
+        for state in self._states:
+            if isinstance(state, Consume | Run):
+                waiting.append((state.then, self._letters(state.chars)))
+            elif isinstance(state, Probe):
+                waiting.append((state.start, self._all))
+        kinds = self._kinds_behind([s.condition for s in self._states if isinstance(s, Check)])
+
+        @cache
+        def as_kinds(letters: int) -> int:
+            return sum({1 << kinds[letter] for letter in set_bits(letters)})
+
+        waiting = [(number, as_kinds(letters)) for number, letters in waiting]
+        while waiting:
+            number, letters = waiting.pop()
+            if letters & ~behinds[number]:
+                behinds[number] |= letters
+                if not _must_consume(state := self._states[number]):
+                    waiting += [(onward, letters) for onward in _next_states(state)]
+        return behinds
 
     def _letters(self, chars: Chars) -> int:
         if chars not in self._classes:
@@ -94,28 +127,49 @@ class _Writer:
         def add(state: Fork | Switch) -> int:
             self._states.append(state)
             self._reads_ahead.append(self._reads_ahead[number])
+            self._known[len(self._states) - 1] = (
+                sum(1 << letter for letter in state.targets)
+                if isinstance(state, Switch)
+                else reduce(or_, map(self._known.__getitem__, state.ways))
+            )
             return len(self._states) - 1
 
-        added_from = len(self._states)
+        seen = contested = 0
+        for way in ways:
+            contested |= seen & self._known[way]
+            seen |= self._known[way]
+        # A way that alone can take its letters needs no turn, and nothing to come back to.
+        sure = {way for way in ways if not self._known[way] & contested and self._branches(way)}
         parts: list[int] = []
         gathered: list[int] = []
         targets: dict[int, int] = {}
-        for way in [*ways, ACCEPT]:
-            state = self._states[way]
-            letters = self._letters(state.chars) if isinstance(state, Consume) else 0
-            few = set_bits(letters) if letters.bit_count() <= _MOST_LETTERS_OF_A_BRANCH else []
-            if not few or not targets.keys().isdisjoint(few):
+        for way in [*(way for way in ways if way not in sure), ACCEPT]:
+            branches = self._branches(way)
+            if not branches or not targets.keys().isdisjoint(branches):
                 parts += [add(Switch(targets))] if len(gathered) >= _FEWEST_SWITCHED else gathered
                 gathered, targets = [], {}
-            if few and isinstance(state, Consume):
-                gathered.append(way)
-                targets.update(dict.fromkeys(few, state.then))
-            else:
-                parts.append(way)
+            (gathered if branches else parts).append(way)
+            targets.update(branches)
         parts.pop()  # the ACCEPT that closed the last switch
-        later = reduce(lambda later, way: add(Fork([way, later])), reversed(parts))
-        # A fork of one way tries it twice, which changes nothing.
-        self._states[number] = self._states[later] if later >= added_from else Fork([later] * 2)
+        if sure or len(parts) == 1:
+            first, branches = None, {k: to for way in sure for k, to in self._branches(way).items()}
+        else:
+            first = parts.pop(0)
+        rest = (
+            reduce(lambda later, way: add(Fork([way, later])), reversed(parts)) if parts else None
+        )
+        self._states[number] = (
+            Switch(branches, rest) if first is None else Fork([first, rest or ACCEPT])
+        )
+
+    def _branches(self, number: int) -> dict[int, int]:
+        """Where each letter leads, if the state consumes one of only a few."""
+        state = self._states[number]
+        if not isinstance(state, Consume):
+            return {}
+        letters = self._letters(state.chars)
+        is_few = letters.bit_count() <= _MOST_LETTERS_OF_A_BRANCH
+        return dict.fromkeys(set_bits(letters), state.then) if is_few else {}
 
     def _may_follow(self, condition: Condition, behind: int) -> int:
         """The letters that may come after the letter ``behind``."""
@@ -142,12 +196,12 @@ class _Writer:
             for letter in range(self._edge + 2)
         ]
 
-    def _after_any(self, condition: Condition) -> int:
-        if condition not in self._aheads:
+    def _place_of(self, condition: Condition) -> int:
+        if condition not in self._condition_places:
             kinds = self._kinds_behind([condition])
-            self._aheads[condition] = {n: self._may_follow(condition, n) for n in set(kinds)}
-            self._condition_places[condition] = self._add_condition(kinds, self._aheads[condition])
-        return reduce(or_, self._aheads[condition].values())
+            aheads = {kind: self._may_follow(condition, kind) for kind in set(kinds)}
+            self._condition_places[condition] = self._add_condition(kinds, aheads)
+        return self._condition_places[condition]
 
     def _add_condition(self, kinds: list[int], aheads: dict[int, int]) -> int:
         places = {kind: self._set(letters) for kind, letters in aheads.items()}
@@ -162,13 +216,10 @@ class _Writer:
 
     def _firsts(self, start: int, known: dict[int, int], behind: int | None = None) -> int:
         """All the letters with which a state may lead to a match, after ``behind`` if known."""
-        stack = [start]
+        stack = [] if start in known else [start]
         while stack:
             state, ahead = self._states[number := stack[-1]], self._reads_ahead[number]
-            consumes = isinstance(state, Consume | Switch) or (
-                isinstance(state, Run) and state.least
-            )
-            onward = [] if consumes else _next_states(state)
+            onward = [] if _must_consume(state) else _next_states(state)
             if missing := [n for n in onward if n not in known]:
                 stack += missing
                 continue
@@ -178,21 +229,18 @@ class _Writer:
                     letters = self._all
                 case Consume(chars) | Run(chars):
                     letters |= self._letters(chars)
-                case Switch(targets):
-                    letters = sum(1 << letter for letter in targets)
-                case Check(condition) if ahead and behind is None:
-                    letters &= self._after_any(condition)
-                case Check(condition) if ahead and behind is not None:
-                    letters &= self._may_follow(condition, behind)
+                case Check(condition) if ahead:
+                    befores = set_bits(self._behinds[number]) if behind is None else [behind]
+                    letters &= reduce(or_, (self._may_follow(condition, n) for n in befores), 0)
                 case Probe():
                     narrows = state.wanted and state.ahead == ahead and behind is None
                     letters = known[state.then] & (known[state.start] if narrows else self._all)
             known[stack.pop()] = letters
         return known[start]
 
-    def _start_condition(self, firsts: int) -> int:
+    def _start_condition(self, conditions: list[Condition]) -> int:
         """Between which two letters a match may begin."""
-        kinds = self._kinds_behind(list(self._aheads))
+        kinds, firsts = self._kinds_behind(conditions), self._known[self._start]
         if len(set(kinds)) > _MOST_KINDS_BEFORE_A_START:
             return self._add_condition([0] * len(kinds), {0: firsts})
         aheads = {kind: firsts & self._firsts(self._start, {}, kind) for kind in set(kinds)}
@@ -215,12 +263,11 @@ class _Writer:
     def write(self, mode: str, groups: int) -> list[Section]:
         used, entries = self._in_use()
         places = {number: place for place, number in enumerate(used)}
-        known: dict[int, int] = {}
         guards: defaultdict[int, int] = defaultdict(lambda: self._all)
         for number in used:
             state = self._states[number]
             for way in _next_states(state) if isinstance(state, Fork | Run) else ():
-                guards[way] = self._firsts(way, known)
+                guards[way] = self._known[way]
         code, branches = array("i"), []
         for place, number in enumerate(used):
             state = self._states[number]
@@ -229,10 +276,9 @@ class _Writer:
             fields = self._fields(state, places, guards)
             code.extend([*fields, *[0] * (5 - len(fields)), self._set(guards[number])])
             code.append(number != ACCEPT and entries[number] > 1)
-        start_condition = self._start_condition(self._firsts(self._start, known))
         return [
             *two_level(self._alphabet.letter_of),
-            array("i", [places[self._start], start_condition, _MODES[mode], groups]).tobytes(),
+            array("i", [places[self._start], self._may_start, _MODES[mode], groups]).tobytes(),
             code.tobytes(),
             b"".join(letters.to_bytes(self._set_bytes, "little") for letters in self._sets),
             self._conditions.tobytes(),
@@ -255,13 +301,14 @@ class _Writer:
             case Fork([first, second]):
                 return [Do.FORK, places[first], places[second]]
             case Check(condition, then):
-                self._after_any(condition)
-                return [Do.CHECK, places[then], self._condition_places[condition]]
+                return [Do.CHECK, places[then], self._place_of(condition)]
             case Probe(start, ahead, wanted, then):
                 return [Do.AHEAD if ahead else Do.BEHIND, places[then], places[start], wanted]
             case Save(slot, then):
                 return [Do.SAVE, places[then], slot]
-        return [Do.ACCEPT if state is None else Do.SWITCH]
+            case Switch(_, otherwise):
+                return [Do.SWITCH, places[otherwise or ACCEPT], otherwise is not None]
+        return [Do.ACCEPT]
 
 
 def _hash_table(branches: list[tuple[int, int, int]]) -> bytes:

@@ -75,5 +75,6 @@ cdef class SievedScanner(PackingScanner):
 
     def __init__(self, Sieve sieve not None, PackingScanner inner not None, bint gives_gaps):
         self.owner, self.overlaps = (sieve, inner), inner.overlaps
-        self.sieved = ws_sieved(<const ws_sieve *>sieve.tables, inner.scanner, inner.tables, gives_gaps)
+        self.sieved.sieve, self.sieved.gives_gaps = <const ws_sieve *>sieve.tables, gives_gaps
+        self.sieved.scanner, self.sieved.tables = inner.scanner, inner.tables
         self.scanner, self.tables = ws_scan_sieved, &self.sieved

@@ -124,9 +124,13 @@ static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool
             at += step;
             break;
         case WS_SWITCH:
-            if ((number = branch(program, number, coming[at])) == FAILED) goto fail;
-            at += step;
-            continue;
+            /* A word list is one switch after another, so they have a loop of their own. */
+            for (int32_t target; (target = branch(program, number, coming[at])) != FAILED; steps++) {
+                at += step, now = &code[number = target];
+                if (now->operation != WS_SWITCH || remembers) goto arrived;
+            }
+            if (!now->argument) goto fail;
+            break;
         case WS_RUN:
         case WS_LAST_RUN: {
             /* Each position of an open-ended run is a join of its own, named by -number. */
@@ -175,6 +179,7 @@ static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool
             s->slots[now->argument] = at;
         }
         number = now->next;
+    arrived:
         continue;
     fail:
         s->steps_left -= steps + 1, steps = 0;
@@ -209,9 +214,17 @@ static int32_t spell(const ws_program *program, const uint8_t *data, int32_t at,
     const ws_char_map letters = program->letters;
     const uint16_t *ascii = letters.values + ((size_t)letters.blocks[0] << 7);
     int32_t length = 0;
-    for (; at < end; length++) {
-        places[length] = at;
-        text[length] = data[at] < 128 ? ascii[data[at++]] : ws_map(letters, ws_decode(data, &at, end));
+    while (at < end) {
+        uint64_t eight = ~0ull;
+        if (end - at >= 8) memcpy(&eight, data + at, 8);
+        if (eight & 0x8080808080808080) {
+            places[length] = at;
+            text[length++] = ws_map(letters, ws_decode(data, &at, end));
+            continue;
+        }
+        for (int k = 0; k < 8; k++) text[length + k] = ascii[eight >> 8 * k & 127];
+        for (int k = 0; k < 8; k++) places[length + k] = at + k;
+        length += 8, at += 8;
     }
     if (length && data[end - 1] == '\n') text[length - 1] = (uint16_t)(program->edge + 1);
     text[-1] = text[length] = (uint16_t)program->edge;
@@ -219,12 +232,20 @@ static int32_t spell(const ws_program *program, const uint8_t *data, int32_t at,
     return length;
 }
 
+static int32_t next_start(const ws_program *program, const uint16_t *text, int32_t at, int32_t end) {
+    const int32_t *may_follow = program->conditions + program->start_condition;
+    const uint8_t *sets = program->sets;
+    for (size_t before = text[at - 1]; at < end; before = text[at++])
+        if (ws_has_bit(sets + may_follow[before], text[at])) break;
+    return at;
+}
+
 static bool search_row(search *s, int32_t length, const int32_t *places, ws_spans *out) {
     const ws_program *program = s->program;
     int32_t gap_start = 0, *slots = s->slots;
     s->empty_at = -1, s->steps_left = STEPS_PER_CHARACTER * ((int64_t)length + 16);
     for (int32_t at = 0; at <= length;) {
-        while (at < length && !holds(program, program->start_condition, s->text + at)) at++;
+        at = next_start(program, s->text, at, length);
         for (int32_t k = 0; k < 2 * program->groups; k++) slots[k] = at; /* unused means empty */
         int32_t end = attempt(s, program->start, at, 1, false);
         if (end == FAILED) {

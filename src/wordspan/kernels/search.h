@@ -10,7 +10,7 @@ enum {
     WS_ACCEPT,
     WS_LETTER,   /* consumes this letter */
     WS_CLASS,    /* consumes a letter of this set */
-    WS_SWITCH,   /* consumes a letter for which `branches` says where to go on */
+    WS_SWITCH,   /* consumes a letter that `branches` has; else whether `next` may be tried */
     WS_RUN,      /* consumes `least` to `most` letters of this set, and gives them back one by one */
     WS_LAST_RUN, /* the same, where giving a letter back cannot help */
     WS_FORK,     /* where to go on if `next` fails */

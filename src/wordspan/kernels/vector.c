@@ -51,6 +51,7 @@ static int32_t find_need(const ws_filter *needs, const uint8_t *data, int32_t at
     const ws_filter filter = *needs;
     uint8_t padded[CLASSIFY_READS];
     for (; at < size; at += 64) {
+        __builtin_prefetch((const void *)((uintptr_t)data + size + at), 0, 2); /* the next chunk */
         uint64_t hits = classify(&filter, readable(data + at, size - at, padded)).mixed;
         if (hits) return at + __builtin_ctzll(hits);
     }
