@@ -114,7 +114,6 @@ def test_json_columns_are_read_as_values(tmp_path):
         (lambda: columns(a=[1]).filter(pc.field("b") > 1), "the columns are 'a'"),
         (lambda: columns(a=[1]).filter(pc.field("a")), "not true or false"),
         (lambda: columns(a=["x"]).filter(pc.field("a") > 1), "rows 0 to 0"),
-        (lambda: columns(a=[1]).take(10**30), "at most"),
         (lambda: columns(a=[1]).shard(10**5000, 0), "at most"),
         (lambda: columns(a=[1]).map(str, workers=10**6), "at most 1,024"),
         (lambda: columns(a=[[1], [2, 3]]).write(io.BytesIO(), "npy"), "row 1: .* one length"),

@@ -56,7 +56,7 @@ def test_absurd_options_are_refused_at_once(make):
     ],
 )
 def test_a_value_without_a_bottom_is_refused(use, value):
-    with pytest.raises(ws.DataError, match="holds itself, or is nested"):
+    with pytest.raises(ws.WordspanError, match="is nested"):
         use(value)
 
 

@@ -1,5 +1,6 @@
 """Steps that gather rows into batches."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core import arrow
-from wordspan.core.errors import ColumnError, DataError, keyword
+from wordspan.core.errors import ColumnError, DataError, check_count, keyword
 from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.dataset.choosing import call_on_rows
-from wordspan.dataset.counts import checked_count
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.padding import Padding, list_lengths, stack
@@ -95,7 +95,7 @@ class Buckets(Step):
 
     def _length(self, *values: Any) -> int:
         assert self.measure is not None
-        return checked_count("the element's length", self.measure(*values), 0)
+        return check_count("the element's length", self.measure(*values), 0, sys.maxsize)
 
     def _buckets_of(self, batch: pa.RecordBatch, first_row: int) -> Indexes:
         names = find_inputs(self.inputs, batch.schema.names)
@@ -119,7 +119,7 @@ class Buckets(Step):
         sizes, least = np.array([len(group) for group in groups], np.int64), {}
         if self.to_boundary:
             for bucket in {buckets[group[0]] for group in groups}:
-                checked_count("a boundary to pad to", self.boundaries[bucket], 1, MAX_ROW_ITEMS)
+                check_count("a boundary to pad to", self.boundaries[bucket], 1, MAX_ROW_ITEMS)
             widths = np.array(
                 [self.boundaries[buckets[group[0]]] - 1 for group in groups], np.int64
             )

@@ -1,6 +1,7 @@
 """Steps that keep some elements, in their order."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 from wordspan.core import arrow
 from wordspan.core.errors import DataError, OptionError, option, show
 from wordspan.core.rows import locate
-from wordspan.dataset.counts import MAX_ROWS
 from wordspan.dataset.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.randomness import Dice
@@ -111,7 +111,10 @@ class Shard(Step):
             return
         for first_row, batch in numbered(self.source.batches(run)):
             rows = np.arange(first_row, first_row + len(batch))
-            yield _keep(batch, rows // min(self.block, MAX_ROWS) % self.count == self.index)
+            yield _keep(
+                batch,
+                rows // min(self.block, sys.maxsize) % min(self.count, sys.maxsize) == self.index,
+            )
 
     def skipping(self, count: int) -> Node:
         earlier = self.source.sharded(self.count, self.index, self.block)
@@ -150,7 +153,7 @@ def split(source: Node, sizes: Any, seed: int | None) -> list[Node]:
     """With no seed, the parts follow one another."""
     numbers = list(sizes) if isinstance(sizes, list | tuple | np.ndarray) else []
     if not numbers or not all(
-        isinstance(n, int | float | np.number) and 0 < n <= MAX_ROWS for n in numbers
+        isinstance(n, int | float | np.number) and 0 < n <= sys.maxsize for n in numbers
     ):
         raise OptionError(
             option("sizes") + f" is {show(sizes)}; pass a list of counts or fractions above 0."

@@ -13,6 +13,7 @@ from wordspan.core.errors import (
     InputTypeError,
     MissingExtraError,
     OptionError,
+    check_count,
     check_flag,
     option,
     show,
@@ -23,7 +24,6 @@ from wordspan.core.rows import to_plain
 from wordspan.core.transform import as_transform
 from wordspan.dataset import batching, choosing, mapping, ordering, reshaping, sources
 from wordspan.dataset.columns import table_of
-from wordspan.dataset.counts import checked_count
 from wordspan.dataset.episodes import episodes
 from wordspan.dataset.expressions import Where
 from wordspan.dataset.generators import Generated
@@ -226,8 +226,8 @@ class Dataset:
         step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)
         inputs = as_names("input_columns", input_columns)
         mapper = mapping.Mapper(step, inputs, as_names("output_columns", output_columns))
-        threads = None if threads is None else checked_count("threads", threads)
-        workers = None if workers is None else checked_count("workers", workers, 0, MAX_WORKERS)
+        threads = None if threads is None else check_count("threads", threads)
+        workers = None if workers is None else check_count("workers", workers, 0, MAX_WORKERS)
         return Dataset(mapping.Map(self._node, mapper, threads, workers))
 
     def filter(
@@ -304,7 +304,10 @@ class Dataset:
         """
         if not isinstance(column, str):
             raise InputTypeError(option("column") + f" is {show(column)}; pass one column's name.")
-        length, separator = checked_count("length", length, most=MAX_ROW_ITEMS), to_plain(separator)
+        length, separator = (
+            check_count("length", length, maximum=MAX_ROW_ITEMS),
+            to_plain(separator),
+        )
         if isinstance(separator, bool) or not isinstance(separator, str | int | float | None):
             raise InputTypeError(
                 option("separator") + f" is {show(separator)}; pass one id or token."
@@ -373,7 +376,7 @@ class Dataset:
             >>> [row["n"] for row in shuffled]
             [2, 1, 0, 3]
         """
-        size = checked_count("buffer_size", buffer_size)
+        size = check_count("buffer_size", buffer_size)
         return Dataset(ordering.Shuffle(self._node, size, checked_seed(seed)))
 
     def repeat(self, count: int | None = None) -> "Dataset":
@@ -420,7 +423,7 @@ class Dataset:
             >>> list(Dataset.from_columns({"n": [1, 2, 3]}).skip(2))
             [{'n': 3}]
         """
-        return Dataset(choosing.Skip(self._node, checked_count("count", count, 0)))
+        return Dataset(choosing.Skip(self._node, check_count("count", count, 0)))
 
     def shard(self, num_shards: int, shard_id: int) -> "Dataset":
         """Keep every ``num_shards``-th element, from number ``shard_id`` on.
@@ -437,8 +440,8 @@ class Dataset:
             [1, 3]
         """
         count, index = (
-            checked_count("num_shards", num_shards),
-            checked_count("shard_id", shard_id, 0),
+            check_count("num_shards", num_shards),
+            check_count("shard_id", shard_id, 0),
         )
         if index >= count:
             raise OptionError(f"shard_id is {index}; it must be below num_shards, {count}.")
@@ -549,7 +552,7 @@ class Dataset:
 
     def _batched(self, size: int, drop_remainder: bool, padding: Padding | None) -> "Dataset":
         check_flag("drop_remainder", drop_remainder)
-        size = checked_count("batch_size", size)
+        size = check_count("batch_size", size)
         return Dataset(batching.Batch(self._node, size, drop_remainder, padding))
 
     def bucket_batch_by_length(
@@ -596,8 +599,8 @@ class Dataset:
             >>> [b["ids"].tolist() for b in rows.bucket_batch_by_length("ids", [3], [2, 2])]
             [[[1, 0], [3, 3]], [[2, 2, 2]]]
         """
-        boundaries = tuple(checked_count("a boundary", n) for n in bucket_boundaries)
-        sizes = tuple(checked_count("a bucket's batch size", n) for n in bucket_batch_sizes)
+        boundaries = tuple(check_count("a boundary", n) for n in bucket_boundaries)
+        sizes = tuple(check_count("a bucket's batch size", n) for n in bucket_batch_sizes)
         if len(sizes) != len(boundaries) + 1 or list(boundaries) != (
             sorted(set(boundaries)) or [0]
         ):
@@ -609,7 +612,7 @@ class Dataset:
         check_flag("drop_remainder", drop_remainder)
         inputs = as_names("column_names", column_names)
         if pad_to_bucket_boundary:
-            checked_count("the last boundary", boundaries[-1], most=MAX_ROW_ITEMS)
+            check_count("the last boundary", boundaries[-1], maximum=MAX_ROW_ITEMS)
         options = (element_length_function, pad_to_bucket_boundary, drop_remainder)
         padding = Padding.of(pad_values, length_columns, pad_info)
         return Dataset(batching.Buckets(self._node, inputs, boundaries, sizes, *options, padding))
@@ -628,7 +631,7 @@ class Dataset:
             >>> list(Dataset.from_columns({"n": [1, 2]}).prefetch())
             [{'n': 1}, {'n': 2}]
         """
-        return Dataset(Prefetch(self._node, checked_count("buffer_size", buffer_size)))
+        return Dataset(Prefetch(self._node, check_count("buffer_size", buffer_size)))
 
     def episodes(
         self,
@@ -662,7 +665,7 @@ class Dataset:
             >>> len(episode["support"]["label"]), len(episode["query"]["label"])
             (2, 4)
         """
-        counts = map(checked_count, ("ways", "shots", "queries"), (ways, shots, queries), (1, 1, 0))
+        counts = map(check_count, ("ways", "shots", "queries"), (ways, shots, queries), (1, 1, 0))
         ways, shots, queries = counts
         padding = None if pad_values is None else Padding.of(pad_values, None)
         return episodes(
@@ -709,7 +712,7 @@ class Dataset:
             >>> next(Dataset.from_columns({"n": [1, 2]}).iterator(epoch=3))
             {'n': 1}
         """
-        return DatasetIterator(self._node, checked_count("epoch", epoch, 0))
+        return DatasetIterator(self._node, check_count("epoch", epoch, 0))
 
     def __iter__(self) -> DatasetIterator:
         self._next_epoch += 1
@@ -870,7 +873,7 @@ class Dataset:
 
 
 def _count_or_all(option: str, count: int | None, least: int) -> int | None:
-    return None if count is None or count == -1 else checked_count(option, count, least)
+    return None if count is None or count == -1 else check_count(option, count, least)
 
 
 def _distinct_names(option: str, names: Names | None) -> tuple[str, ...] | None:

@@ -15,11 +15,11 @@ from wordspan.core.errors import (
     DataError,
     InputTypeError,
     OptionError,
+    check_count,
     option,
     show,
 )
 from wordspan.core.limits import MAX_ROW_ITEMS
-from wordspan.dataset.counts import checked_count
 from wordspan.dataset.node import Batches
 from wordspan.dataset.tables import PART_BYTES, Indexes
 from wordspan.files.columns import find_column
@@ -69,8 +69,8 @@ class Padding:
                     option("pad_info") + f" has {show(info)}; pass ([length] or None, value)."
                 )
             if info[0] and info[0][0] is not None:
-                widths[name] = checked_count(
-                    f"the padded length of {name!r}", info[0][0], most=MAX_ROW_ITEMS
+                widths[name] = check_count(
+                    f"the padded length of {name!r}", info[0][0], maximum=MAX_ROW_ITEMS
                 )
             if info[1] is not None:
                 values[name] = info[1]
