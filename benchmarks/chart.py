@@ -14,7 +14,7 @@ def closest_peers() -> dict[str, tuple[float, str]]:
     for corpus, table in re.findall(r"^### (\S+)\n\n((?:\|.*\n)+)", PAGE.read_text(), re.M):
         for line in table.splitlines()[2:]:
             job, _, _, peer, _, ratio, _ = (cell.strip() for cell in line.split("|")[1:-1])
-            if ratio and "wordspan" not in peer:
+            if ratio.endswith("×") and "wordspan" not in peer and "alone" not in peer:
                 name = f"{html.unescape(job).replace('`', '')} ({corpus})"
                 ratios[name] = min(ratios.get(name, (math.inf, "")), (float(ratio[:-1]), peer))
     return ratios
