@@ -93,8 +93,8 @@ class Matcher:
             return f"{name} kernel ({backend()})" + ", only near bytes that a match needs" * bool(
                 sieve
             )
-        rows = "on the rows with bytes that a match needs" if sieve else "row by row"
-        return f"the regex module, {rows} (because of {name})"
+        skipping = ", only on the rows with bytes that a match needs" * bool(sieve)
+        return f"the regex module, row by row (because of {name}){skipping}"
 
     def _is_little(self, characters: int) -> bool:
         return self._kernel is None and self._seen + characters < limits.CHARACTERS_BEFORE_TABLES
