@@ -50,6 +50,8 @@ def classes(*names):
     found = defaultdict(list)
     for character in map(chr, chain(*POINTS)):
         found[tuple(PROPERTIES[name](character) for name in names)].append(character)
+    # regex draws from `random` to trim its cache, which Hypothesis forbids inside a strategy.
+    regex.purge()
     agreed = []
     for values, characters in found.items():
         conditions = "".join(rf"(?=\p{{{n}={v}}})" for n, v in zip(names, values, strict=True))
