@@ -90,10 +90,9 @@ class Matcher:
             return f"the regex module, row by row ({why_no_kernels()})"
         name, scanner, sieve = self._loaded()
         if scanner:
-            return f"{name} kernel ({backend()})" + ", only near bytes that a match needs" * bool(
-                sieve
-            )
-        skipping = ", only on the rows with bytes that a match needs" * bool(sieve)
+            skipping = ", only near bytes that a match needs" if sieve else ""
+            return f"{name} kernel ({backend()}){skipping}"
+        skipping = ", only on the rows with bytes that a match needs" if sieve else ""
         return f"the regex module, row by row (because of {name}){skipping}"
 
     def _is_little(self, characters: int) -> bool:

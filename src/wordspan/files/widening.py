@@ -13,6 +13,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from wordspan.files.schemas import align
+from wordspan.files.serializing import deserialized, serialized
 
 Batches = Iterator[pa.RecordBatch]
 Merge = Callable[[pa.Schema, pa.Schema], pa.Schema]
@@ -52,12 +53,9 @@ class Widening:
         count = 0
         for count, batch in enumerate(self.rest(), 1):  # noqa: B007
             self.schema = self._merge(self.schema, batch.schema)
-            sink = pa.BufferOutputStream()  # a pickled slice would carry its parent's buffers
-            with pa.ipc.new_stream(sink, batch.schema) as writer:
-                writer.write_batch(batch)
-            pickle.dump(sink.getvalue().to_pybytes(), spare)
+            pickle.dump(serialized(batch).to_pybytes(), spare)
         spare.seek(0)
-        return (pa.ipc.open_stream(pickle.load(spare)).read_next_batch() for _ in range(count))
+        return (deserialized(pickle.load(spare)) for _ in range(count))
 
     def aligned(self, batches: Iterable[pa.RecordBatch]) -> Batches:
         return (align(batch, self.schema) for batch in batches)

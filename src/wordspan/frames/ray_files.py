@@ -32,6 +32,7 @@ from wordspan.dataset.copies import Copy, naming
 from wordspan.dataset.dataset import Dataset
 from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files, Stream
+from wordspan.files.serializing import deserialized, serialized
 from wordspan.transforms.counting import count_in_dataset, ranked
 
 Task = tuple[Files, Callable[[], Iterator[Any]]]  # a file, and the work on it
@@ -49,8 +50,7 @@ def ray_batches(
     """Each file's rows put through ``build``, in the order of the files and of their rows."""
     tasks = [(part, partial(_serialized_batches, build, part, run)) for part in files.each()]
     with closing(_run(tasks, address)) as results:
-        for serialized in results:
-            yield pa.ipc.open_stream(serialized).read_next_batch()
+        yield from map(deserialized, results)
 
 
 def ray_copies(copies: list[Copy], run: Run, address: str | None) -> None:
@@ -84,10 +84,7 @@ def _serialized_batches(
     build: Callable[[Dataset], Dataset], part: Files, run: Run
 ) -> Iterator[pa.Buffer]:
     for batch in build(Dataset(part))._node.batches(run):
-        sink = pa.BufferOutputStream()  # a pickled slice would carry all of its parent's buffers
-        with pa.ipc.new_stream(sink, batch.schema) as writer:
-            writer.write_batch(batch)
-        yield sink.getvalue()
+        yield serialized(batch)
 
 
 def _run(tasks: Sequence[Task], address: str | None) -> Generator[Any, None, None]:
