@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.names import get_tokenizer as get_tokenizer
     from wordspan.tokenizers.patterns import RegexTokenizer as RegexTokenizer
     from wordspan.tokenizers.scripts import UnicodeScriptTokenizer as UnicodeScriptTokenizer
+    from wordspan.tokenizers.segmenting.scoring import score as score
     from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
     from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
     from wordspan.tokenizers.space import simple_space_split as simple_space_split
@@ -96,6 +97,7 @@ _PUBLIC = {
     "tokenizers.names": "get_tokenizer",
     "tokenizers.patterns": "RegexTokenizer",
     "tokenizers.scripts": "UnicodeScriptTokenizer",
+    "tokenizers.segmenting.scoring": "score",
     "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
     "tokenizers.adapters": "HuggingFaceTokenizer SentencePieceTokenizer",
     "files.pipelines": "load",
