@@ -10,8 +10,10 @@ import wordspan
 from wordspan.cli.compare import compare
 from wordspan.cli.count import count
 from wordspan.cli.failures import WRONG_CALL, fail, reporting_failures
+from wordspan.cli.score import score
 from wordspan.cli.stats import stats
 from wordspan.cli.tokenize import tokenize
+from wordspan.cli.train import train
 from wordspan.cli.vocab import vocab
 from wordspan.core.errors import check_choice, did_you_mean
 
@@ -76,7 +78,7 @@ def commands() -> None:
     """
 
 
-for _command in (tokenize, count, vocab, stats, compare):
+for _command in (tokenize, count, vocab, stats, compare, score, train):
     commands.add_command(_command)
 
 
