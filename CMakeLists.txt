@@ -10,6 +10,8 @@ set(KERNELS "${CMAKE_CURRENT_SOURCE_DIR}/src/wordspan/kernels")
 
 # A fused multiply-add would round differently from jieba's sums.
 add_compile_options(-ffp-contract=off)
+# No kernel reads errno, and setting it keeps square roots out of vector registers.
+add_compile_options(-fno-math-errno)
 
 file(GLOB LOOPS CONFIGURE_DEPENDS "${KERNELS}/*.c")
 file(GLOB BINDING CONFIGURE_DEPENDS "${KERNELS}/*.pyx" "${KERNELS}/*.pxi")

@@ -11,6 +11,7 @@ GROUPS = [
     "spaces",
     "patterns",
     "chinese",
+    "segmenter",
     "ids",
     "chains",
     "files",

@@ -4,11 +4,11 @@ The standard says where a text breaks; each pattern says the same as what a toke
 None backtracks far, so they are linear on ``regex`` too, which its own ``\\X`` is not.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.core.errors import check_flag
-from wordspan.tokenizers.patterns import PatternTokenizer
+from wordspan.tokenizers.patterns import PatternScanner, PatternTokenizer
 
 _PICTOGRAPH = r"\p{Extended_Pictographic}"
 
@@ -134,10 +134,12 @@ class GraphemeTokenizer(PatternTokenizer):
 
 @dataclass(frozen=True)
 class UnicodeWordTokenizer(PatternTokenizer):
-    """Words and punctuation. Scripts that use no spaces fall into single characters.
+    """Words and punctuation. Without ``segment``, scripts with no spaces fall into characters.
 
     Args:
         keep_whitespace: Whether spaces and line ends are tokens too.
+        segment: Whether runs of Han, kana and Thai go to the models of ``WordSegmenter``. Han goes
+            to the Japanese one in a row that has kana, and else to the Chinese one.
 
     Returns:
         A tokenizer, from a text to a list of tokens.
@@ -145,15 +147,24 @@ class UnicodeWordTokenizer(PatternTokenizer):
     Example:
         >>> UnicodeWordTokenizer()("Don't pay £2.50, 好吗?")
         ["Don't", 'pay', '£', '2.50', ',', '好', '吗', '?']
+        >>> UnicodeWordTokenizer(segment=True)("Don't pay 北京的价格")
+        ["Don't", 'pay', '北京', '的', '价格']
     """
 
     keep_whitespace: bool = False
+    segment: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         check_flag("keep_whitespace", self.keep_whitespace)
+        check_flag("segment", self.segment)
 
-    def __wordspan_matcher__(self) -> Matcher:
-        return matcher_for(word_pattern(self.keep_whitespace))
+    def __wordspan_matcher__(self) -> PatternScanner:
+        words = matcher_for(word_pattern(self.keep_whitespace))
+        if not self.segment:
+            return words
+        from wordspan.tokenizers.segmenting.mixed import MixedWords  # few programs need it
+
+        return MixedWords(words)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ TokenizerName = Literal[
     "regex",
     "wordpunct",
     "jieba",
+    "segment",
     "basic_english",
     "basic",
     "wordpiece",
@@ -146,6 +147,10 @@ def _model_flag(option: str, help: str) -> Flag:
 
 
 _KEEP_WHITESPACE = Flag("--keep-whitespace", "keep_whitespace", "keep it as tokens", constant=True)
+_USER_DICT = Flag("--user-dict", "user_dict", "more words", "FILE", parse=Path, repeats=True)
+_KEEP_PATTERN = Flag(
+    "--keep-pattern", "keep_patterns", "or url, email, date, number", "REGEX", repeats=True
+)
 
 TOKENIZERS: dict[TokenizerName, Declaration] = {
     "space": Declaration("SimpleSpaceSplit"),
@@ -158,7 +163,13 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--join-marks", "join_marks", "keep marks in words", constant=True),
         ],
     ),
-    "word": Declaration("UnicodeWordTokenizer", [_KEEP_WHITESPACE]),
+    "word": Declaration(
+        "UnicodeWordTokenizer",
+        [
+            _KEEP_WHITESPACE,
+            Flag("--segment", "segment", "cut Chinese, Japanese and Thai too", constant=True),
+        ],
+    ),
     "grapheme": Declaration("GraphemeTokenizer"),
     "sentence": Declaration("SentenceTokenizer"),
     "regex": Declaration(
@@ -177,18 +188,20 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--mode", "mode", "precise, full or search", "NAME"),
             Flag("--no-hmm", "hmm", "use the dictionary alone", constant=False),
             Flag("--dictionary", "dictionary", "another main dictionary", "FILE"),
-            Flag("--user-dict", "user_dict", "more words", "FILE", parse=Path, repeats=True),
+            _USER_DICT,
             Flag(
                 "--keep-word", "keep_words", "a word that always stays whole", "WORD", repeats=True
             ),
-            Flag(
-                "--keep-pattern",
-                "keep_patterns",
-                "or url, email, date, number",
-                "REGEX",
-                repeats=True,
-            ),
+            _KEEP_PATTERN,
             Flag("--keep-runs", "keep_runs", "keep other scripts whole", constant=True),
+        ],
+    ),
+    "segment": Declaration(
+        "WordSegmenter",
+        [
+            Flag("--model", "model", "zh, ja, th, or a file that train wrote", "NAME_OR_PATH"),
+            _USER_DICT,
+            _KEEP_PATTERN,
         ],
     ),
     "basic_english": Declaration(_basic_english),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.automata.patterns import checked_pattern, checked_timeout
@@ -17,6 +18,7 @@ from wordspan.core.strings import (
     ColumnScan,
     Ints,
     RowScan,
+    Scanner,
     Span,
     Texts,
     row_scan,
@@ -28,6 +30,15 @@ from wordspan.core.tokenizer import (
     scanning_plan,
 )
 from wordspan.core.values import set_options
+
+
+class PatternScanner(Scanner, Protocol):
+    """One pattern at work, or several put together."""
+
+    def spans(self, text: str) -> list[Span]:
+        """The definition."""
+
+    def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath: ...
 
 
 class KeptDelimiters:
@@ -71,7 +82,7 @@ class KeptDelimiters:
         )
 
 
-def pattern_plan(tokenizer: Tokenizer, request: Request, matcher: Matcher | KeptDelimiters) -> Plan:
+def pattern_plan(tokenizer: Tokenizer, request: Request, matcher: PatternScanner) -> Plan:
     def copying(texts: Column) -> Column:
         kernel = matcher.kernel_for(texts.strings) if isinstance(matcher, Matcher) else None
         return scan_and_copy(texts, kernel) if kernel else scan_column(texts, matcher)
@@ -85,11 +96,11 @@ def pattern_plan(tokenizer: Tokenizer, request: Request, matcher: Matcher | Kept
 class PatternTokenizer(Tokenizer):
     """A tokenizer that its pattern defines."""
 
-    def __wordspan_matcher__(self) -> Matcher | KeptDelimiters:
+    def __wordspan_matcher__(self) -> PatternScanner:
         raise NotImplementedError
 
     @cached_property
-    def __matcher(self) -> Matcher | KeptDelimiters:
+    def __matcher(self) -> PatternScanner:
         return self.__wordspan_matcher__()
 
     def spans(self, text: str) -> list[Span]:
@@ -149,7 +160,7 @@ class RegexTokenizer(PatternTokenizer):
             if getattr(self, option) is not None:
                 set_options(self, **{option: checked_pattern(option, getattr(self, option))})
 
-    def __wordspan_matcher__(self) -> Matcher | KeptDelimiters:
+    def __wordspan_matcher__(self) -> PatternScanner:
         if self.delim_pattern is None:
             return matcher_for(self.pattern or "", "matches", self.timeout)
         if self.keep_delim_pattern is None:

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.patterns import RegexTokenizer as RegexTokenizer
     from wordspan.tokenizers.scripts import UnicodeScriptTokenizer as UnicodeScriptTokenizer
     from wordspan.tokenizers.segmenting.scoring import score as score
+    from wordspan.tokenizers.segmenting.tokenizer import WordSegmenter as WordSegmenter
     from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
     from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
     from wordspan.tokenizers.space import simple_space_split as simple_space_split
@@ -98,6 +99,7 @@ _PUBLIC = {
     "tokenizers.patterns": "RegexTokenizer",
     "tokenizers.scripts": "UnicodeScriptTokenizer",
     "tokenizers.segmenting.scoring": "score",
+    "tokenizers.segmenting.tokenizer": "WordSegmenter",
     "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
     "tokenizers.adapters": "HuggingFaceTokenizer SentencePieceTokenizer",
     "files.pipelines": "load",
@@ -123,9 +125,10 @@ _PUBLIC = {
 _STORED = {
     "core.transform": "Function WithOffsets",
     "tokenizers.bert.pretrained": "PretrainedBert",
-    "tokenizers.chinese.entries": "MainDictionary UserWords",
+    "tokenizers.lexicon.entries": "MainDictionary UserWords",
     "tokenizers.chinese.ranking": "IdfTable",
     "tokenizers.chinese.tokenizer": "WithTags",
+    "tokenizers.segmenting.model": "SegmenterModel",
     "tokenizers.space": "SplitLines",
 }
 

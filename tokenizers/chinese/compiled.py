@@ -13,8 +13,8 @@ from wordspan.core.strings import (
 from wordspan.kernels import native
 from wordspan.tokenizers.chinese import tables
 from wordspan.tokenizers.chinese.cutting import Style, Token
-from wordspan.tokenizers.chinese.dictionary_lines import Entry
-from wordspan.tokenizers.chinese.entries import MainDictionary
+from wordspan.tokenizers.lexicon.dictionary_lines import Entry
+from wordspan.tokenizers.lexicon.entries import MainDictionary
 
 
 class KernelDictionary:

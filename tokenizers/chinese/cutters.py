@@ -13,13 +13,17 @@ from wordspan.core.plan import Cut, Plan, Request, kernel
 from wordspan.core.strings import Coded, Mask, Texts, having
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
+from wordspan.tokenizers.chinese.around_kept import KeepingCutter
 from wordspan.tokenizers.chinese.compiled import KernelDictionary
 from wordspan.tokenizers.chinese.cutting import OUTSIDE_BLOCKS, Cutter, Dictionary, Style, can_match
-from wordspan.tokenizers.chinese.entries import MainDictionary, UserWords
-from wordspan.tokenizers.chinese.finders import PRESETS, RUNS, WordFinder
-from wordspan.tokenizers.chinese.keeping import Finder, KeepingCutter
-
-_KEEP_PATTERN_SECONDS = 10.0
+from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords
+from wordspan.tokenizers.lexicon.finders import RUNS, WordFinder
+from wordspan.tokenizers.lexicon.keeping import (
+    Finder,
+    pattern_finder,
+    pattern_finders,
+    slow_patterns,
+)
 
 
 def new_dictionary(main: MainDictionary | None, on_kernels: bool) -> Dictionary:
@@ -56,12 +60,10 @@ class Cutters:
     @cached_property
     def finders(self) -> list[Finder]:
         finders: list[Finder] = [WordFinder(self._keep_words, False)] if self._keep_words else []
-        own = [pattern for pattern in self._keep_patterns if pattern not in PRESETS]
-        presets = [pattern for name, pattern in PRESETS.items() if name in self._keep_patterns]
-        finders += map(_matcher, own + presets)
+        finders += pattern_finders(self._keep_patterns)
         if unmatched := _beyond_jieba(self._user):
             finders.append(WordFinder(unmatched, self._style.keep_runs))
-        return [*finders, _matcher(RUNS)] if self._style.keep_runs else finders
+        return [*finders, pattern_finder(RUNS)] if self._style.keep_runs else finders
 
     def _make(self, on_kernels: bool) -> Cutter:
         words = shared_dictionary(self._main, self._user, on_kernels)[0]
@@ -93,9 +95,7 @@ class Cutters:
         return cut_column(texts, found, redo=redo)
 
     def _remark(self) -> str:
-        paths = (finder.path() for finder in self.finders if hasattr(finder, "path"))
-        kept = "".join(f"; a kept pattern on {path}" for path in paths if "regex" in path)
-        return kept + (", with tags" if self._style.mode == "tagged" else "")
+        return slow_patterns(self.finders) + (", with tags" if self._style.mode == "tagged" else "")
 
     def plan(self, step: Transform, request: Request) -> Plan:
         is_tagged = self._style.mode == "tagged"
@@ -114,12 +114,6 @@ class Cutters:
         tokens = self.compiled.tokens if request.kernels else lambda t: self.reference.tokens(t)
         output = TOKENS._replace(tagged=is_tagged)
         return cutting_plan(step, request, tokens, cut, path, output=output)
-
-
-def _matcher(pattern: str) -> Finder:
-    from wordspan.automata.matcher import matcher_for
-
-    return matcher_for(pattern, "matches", _KEEP_PATTERN_SECONDS)
 
 
 def _beyond_jieba(user: UserWords | None) -> list[str]:

@@ -11,7 +11,7 @@ from wordspan.core.strings import (
     ColumnScan,
     Ints,
 )
-from wordspan.tokenizers.chinese.dictionary_lines import Entry
+from wordspan.tokenizers.lexicon.dictionary_lines import Entry
 
 # jieba looks for words only in runs of these characters. Compiling so wide a set takes
 # milliseconds, so it waits until there are user words.

@@ -14,9 +14,9 @@ from wordspan.core.values import set_options
 from wordspan.files.word_files import Errors, WordReader
 from wordspan.files.wordlists import Words, read_words
 from wordspan.tokenizers.chinese import ranking
-from wordspan.tokenizers.chinese.entries import checked_words
 from wordspan.tokenizers.chinese.idf_files import read_idf
 from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer, StrPath
+from wordspan.tokenizers.lexicon.entries import checked_words
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from wordspan.core.errors import DataError, show
 from wordspan.core.values import Value
-from wordspan.tokenizers.chinese.installed import read_file
+from wordspan.tokenizers.lexicon.installed import read_file
 
 Key = TypeVar("Key", bound=Any)  # a word, or a word with its tag
 

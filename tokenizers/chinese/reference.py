@@ -18,9 +18,9 @@ from wordspan.core.strings import (
     Ints,
 )
 from wordspan.tokenizers.chinese.cutting import Style, Token
-from wordspan.tokenizers.chinese.dictionary_lines import Entry
-from wordspan.tokenizers.chinese.entries import MainDictionary
-from wordspan.tokenizers.chinese.installed import import_quietly, read_file
+from wordspan.tokenizers.lexicon.dictionary_lines import Entry
+from wordspan.tokenizers.lexicon.entries import MainDictionary
+from wordspan.tokenizers.lexicon.installed import import_quietly, read_file
 
 
 @lru_cache(maxsize=4)

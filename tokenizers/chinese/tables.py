@@ -10,9 +10,9 @@ from typing import NamedTuple
 from wordspan.core.cache import Section, cached
 from wordspan.core.errors import OptionError
 from wordspan.kernels import native
-from wordspan.tokenizers.chinese.entries import MainDictionary
-from wordspan.tokenizers.chinese.installed import read_file, read_model
-from wordspan.tokenizers.chinese.tagset import TAGS
+from wordspan.tokenizers.lexicon.entries import MainDictionary
+from wordspan.tokenizers.lexicon.installed import read_file, read_model
+from wordspan.tokenizers.lexicon.tagset import TAGS
 
 _HAN = range(0x4E00, 0x9FD6)
 _NEVER = -3.14e100  # jieba's log probability for what its model has not seen

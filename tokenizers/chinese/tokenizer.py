@@ -1,14 +1,12 @@
 """Chinese word segmentation."""
 
 import dataclasses
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import (
-    InputTypeError,
     OptionError,
     check_choice,
     check_flag,
@@ -28,13 +26,12 @@ from wordspan.core.tokenizer import (
 from wordspan.core.transform import Transform, defining_class
 from wordspan.core.values import set_options
 from wordspan.files.word_files import Errors, WordReader
-from wordspan.tokenizers.chinese import entries, tables
+from wordspan.tokenizers.chinese import tables
 from wordspan.tokenizers.chinese.cutters import Cutters, new_dictionary, shared_dictionary
 from wordspan.tokenizers.chinese.cutting import Style
-from wordspan.tokenizers.chinese.entries import MainDictionary, UserWords, user_entries
-
-StrPath = str | os.PathLike[str]
-Words = StrPath | Iterable[StrPath | Sequence[object]] | Mapping[str, Any] | UserWords
+from wordspan.tokenizers.lexicon import entries
+from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords, Words, user_entries
+from wordspan.tokenizers.lexicon.keeping import checked_patterns
 
 Mode = Literal["precise", "full", "search"]
 
@@ -103,7 +100,7 @@ class JiebaTokenizer(Tokenizer):
             dictionary=entries.main_dictionary(dictionary, reader),
             user_dict=UserWords(added, are_checked=True) if added else None,
             keep_words=entries.checked_words("keep_words", keep_words),
-            keep_patterns=_checked_patterns(keep_patterns),
+            keep_patterns=checked_patterns(keep_patterns),
             keep_runs=keep_runs,
         )
         # Stored values were checked when they were first read.
@@ -242,15 +239,3 @@ class WithTags(SeveralOutputs, Transform):
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         return self.__cutters.plan(self, request)
-
-
-def _checked_patterns(patterns: Any) -> tuple[str, ...]:
-    if isinstance(patterns, str) or not isinstance(patterns, Iterable):
-        raise InputTypeError(
-            option("keep_patterns") + f" is {show(patterns)}; pass a list of patterns."
-        )
-    if not (patterns := sorted(patterns, key=str) if isinstance(patterns, set) else list(patterns)):
-        return ()
-    from wordspan.automata.patterns import checked_pattern
-
-    return tuple(checked_pattern("keep_patterns", pattern) for pattern in patterns)

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 _Buffer: TypeAlias = Any  # bytes, or int32 for offsets and positions
@@ -110,6 +110,20 @@ class Segmenter(Scanner):
 
 class WordFinder(Scanner):
     def __init__(self, words: Iterable[str], joining: bytes | None) -> None: ...
+
+class LinearScanner(Scanner):
+    def __init__(self, tables: Sequence[memoryview], user_words: Sequence[str]) -> None: ...
+    def keeping(self, edges: _Buffer) -> LinearScanner: ...
+
+def gram_table(keys: _Buffer, weights: _Buffer) -> bytearray: ...
+def learn(
+    learnt: _Buffer,
+    features: _Buffer,
+    labels: _Buffer,
+    sentences: _Buffer,
+    rates: _Buffer,
+    margin: float,
+) -> None: ...
 
 class Words:
     def __init__(self, words: Iterable[str] = ()) -> None: ...

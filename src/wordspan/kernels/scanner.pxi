@@ -12,7 +12,7 @@ cdef extern from "vector.h" nogil:
         uint8_t *packed
         int32_t packed_size
     ctypedef struct ws_class:
-        uint8_t members[1]
+        const uint8_t *members
     void ws_all_members(ws_slices, const uint8_t *, uint8_t *)
     bint ws_has_bit(const uint8_t *, size_t)
     ctypedef struct ws_char_map:

@@ -10,6 +10,8 @@ from typing import Any
 
 from wordspan.core.errors import MissingFileError
 
+JIEBA_RELEASE = "0.42.1"  # the only one that pyproject.toml allows
+
 _import_lock = threading.Lock()
 
 
@@ -18,8 +20,8 @@ def path_of(name: str) -> str:
     path = os.path.join(os.path.dirname(spec.origin), name) if spec and spec.origin else name
     if not spec or not os.path.isfile(path):
         raise MissingFileError(
-            f"jieba's {path} was not found. Run 'pip install jieba==0.42.1', and check that no "
-            "file of your own is named jieba.py."
+            f"jieba's {path} was not found. Run 'pip install jieba=={JIEBA_RELEASE}', and check "
+            "that no file of your own is named jieba.py."
         )
     return path
 

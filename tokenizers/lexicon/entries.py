@@ -1,7 +1,7 @@
 """Dictionaries as values: their content, from whatever the user passed."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wordspan.core.errors import (
@@ -16,7 +16,7 @@ from wordspan.core.errors import (
 from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.core.values import Value
 from wordspan.files.word_values import items_of, warn_of_file_names
-from wordspan.tokenizers.chinese.dictionary_lines import Entry, as_line, parse_lines
+from wordspan.tokenizers.lexicon.dictionary_lines import Entry, as_line, parse_lines
 
 if TYPE_CHECKING:
     from wordspan.files.word_files import WordReader
@@ -35,6 +35,10 @@ class UserWords(Value):
 
     def __repr__(self) -> str:
         return f"<{len(self.entries)} user words>"
+
+
+StrPath = str | os.PathLike[str]
+Words = StrPath | Iterable[StrPath | Sequence[object]] | Mapping[str, Any] | UserWords
 
 
 class MainDictionary(Value):

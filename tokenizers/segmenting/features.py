@@ -1,0 +1,43 @@
+"""The features whose weights are shared: shapes of three characters, and classes of words."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from wordspan.tokenizers.lexicon.installed import read_file
+from wordspan.tokenizers.segmenting.characters import Alphabet
+from wordspan.tokenizers.segmenting.model import JIEBA, LONGEST
+
+SHAPES = 4 * 8**3  # as in kernels/linear.h
+Classes = tuple[str, str]
+
+
+def shape_name(number: int) -> str:
+    return f"3 shape {number}"
+
+
+def shape_of(three: str, alphabet: Alphabet) -> int:
+    """Their types, and whether the last repeats either of the others."""
+    first, second, third = map(alphabet.type_of, three)
+    return (
+        first << 8 | second << 5 | third << 2 | (three[2] == three[1]) << 1 | (three[2] == three[0])
+    )
+
+
+@cache
+def _classes(length: int, magnitude: int, tag: str) -> Classes:
+    band = (magnitude > 3) + (magnitude > 8)
+    return f"{length} frequency {min(magnitude, 16)}", f"{length} tag {tag} {band}"
+
+
+def dictionary_words(dictionary: str, alphabet: Alphabet) -> dict[str, Classes]:
+    """The folded words that are short enough to count, the commonest first, with their classes."""
+    fields = (read_file("dict.txt").decode() if dictionary == JIEBA else dictionary).split()
+    spelt = " ".join(fields[::3])
+    folds = {ord(character): alphabet.fold(character) for character in set(spelt)}
+    words, counts, tags = spelt.translate(folds).split(" "), [*map(int, fields[1::3])], fields[2::3]
+    found: dict[str, Classes] = {}
+    for n in sorted(range(len(counts)), key=counts.__getitem__, reverse=True):
+        if len(word := words[n]) <= LONGEST and word not in found:
+            found[word] = _classes(len(word), counts[n].bit_length(), tags[n])
+    return found

@@ -1,0 +1,192 @@
+"""From sentences to a segmenter, and its score on sentences that it had not seen."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from wordspan.core.errors import OptionError, check_count, option
+from wordspan.core.strings import Span
+from wordspan.core.tokenizer import Tokenizer
+from wordspan.files.word_files import WordReader
+from wordspan.tokenizers.lexicon.entries import Words, user_entries
+from wordspan.tokenizers.segmenting.characters import Alphabet
+from wordspan.tokenizers.segmenting.definition import Definition
+from wordspan.tokenizers.segmenting.features import dictionary_words
+from wordspan.tokenizers.segmenting.guards import UserWordSet
+from wordspan.tokenizers.segmenting.learner import PLACES, Step, learn
+from wordspan.tokenizers.segmenting.lessons import Lessons, Numbers
+from wordspan.tokenizers.segmenting.model import (
+    JIEBA,
+    LANES,
+    LONGEST,
+    REACH,
+    SegmenterModel,
+    Weights,
+    encode,
+)
+from wordspan.tokenizers.segmenting.scoring import Score, score_sentences
+from wordspan.tokenizers.segmenting.sentences import Sentences, read_sentences
+from wordspan.tokenizers.segmenting.survey import Survey, survey_of
+from wordspan.tokenizers.segmenting.tokenizer import WordSegmenter
+
+Advance = Callable[[int, int], None]
+
+# These were chosen on the treebanks' dev files.
+_EPOCHS, _RATE, _MARGIN = 8, 0.1, 2.0
+_FIRST_SQUARE = 0.01  # keeps AdaGrad's first steps small where the gradient is
+_DROPPED = 0.1  # the share of n-grams hidden in each pass, so that the model copes with new ones
+_MEMORY = 0.9  # the model is a mean of the weights after each pass; each counts this much less
+_WEAKEST = 2  # of 127
+
+_SENTENCES_A_CALL = 2_000
+_ONE_HELD_OUT_IN, _MOST_HELD_OUT_CHARACTERS = 20, 10_000
+
+
+class Trained(NamedTuple):
+    segmenter: WordSegmenter
+    score: Score | None  # None if there were too few sentences to hold any out
+    held_out: int
+
+
+def train_and_report(
+    source: Sentences, dictionary: Words | None, seed: int, encoding: str | None
+) -> WordSegmenter:
+    sentences = read_sentences(source, encoding=encoding, offers_encoding=True)
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with tqdm(desc="training", bar_format=layout, leave=False, disable=None) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        trained = train(
+            sentences, dictionary=dictionary, seed=seed, encoding=encoding, advance=advance
+        )
+    if trained.score:
+        result = f"F1 {trained.score.f1:.1%} on {trained.held_out:,} held-out sentence(s)."
+        print(f"wordspan: {result}", file=sys.stderr)
+    return trained.segmenter
+
+
+def train(
+    sentences: list[list[str]],
+    *,
+    dictionary: Words | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
+    held_out: list[list[str]] | None = None,
+    advance: Advance | None = None,
+) -> Trained:
+    """``held_out`` only replaces the sentences that are scored, and never changes the model."""
+    words = _dictionary_text(dictionary, encoding)
+    trainer = _Trainer(sentences, words, check_count("seed", seed, 0), advance)
+    order = trainer.shuffled(np.arange(len(sentences)))
+    sizes = np.cumsum(trainer.lessons.sentences[order, 1])
+    count = min(len(order) // _ONE_HELD_OUT_IN, int(np.sum(sizes < _MOST_HELD_OUT_CHARACTERS)))
+    unseen, seen = order[:count], order[count:]
+    trainer.total = _EPOCHS * (len(seen) + 2 * count)
+    for _ in range(_EPOCHS):
+        trainer.learn(seen)
+    score = None
+    if count and held_out is None:
+        so_far = _Draft(Definition(trainer.weights(), trainer.lessons.words))
+        score = score_sentences(so_far, [sentences[number] for number in unseen])
+    # No sentence goes unused. Some of the others come with these, so that they are not forgotten.
+    for _ in range(_EPOCHS):
+        trainer.learn(np.append(unseen, trainer.shuffled(seen)[:count]))
+    segmenter = WordSegmenter(SegmenterModel(encode(trainer.weights())))
+    if held_out is not None:
+        score, count = score_sentences(segmenter, held_out), len(held_out)
+    return Trained(segmenter, score, count)
+
+
+def _dictionary_text(source: Words | None, encoding: str | None) -> str:
+    if source is None or (isinstance(source, str) and source == JIEBA):
+        return source or ""
+    entries = {entry[0]: entry for entry in user_entries(source, WordReader(encoding, "strict"))}
+    lines = [
+        f"{word} {frequency or 1} {''.join((tag or '').split()) or 'x'}"
+        for word, frequency, tag in entries.values()
+        if frequency != 0 and len(word) <= LONGEST and word.split() == [word]
+    ]
+    if not lines:
+        raise OptionError(
+            option("dictionary") + f" has no word of up to {LONGEST} characters, and longer ones "
+            "give no hints. Leave it out, and give such words to the segmenter as user words."
+        )
+    return "\n".join(sorted(lines))
+
+
+@dataclass(frozen=True)
+class _Draft(Tokenizer):
+    """A model that is needed for a few sentences only, and so is not worth its tables."""
+
+    definition: Definition
+
+    def spans(self, text: str) -> list[Span]:
+        return self.definition.spans(text, UserWordSet())
+
+
+class _Trainer:
+    def __init__(
+        self, sentences: list[list[str]], dictionary: str, seed: int, advance: Advance | None
+    ) -> None:
+        self._survey: Survey = survey_of(sentences)
+        self._dictionary, self._advance, self._done, self.total = dictionary, advance, 0, 0
+        # NumPy keeps only the raw stream of bits the same in every version.
+        self._bits = np.random.PCG64(seed)
+        alphabet = Alphabet(self._survey.scripts, self._survey.folds)
+        words = dictionary_words(dictionary, alphabet)
+        self.lessons = lessons = Lessons(sentences, alphabet, words, self._survey.longest_gram)
+        count = 1 + len(lessons.grams) + len(lessons.shared)
+        self._learnt = np.zeros((count, 2 * PLACES), np.float32)
+        self._learnt[:, PLACES:] = _FIRST_SQUARE
+        self._mean = np.zeros((count, PLACES), np.float32)
+        self._rates = np.zeros((len(lessons.lengths), PLACES), np.float32)
+        # Only the n-grams of an alphabet, which are longer, gain from the whole reach.
+        for column, length in enumerate(lessons.lengths):
+            is_far = column < LONGEST == self._survey.longest_gram
+            first, last = (length - 1, 2 * REACH) if is_far else (length, 2 * REACH - 1)
+            self._rates[column, 4 * first : 4 * last + 4] = _RATE
+
+    def shuffled(self, numbers: Numbers) -> Numbers:
+        return numbers[np.argsort(self._bits.random_raw(len(numbers)), kind="stable")]
+
+    def learn(self, chosen: Numbers) -> None:
+        """One pass over these sentences."""
+        lessons, own = self.lessons, self._survey.longest_gram
+        features = lessons.features.copy()
+        dice = self._bits.random_raw(len(features)).astype("<u8").view(np.uint8).reshape(-1, 8)
+        features[:, :own] *= dice[:, :own] >= round(256 * _DROPPED)
+        for part in np.array_split(self.shuffled(chosen), len(chosen) // _SENTENCES_A_CALL + 1):
+            sentences = lessons.sentences[part]
+            learn(Step(self._learnt, features, lessons.labels, sentences, self._rates, _MARGIN))
+            self._done += len(part)
+            if self._advance:
+                self._advance(self._done, self.total)
+        self._mean *= _MEMORY
+        self._mean += self._learnt[:, :PLACES]
+
+    def weights(self) -> Weights:
+        """In the model's pairs, as int8, without the features that are too weak to matter."""
+        middle, end, begin, alone = (self._mean[1:, place::4] for place in range(4))
+        pairs = np.zeros((len(middle), LANES), np.float32)
+        pairs[:, 0:-2:2] = begin - middle
+        pairs[:, 2::2] += end - middle
+        pairs[:, 1:-1:2] = (alone - begin) - (end - middle)
+        pairs *= 127 / max(float(pairs.max()), -float(pairs.min()), 1e-6)
+        rounded = np.rint(pairs, out=pairs).astype(np.int8)
+        strong = np.flatnonzero(abs(rounded).max(axis=1) >= _WEAKEST)
+        names = map([*self.lessons.grams, *self.lessons.shared].__getitem__, strong.tolist())
+        rows = zip(names, rounded[strong].view(f"V{LANES}").ravel().tolist(), strict=True)
+        grams = dict(islice(rows, int(np.searchsorted(strong, len(self.lessons.grams)))))
+        return Weights(
+            self._survey.scripts, self._survey.folds, self._dictionary, grams, dict(rows)
+        )
