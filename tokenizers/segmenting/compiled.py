@@ -13,11 +13,10 @@ from wordspan.core.charsets import CODE_POINTS, two_level
 from wordspan.kernels import native
 from wordspan.tokenizers.segmenting import characters, guards
 from wordspan.tokenizers.segmenting.characters import Alphabet
-from wordspan.tokenizers.segmenting.features import SHAPES, dictionary_words, shape_name
-from wordspan.tokenizers.segmenting.model import LANES, LONGEST, Weights
+from wordspan.tokenizers.segmenting.features import SHAPES, ZEROS, dictionary_words, shape_name, weights_of
+from wordspan.tokenizers.segmenting.model import LONGEST, Weights
 
 _UNKNOWN = 1  # the unit of a character that no feature has; 0 fills up a short key
-_ZEROS = bytes(LANES)
 
 
 def build_tables(weights: Weights) -> list[Section]:
@@ -26,30 +25,21 @@ def build_tables(weights: Weights) -> list[Section]:
     known = dict.fromkeys("".join(chain(weights.grams, words)))
     units = {character: unit for unit, character in enumerate(known, _UNKNOWN + 1)}
 
-    def total(gram: str) -> array[int]:
-        """An n-gram's own weights, and those that it has as a word of the dictionary."""
-        own = array("b", weights.grams.get(gram, _ZEROS))
-        if gram not in words:
-            return array("h", own)
-        shared = (array("b", weights.shared.get(name, _ZEROS)) for name in words[gram])
-        return array("h", map(sum, zip(own, *shared, strict=True)))
+    # Most words have no weights of their own, and so the same as the rest of their classes.
+    of_classes = cache(lambda classes: weights_of("", classes, weights))
 
-    vectors = [array("h", [0] * LANES)] * (_UNKNOWN + 1) + [*map(total, known)]
-    longer = [gram for gram in dict.fromkeys(chain(weights.grams, words)) if len(gram) > 1]
-    # Most words have no weights of their own, and share a vector with the rest of their classes.
-    numbers, by_source = array("I"), dict[object, int]()
-    for gram in longer:
-        source = gram if gram in weights.grams else words[gram]
-        if source not in by_source:
-            by_source[source] = len(vectors)
-            vectors.append(total(gram))
-        numbers.append(by_source[source])
-    shapes = b"".join(weights.shared.get(shape_name(n), _ZEROS) for n in range(SHAPES))
+    def total(gram: str) -> bytes:
+        classes = words.get(gram, ())
+        return weights_of(gram, classes, weights) if gram in weights.grams else of_classes(classes)
+
+    longer = [gram for gram in chain(weights.grams, words) if len(gram) > 1]
+    # The kernel looks for a longer n-gram only where its first bigram says that it may follow.
+    longer = list(dict.fromkeys(chain(longer, [gram[:2] for gram in longer])))
     return [
         *_character_tables(alphabet, units),
-        native.gram_table(_keys(longer, units), numbers),
-        b"".join(vectors),
-        array("h", array("b", shapes)).tobytes(),
+        ZEROS * (_UNKNOWN + 1) + b"".join(map(total, known)),
+        b"".join(weights.shared.get(shape_name(number), ZEROS) for number in range(SHAPES)),
+        *native.gram_table(_keys(longer, units), b"".join(map(total, longer))),
     ]
 
 
@@ -67,13 +57,12 @@ def _class_edges() -> frozenset[int]:
 
 def _character_tables(alphabet: Alphabet, units: dict[str, int]) -> list[Section]:
     """The definition is asked about one character of each range that no class divides."""
-    unit_of, kind_of = array("H"), array("H")
-    classes: dict[guards.Traits, int] = {}
+    table, classes = array("I"), dict[guards.Traits, int]()
     for start, end in pairwise(sorted(_class_edges().union(alphabet.edges))):
         number = classes.setdefault(guards.traits_of(chr(start), alphabet), len(classes))
-        kind_of += array("H", [number << 3 | alphabet.type_of(chr(start))]) * (end - start)
         unit = units.get(alphabet.stand_in(chr(start)) or "", _UNKNOWN)
-        unit_of += array("H", [unit]) * (end - start)
+        table += array("I", [number << 19 | alphabet.type_of(chr(start)) << 16 | unit]) * (end - start)
     for character in chain(units, alphabet.folds):
-        unit_of[ord(character)] = units.get(alphabet.fold(character), _UNKNOWN)
-    return [*two_level(unit_of), *two_level(kind_of), guards.machine(list(classes)).tobytes()]
+        unit = units.get(alphabet.fold(character), _UNKNOWN)
+        table[ord(character)] = table[ord(character)] >> 16 << 16 | unit
+    return [*two_level(table), guards.machine(list(classes)).tobytes()]

@@ -9,10 +9,12 @@ from itertools import pairwise
 from wordspan.core.strings import Span
 from wordspan.tokenizers.segmenting.characters import Alphabet, Type
 from wordspan.tokenizers.segmenting.features import (
+    ZEROS,
     Classes,
     dictionary_words,
     shape_name,
     shape_of,
+    weights_of,
 )
 from wordspan.tokenizers.segmenting.guards import CUT, FREE, GLUE, UserWordSet, marks_of
 from wordspan.tokenizers.segmenting.model import LANES, LONGEST, REACH, Weights
@@ -44,18 +46,17 @@ class Definition:
         for start in range(len(padded)):
             features = self._features(padded[start : start + 3], folded[start : start + LONGEST])
             for lane, weights in enumerate(
-                zip(*(array("b", row) for row in features if row), strict=True)
+                zip(*(array("b", row) for row in features if row is not ZEROS), strict=True)
             ):
                 sums[2 * start + lane] += sum(weights)
         return sums[4 * REACH :]
 
-    def _features(self, three: str, folded: str) -> Iterator[bytes | None]:
+    def _features(self, three: str, folded: str) -> Iterator[bytes]:
         """The weights of all that begins with the first of these characters."""
         if len(three) == 3:
-            yield self._weights.shared.get(shape_name(shape_of(three, self._alphabet)))
-        for length in range(1, len(folded) + 1):
-            yield self._weights.grams.get(folded[:length])
-            yield from map(self._weights.shared.get, self._words.get(folded[:length], ()))
+            yield self._weights.shared.get(shape_name(shape_of(three, self._alphabet)), ZEROS)
+        for gram in (folded[:length] for length in range(1, len(folded) + 1)):
+            yield weights_of(gram, self._words.get(gram, ()), self._weights)
 
 
 def _best_cuts(scores: list[int], marks: list[int]) -> list[int]:

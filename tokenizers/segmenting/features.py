@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from array import array
+from collections.abc import Iterable
 from functools import cache
 
 from wordspan.tokenizers.lexicon.installed import read_file
 from wordspan.tokenizers.segmenting.characters import Alphabet
-from wordspan.tokenizers.segmenting.model import JIEBA, LONGEST
+from wordspan.tokenizers.segmenting.model import JIEBA, LANES, LONGEST, Weights
 
 SHAPES = 4 * 8**3  # as in kernels/linear.h
+ZEROS = bytes(LANES)
 Classes = tuple[str, str]
 
 
@@ -22,6 +25,15 @@ def shape_of(three: str, alphabet: Alphabet) -> int:
     return (
         first << 8 | second << 5 | third << 2 | (three[2] == three[1]) << 1 | (three[2] == three[0])
     )
+
+
+def weights_of(gram: str, classes: Iterable[str], weights: Weights) -> bytes:
+    """An n-gram's own weights plus those that it has as a word of the dictionary, within int8."""
+    own = weights.grams.get(gram, ZEROS)
+    if not (shared := [array("b", weights.shared.get(name, ZEROS)) for name in classes]):
+        return own
+    sums = list(map(sum, zip(array("b", own), *shared, strict=True)))
+    return array("b", [-128 if n < -128 else 127 if n > 127 else n for n in sums]).tobytes()
 
 
 @cache

@@ -18,7 +18,7 @@ from wordspan import __version__
 
 Section = bytes | bytearray | memoryview
 
-_LAYOUT_VERSION = 4  # raise it when a table's layout or meaning changes
+_LAYOUT_VERSION = 5  # raise it when a table's layout or meaning changes
 _HEADER = struct.Struct("<32sII")  # key, checksum of all that follows, number of sections
 
 
@@ -33,7 +33,7 @@ def cache_folder() -> str:
 def cached(
     name: str, sources: Iterable[bytes], build: Callable[[], Sequence[Section]]
 ) -> list[memoryview]:
-    """The sections that ``build`` makes from ``sources``, each aligned to 8 bytes."""
+    """The sections that ``build`` makes from ``sources``, each aligned to a cache line."""
     digest = hashlib.sha256(f"{name} {__version__} {_LAYOUT_VERSION} {sys.byteorder}".encode())
     for source in sources:
         digest.update(hashlib.sha256(source).digest())
@@ -47,11 +47,12 @@ def cached(
 
 
 def _padded(size: int) -> int:
-    return -(-size // 8) * 8
+    return -(-size // 64) * 64
 
 
 def _pack(key: bytes, sections: Sequence[Section]) -> bytes:
     sizes = struct.pack(f"<{len(sections)}Q", *map(len, sections))
+    sizes = sizes.ljust(_padded(_HEADER.size + len(sizes)) - _HEADER.size, b"\0")
     body = sizes + b"".join(bytes(part).ljust(_padded(len(part)), b"\0") for part in sections)
     return _HEADER.pack(key, zlib.crc32(body, len(sections)), len(sections)) + body
 
@@ -59,7 +60,7 @@ def _pack(key: bytes, sections: Sequence[Section]) -> bytes:
 def _unpack(content: memoryview) -> list[memoryview]:
     count = _HEADER.unpack_from(content)[2]
     sizes = struct.unpack_from(f"<{count}Q", content, _HEADER.size)
-    starts = accumulate(map(_padded, sizes), initial=_HEADER.size + 8 * count)
+    starts = accumulate(map(_padded, sizes), initial=_padded(_HEADER.size + 8 * count))
     return [content[start : start + size] for start, size in zip(starts, sizes, strict=False)]
 
 

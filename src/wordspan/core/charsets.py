@@ -70,8 +70,8 @@ def _buckets(exceptions: Ranges) -> bytes:
 
 
 def two_level(values: "array[int]") -> tuple[bytes, bytes]:
-    """A ``ws_char_map`` from a 16-bit value per code point: equal blocks are stored once."""
-    flat, size = values.tobytes(), 2 * 128
+    """A ``ws_char_map`` from a value per code point: equal blocks are stored once."""
+    flat, size = values.tobytes(), values.itemsize * 128
     numbers: dict[bytes, int] = {}
     blocks = [
         numbers.setdefault(flat[n : n + size], len(numbers)) for n in range(0, len(flat), size)

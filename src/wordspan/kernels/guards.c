@@ -28,7 +28,16 @@ static int32_t after(ws_marked_row row, int32_t at, const char *prefix) {
     return at;
 }
 
+/* Whether `sign` stands next to `neighbour`, on that side, in any case. */
+static bool has_pair(ws_marked_row row, char sign, char neighbour, int side) {
+    const uint8_t *at = row.data + row.bytes[0], *last = row.data + row.bytes[row.length] - 1;
+    while (++at < last && (at = memchr(at, sign, (size_t)(last - at))))
+        if ((at[side] | 32) == neighbour) return true;
+    return false;
+}
+
 void ws_guard_urls(ws_marked_row row) {
+    if (row.length < 5 || !(has_pair(row, ':', '/', 1) || has_pair(row, '.', 'w', -1))) return;
     for (int32_t at = 0; at < row.length; at++) {
         int32_t body = 0, end = 0;
         uint8_t first = lead(row, at) | 32;

@@ -5,15 +5,18 @@ cdef extern from "linear.h" nogil:
     ctypedef struct ws_weights:
         pass
     ctypedef struct ws_gram:
-        uint64_t key
-        uint32_t weights
+        pass
+    ctypedef struct ws_grams:
+        ws_gram *slots
+        uint16_t *pilots
+        uint32_t slot_count, pilot_count
     ctypedef struct ws_linear:
-        ws_char_map units, kinds
+        const uint16_t *blocks
+        const uint32_t *characters
         const uint16_t *guards
-        const ws_gram *grams
-        uint32_t slot_bits
-        const ws_weights *weights
+        const ws_weights *unigrams
         const ws_weights *shapes
+        ws_grams grams
         ws_lexicon user_words
         const int32_t *kept
         size_t kept_count
@@ -25,23 +28,35 @@ cdef extern from "linear.h" nogil:
         size_t columns
         const float *rates
         float margin
-    void ws_add_grams(ws_gram *, uint32_t, const uint64_t *, const uint32_t *, size_t)
+    bint ws_place_grams(ws_grams, const uint64_t *, const ws_weights *, size_t)
     ws_scanner ws_cut_words
     bint ws_learn(ws_learnt *, const ws_lessons *, size_t, size_t)
 
 
-def gram_table(const uint64_t[::1] keys, const uint32_t[::1] weights):
-    """The hash table of these n-grams. The earlier ones get the slots that are probed first."""
+cdef ws_grams view_grams(slots, pilots) except *:
+    cdef uint32_t slot_count = len(slots) // sizeof(ws_gram), pilot_count = len(pilots) // 2
+    if not slot_count or not pilot_count:
+        raise ValueError("the table of n-grams is empty")
+    return ws_grams(
+        <ws_gram *>view_struct(slots, slot_count * sizeof(ws_gram)),
+        <uint16_t *>view_struct(pilots, pilot_count * sizeof(uint16_t)),
+        slot_count,
+        pilot_count,
+    )
+
+
+def gram_table(const uint64_t[::1] keys, const uint8_t[::1] weights):
+    """The slots and the pilots of a `ws_grams`."""
     cdef size_t count = keys.shape[0]
-    cdef uint32_t slot_bits = 4
-    while <size_t>1 << slot_bits <= 2 * count:
-        slot_bits += 1
-    if slot_bits > 30 or <size_t>weights.shape[0] != count:
+    cdef bint done
+    if count > 2**30 or <size_t>weights.shape[0] != count * sizeof(ws_weights):
         raise ValueError("the n-grams are too many, or lack weights")
-    table = bytearray(sizeof(ws_gram) << slot_bits)
-    cdef uint8_t[::1] slots = table
+    table = bytearray(sizeof(ws_gram) * (count + count // 8 + 64)), bytearray(2 * (count // 4 + 8))
+    cdef ws_grams grams = view_grams(table[0], table[1])
     with nogil:
-        ws_add_grams(<ws_gram *>&slots[0], slot_bits, &keys[0], &weights[0], count)
+        done = ws_place_grams(grams, &keys[0], <const ws_weights *>&weights[0], count)
+    if not done:
+        raise MemoryError("the n-grams found no room")
     return table
 
 
@@ -49,25 +64,25 @@ cdef class LinearScanner(Scanner):
     cdef ws_linear model
 
     def __init__(self, tables, user_words):
-        unit_blocks, units, kind_blocks, kinds, guards, grams, weights, shapes = tables
-        cdef size_t k, vectors = len(weights) // sizeof(ws_weights)
-        cdef size_t slots = len(grams) // sizeof(ws_gram), empty = 0, furthest = largest(units)
+        blocks, characters, guards, unigrams, shapes, slots, pilots = tables
+        cdef const uint32_t[::1] traits = characters.cast("I")
         cdef const uint16_t[::1] cells = guards.cast("H")
+        cdef size_t k, last_unit = 0, last_class = 0
         cdef Lexicon lexicon = Lexicon()
-        self.model.units = view_char_map(unit_blocks, units)
-        self.model.kinds = view_char_map(kind_blocks, kinds)
-        self.model.guards = &cells[0]
-        self.model.slot_bits = max(1, (<object>slots).bit_length() - 1)
-        self.model.grams = <const ws_gram *>view_struct(grams, sizeof(ws_gram) << self.model.slot_bits)
-        self.model.weights = <const ws_weights *>view_struct(weights, vectors * sizeof(ws_weights))
+        for k in range(<size_t>traits.shape[0]):
+            last_unit = max(last_unit, <uint16_t>traits[k])
+            last_class = max(last_class, traits[k] >> (16 + WS_TYPE_BITS))
+        if (
+            128 * (largest(blocks) + 1) > <size_t>traits.shape[0]
+            or (largest(guards) >> 2) + last_class >= <size_t>cells.shape[0]
+            or (last_unit + 1) * sizeof(ws_weights) > <size_t>len(unigrams)
+        ):
+            raise ValueError("a character leads outside the tables")
+        self.model.blocks = <const uint16_t *>view_struct(blocks, 2 * 0x110000 // 128)
+        self.model.characters, self.model.guards = &traits[0], &cells[0]
+        self.model.unigrams = <const ws_weights *>view_struct(unigrams, len(unigrams))
         self.model.shapes = <const ws_weights *>view_struct(shapes, WS_SHAPES * sizeof(ws_weights))
-        for k in range(slots):
-            empty += self.model.grams[k].key == 0
-            furthest = max(furthest, self.model.grams[k].weights)
-        if not empty or furthest >= vectors or self.model.slot_bits > 30:
-            raise ValueError("the n-grams point outside their weights")
-        if (largest(guards) >> 2) + (largest(kinds) >> WS_TYPE_BITS) >= <size_t>cells.shape[0]:
-            raise ValueError("the machine can leave its table")
+        self.model.grams = view_grams(slots, pilots)
         for word in user_words:
             lexicon.add(word, 1)
         if user_words:

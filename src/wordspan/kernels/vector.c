@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "masks.h"
+#include "summing.h"
 
 static inline uint8_t byte_or_zero(const uint8_t *data, size_t size, size_t at) {
     return at < size ? data[at] : 0; /* positions before the start wrap round */
@@ -127,5 +128,5 @@ static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_
     (out->packed ? pack_flagged : list_flagged)(slots, texts, from, to, out);
 }
 
-const ws_vector WS_SET = {WS_SET_NAME,  is_utf8,   measure,    scan_runs,
-                          scan_classes, find_need, fill_slots, read_flags};
+const ws_vector WS_SET = {WS_SET_NAME, is_utf8,    measure,    scan_runs,  scan_classes,
+                          find_need,   fill_slots, read_flags, sum_weights};

@@ -2,6 +2,7 @@
 #ifndef WS_VECTOR_H
 #define WS_VECTOR_H
 
+#include "linear.h"
 #include "scan.h"
 
 /* Decides for most bytes, without decoding, whether they belong to a class. */
@@ -39,6 +40,8 @@ typedef struct {
     /* The first and last steps of scan.c, for rows from..to. Both may touch 64 slots more. */
     void (*fill_slots)(ws_char_map letters, ws_texts texts, size_t from, size_t to, uint16_t *slots);
     void (*read_flags)(const uint16_t *slots, ws_texts texts, size_t from, size_t to, ws_spans *out);
+    void (*sum_weights)(const ws_linear *model, const uint16_t *units, const uint16_t *shapes,
+                        size_t count, int16_t *scores);
 } ws_vector;
 
 extern const ws_vector *ws_active;
