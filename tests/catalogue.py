@@ -42,6 +42,8 @@ SLICING = [
     ws.JiebaTokenizer(hmm=False),
     ws.JiebaTokenizer(mode="search", user_dict=["a 我", "爱北 9999999", "😀😀"]),
     ws.JiebaTokenizer(keep_words=["的爱", "1."], keep_patterns=["number"], keep_runs=True),
+    ws.WordSegmenter("th", user_dict=["a 我", "爱北", "😀😀"], keep_patterns=["number"]),
+    ws.UnicodeWordTokenizer(segment=True),
     ws.get_tokenizer("wordpunct"),
     ws.RegexTokenizer(pattern=r"(\w)\1*"),
     ws.RegexTokenizer(delim_pattern=r"\s+|\b"),

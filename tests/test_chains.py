@@ -38,6 +38,8 @@ TOKENIZERS = [
     ws.SentenceTokenizer(),
     ws.UnicodeCharTokenizer(),
     ws.UnicodeWordTokenizer(),
+    ws.UnicodeWordTokenizer(segment=True),
+    ws.WordSegmenter(user_dict=["a 我"], keep_patterns=["number"]),
     ws.RegexTokenizer(delim_pattern=r"\s|\.", keep_delim_pattern=r"\."),
     ws.RegexTokenizer(pattern=r"(.)\1*"),
     ws.BasicTokenizer(normalization_form="NFKC"),

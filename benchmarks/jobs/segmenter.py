@@ -1,4 +1,4 @@
-"""The trained segmenter: on a corpus that is mostly Chinese, and on a corpus's Japanese and Thai."""
+"""The trained segmenter: on a mostly Chinese corpus, and on the Japanese and Thai of any."""
 
 import re
 import sys

@@ -23,6 +23,8 @@ from wordspan.tokenizers.bert.basic import BasicModel
 from wordspan.tokenizers.bert.wordpiece import WordpieceModel
 from wordspan.tokenizers.boundaries import word_pattern
 from wordspan.tokenizers.chinese.tokenizer import cutters_of
+from wordspan.tokenizers.segmenting.cutter import ModelCutter
+from wordspan.tokenizers.segmenting.model import packaged
 
 
 @st.composite
@@ -46,6 +48,7 @@ def scanners():
         Matcher(word_pattern(False), "matches", None).kernel(),
         *(cutters_of(chinese, mode).compiled._cutter._scanner for mode in modes),
         cutters_of(chinese, "precise").finders[0]._kernel,
+        ModelCutter(packaged("th"), ("AB", "a 我"))._kernel.keeping(np.array([2, 9, -4, 1], "i")),
         BERT._BertTokenizer__model.scanner,
         WordpieceModel(ws.WordpieceTokenizer(VOCAB)).scanner,
         native.BertScanner(native.Words(), **BasicModel(ws.BasicTokenizer(True, True)).settings()),

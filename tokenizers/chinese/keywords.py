@@ -15,7 +15,8 @@ from wordspan.files.word_files import Errors, WordReader
 from wordspan.files.wordlists import Words, read_words
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.idf_files import read_idf
-from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer, StrPath
+from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer
+from wordspan.tokenizers.lexicon.entries import StrPath
 from wordspan.tokenizers.lexicon.entries import checked_words
 
 

@@ -13,7 +13,13 @@ from wordspan.core.charsets import CODE_POINTS, two_level
 from wordspan.kernels import native
 from wordspan.tokenizers.segmenting import characters, guards
 from wordspan.tokenizers.segmenting.characters import Alphabet
-from wordspan.tokenizers.segmenting.features import SHAPES, ZEROS, dictionary_words, shape_name, weights_of
+from wordspan.tokenizers.segmenting.features import (
+    SHAPES,
+    ZEROS,
+    dictionary_words,
+    shape_name,
+    weights_of,
+)
 from wordspan.tokenizers.segmenting.model import LONGEST, Weights
 
 _UNKNOWN = 1  # the unit of a character that no feature has; 0 fills up a short key
@@ -61,7 +67,9 @@ def _character_tables(alphabet: Alphabet, units: dict[str, int]) -> list[Section
     for start, end in pairwise(sorted(_class_edges().union(alphabet.edges))):
         number = classes.setdefault(guards.traits_of(chr(start), alphabet), len(classes))
         unit = units.get(alphabet.stand_in(chr(start)) or "", _UNKNOWN)
-        table += array("I", [number << 19 | alphabet.type_of(chr(start)) << 16 | unit]) * (end - start)
+        table += array("I", [number << 19 | alphabet.type_of(chr(start)) << 16 | unit]) * (
+            end - start
+        )
     for character in chain(units, alphabet.folds):
         unit = units.get(alphabet.fold(character), _UNKNOWN)
         table[ord(character)] = table[ord(character)] >> 16 << 16 | unit

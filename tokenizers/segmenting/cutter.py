@@ -1,4 +1,4 @@
-"""A segmenter's options at work: its model on the kernel or by the definition, and what it keeps."""
+"""A segmenter's options at work: its model, on the kernel or in Python, and what it keeps."""
 
 from __future__ import annotations
 

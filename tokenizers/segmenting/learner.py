@@ -30,6 +30,7 @@ class Step(NamedTuple):
     learnt: Floats  # for each feature, its weights and then the sums of their squared gradients
     features: NDArray[np.int32]  # those that start at each character; 0 is none
     labels: NDArray[np.uint8]  # before each character: GLUE, CUT, or FREE beside a space
+    hidden: NDArray[np.uint8]  # for each character, a bit for each first column that is left out
     sentences: NDArray[np.int64]  # the first character and the length of each
     rates: Floats  # for each column of features and each place
     margin: float  # by how much the right cuts should win
@@ -45,7 +46,8 @@ def learn(step: Step) -> None:
 def learn_by_definition(step: Step) -> None:
     weights, squares = step.learnt[:, :PLACES], step.learnt[:, PLACES:]
     for first, length in step.sentences.tolist():
-        features = step.features[first - REACH : first + length + REACH]
+        starts, columns = slice(first - REACH, first + length + REACH), np.arange(len(step.rates))
+        features = np.where(step.hidden[starts, None] >> columns & 1, 0, step.features[starts])
         sums = np.zeros((len(features), PLACES), np.float32)
         for column in features.T:
             sums += weights[column]

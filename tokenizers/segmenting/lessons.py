@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -17,6 +16,7 @@ from wordspan.tokenizers.segmenting.model import LONGEST, MAX_CHARACTERS, REACH
 from wordspan.tokenizers.segmenting.sentences import joined
 
 Numbers = NDArray[np.int64]
+Keys = NDArray[np.uint64]
 
 _GAP = " " * REACH
 _MOST_GRAMS = 1_000_000  # of one length; past it the rarest are left out, which bounds the memory
@@ -56,13 +56,14 @@ class Lessons:
         self.shared = [shape_name(number) for number in range(SHAPES)]
         self.words: dict[str, Classes] = {}
         own, shared = [], [(3, self._shapes() + 1)]
-        for length in range(1, (LONGEST if dictionary else longest_gram) + 1):
-            grams, counts, places = self._distinct(length)
+        self._fold(dictionary)
+        keys = np.zeros(len(self._points), np.uint64)
+        for length in range(1, LONGEST + 1):
+            keys = keys << np.uint64(16) | self._units[length - 1 :][: len(keys)]
             if length <= longest_gram:
-                own.append((length, self._number_grams(grams, counts)[places]))
-            if dictionary:
-                numbers = self._number_classes(grams, dictionary)
-                shared += [(length, column[places]) for column in numbers.T]
+                own.append((length, self._number_grams(keys, length)))
+            if words := [word for word in dictionary if len(word) == length]:
+                shared += [(length, c) for c in self._number_classes(keys, words, dictionary).T]
         shared = [(n, np.where(column > 0, column + len(self.grams), 0)) for n, column in shared]
         self.lengths = [length for length, _ in own + shared]
         self.features = np.stack([column.astype(np.int32) for _, column in own + shared], axis=1)
@@ -88,47 +89,47 @@ class Lessons:
         repeats = 2 * (points[2:] == points[1:-1]) + (points[2:] == points[:-2])
         return np.asarray(types[:-2] << 8 | types[1:-1] << 5 | types[2:] << 2 | repeats, np.int64)
 
-    @cached_property
-    def _folded(self) -> tuple[str, NDArray[np.uint64]]:
-        """The folded text, and a 16-bit number for each of its characters."""
+    def _fold(self, dictionary: dict[str, Classes]) -> None:
+        """Give each folded character a 16-bit unit, so that an n-gram's key is one number."""
         folds = {ord(character): self._alphabet.fold(character) for character in self._characters}
-        units = {fold: unit for unit, fold in enumerate(dict.fromkeys(folds.values()))}
-        if len(units) > MAX_CHARACTERS:
+        known = np.unique(_points("".join(chain(folds.values(), dictionary))))
+        if len(known) > MAX_CHARACTERS:
             raise DataError(
-                f"the sentences have {len(units):,} distinct characters, and a model holds "
-                f"{MAX_CHARACTERS:,}. Train on the sentences of one language."
+                f"the sentences and the dictionary have {len(known):,} distinct characters, and a "
+                f"model holds {MAX_CHARACTERS:,}. Train on the sentences of one language."
             )
-        numbers = self._by_character([units[fold] for fold in folds.values()])
-        padded = np.append(numbers, [units[" "]] * LONGEST).astype(np.uint64)
-        return self._text.translate(folds) + " " * LONGEST, padded
+        self._unit_of = np.zeros(known[-1] + 1, np.uint64)
+        self._unit_of[known] = np.arange(len(known))
+        self._folded = self._text.translate(folds) + " " * LONGEST
+        self._units = self._unit_of[_points(self._folded)]
 
-    def _distinct(self, length: int) -> tuple[list[str], Numbers, Numbers]:
-        """The n-grams of one length, their counts, and which one starts at each character."""
-        (text, units), size = self._folded, len(self._points)
-        keys = np.zeros(size, np.uint64)
-        for place in range(length):
-            keys = keys << np.uint64(16) | units[place : place + size]
+    def _number_grams(self, keys: Keys, length: int) -> Numbers:
+        """The n-gram that starts at each character, numbered by falling count."""
         _, places, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        starts = np.zeros(len(counts), np.int64)
-        starts[places] = np.arange(size)
-        return [text[start : start + length] for start in starts.tolist()], counts, places
-
-    def _number_grams(self, grams: list[str], counts: Numbers) -> Numbers:
         chosen = np.argsort(-counts, kind="stable")[:_MOST_GRAMS]
-        numbers = np.zeros(len(grams), np.int64)
+        starts, numbers = np.zeros((2, len(counts)), np.int64)
+        starts[places] = np.arange(len(keys))
         numbers[chosen] = np.arange(len(chosen)) + len(self.grams) + 1
-        self.grams += map(grams.__getitem__, chosen.tolist())
-        return numbers
+        self.grams += [self._folded[start : start + length] for start in starts[chosen].tolist()]
+        return np.asarray(numbers[places], np.int64)
 
-    def _number_classes(self, grams: list[str], dictionary: dict[str, Classes]) -> Numbers:
-        """For each n-gram, the places of its two classes in ``shared``, counted from 1."""
-        chosen = [number for number, gram in enumerate(grams) if gram in dictionary]
-        words = {grams[number]: dictionary[grams[number]] for number in chosen}
-        names = sorted(set(chain.from_iterable(words.values())))
+    def _number_classes(
+        self, keys: Keys, words: list[str], dictionary: dict[str, Classes]
+    ) -> Numbers:
+        """For each character, its word's two classes, as places in ``shared`` counted from 1."""
+        word_keys = np.zeros(len(words), np.uint64)
+        for units in self._unit_of[_points("".join(words))].reshape(len(words), -1).T:
+            word_keys = word_keys << np.uint64(16) | units
+        order = np.argsort(word_keys)
+        nearest = order[np.searchsorted(word_keys[order], keys).clip(max=len(words) - 1)]
+        starting = np.where(word_keys[nearest] == keys, nearest + 1, 0)
+        occurring = np.flatnonzero(np.bincount(starting)[1:])
+        found = {words[number]: dictionary[words[number]] for number in occurring.tolist()}
+        names = sorted(set(chain.from_iterable(found.values())))
         places = {name: place for place, name in enumerate(names, len(self.shared) + 1)}
-        numbers = np.zeros((len(grams), 2), np.int64)
-        pairs = [places[name] for classes in words.values() for name in classes]
-        numbers[chosen] = np.reshape(pairs, (-1, 2))
+        numbers = np.zeros((len(words) + 1, 2), np.int64)
+        pairs = [places[name] for classes in found.values() for name in classes]
+        numbers[occurring + 1] = np.reshape(pairs, (-1, 2))
         self.shared += names
-        self.words |= words
-        return numbers
+        self.words |= found
+        return numbers[starting]

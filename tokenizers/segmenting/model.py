@@ -103,7 +103,7 @@ def _checked(weights: Weights) -> Weights:
 
 
 class SegmenterModel(Value):
-    """The content of a model's file. Only the package's own are not checked at once."""
+    """The content of a model's file. It is checked at once, unless we made it ourselves."""
 
     def __init__(self, content: bytes, name: str = "the model", is_trusted: bool = False) -> None:
         if not isinstance(content, bytes):

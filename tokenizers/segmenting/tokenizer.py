@@ -78,8 +78,8 @@ class WordSegmenter(Tokenizer):
         counts = {word: frequency for word, frequency, _ in added}
         if deleted := [word for word, frequency in counts.items() if frequency == 0]:
             warn(
-                f"the user dictionary gives {len(deleted):,} word(s), such as {show(deleted[0])}, a "
-                "frequency of 0. They are not kept whole, but the model may still find them. To "
+                f"the user dictionary gives {len(deleted):,} word(s), such as {show(deleted[0])}, "
+                "a frequency of 0. They are not kept whole, but the model may still find them. To "
                 "cut one apart, list its parts as words."
             )
         words = [(word, None, None) for word in sorted(counts) if counts[word] != 0]

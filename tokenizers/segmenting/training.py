@@ -41,12 +41,14 @@ Advance = Callable[[int, int], None]
 # These were chosen on the treebanks' dev files.
 _EPOCHS, _RATE, _MARGIN = 8, 0.1, 2.0
 _FIRST_SQUARE = 0.01  # keeps AdaGrad's first steps small where the gradient is
-_DROPPED = 0.1  # the share of n-grams hidden in each pass, so that the model copes with new ones
+# The share of n-grams hidden in each pass, so that the model copes with new ones. It is larger
+# where there is a dictionary to fall back on.
+_DROPPED, _DROPPED_WITH_WORDS = 0.1, 0.2
 _MEMORY = 0.9  # the model is a mean of the weights after each pass; each counts this much less
 _WEAKEST = 2  # of 127
 
-_SENTENCES_A_CALL = 2_000
-_ONE_HELD_OUT_IN, _MOST_HELD_OUT_CHARACTERS = 20, 10_000
+_SENTENCES_A_CALL, _SHIFTS = 2_000, 2**16
+_ONE_HELD_OUT_IN, _MOST_HELD_OUT_CHARACTERS = 20, 8_000
 
 
 class Trained(NamedTuple):
@@ -101,7 +103,7 @@ def train(
     # No sentence goes unused. Some of the others come with these, so that they are not forgotten.
     for _ in range(_EPOCHS):
         trainer.learn(np.append(unseen, trainer.shuffled(seen)[:count]))
-    segmenter = WordSegmenter(SegmenterModel(encode(trainer.weights())))
+    segmenter = WordSegmenter(SegmenterModel(encode(trainer.weights()), is_trusted=True))
     if held_out is not None:
         score, count = score_sentences(segmenter, held_out), len(held_out)
     return Trained(segmenter, score, count)
@@ -155,19 +157,22 @@ class _Trainer:
             is_far = column < LONGEST == self._survey.longest_gram
             first, last = (length - 1, 2 * REACH) if is_far else (length, 2 * REACH - 1)
             self._rates[column, 4 * first : 4 * last + 4] = _RATE
+        # Dice are thrown once, and each pass reads them from another place.
+        dice = self._bits.random_raw(len(lessons.labels) + _SHIFTS).astype("<u8").view(np.uint8)
+        share = _DROPPED_WITH_WORDS if words else _DROPPED
+        are_hidden = dice.reshape(-1, 8)[:, : self._survey.longest_gram] < round(256 * share)
+        self._hidden = np.packbits(are_hidden, axis=1, bitorder="little").ravel()
 
     def shuffled(self, numbers: Numbers) -> Numbers:
         return numbers[np.argsort(self._bits.random_raw(len(numbers)), kind="stable")]
 
     def learn(self, chosen: Numbers) -> None:
         """One pass over these sentences."""
-        lessons, own = self.lessons, self._survey.longest_gram
-        features = lessons.features.copy()
-        dice = self._bits.random_raw(len(features)).astype("<u8").view(np.uint8).reshape(-1, 8)
-        features[:, :own] *= dice[:, :own] >= round(256 * _DROPPED)
+        lessons, size = self.lessons, len(self.lessons.labels)
+        shift = self._bits.random_raw() % _SHIFTS
+        texts = lessons.features, lessons.labels, self._hidden[shift : shift + size]
         for part in np.array_split(self.shuffled(chosen), len(chosen) // _SENTENCES_A_CALL + 1):
-            sentences = lessons.sentences[part]
-            learn(Step(self._learnt, features, lessons.labels, sentences, self._rates, _MARGIN))
+            learn(Step(self._learnt, *texts, lessons.sentences[part], self._rates, _MARGIN))
             self._done += len(part)
             if self._advance:
                 self._advance(self._done, self.total)

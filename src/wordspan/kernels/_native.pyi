@@ -120,6 +120,7 @@ def learn(
     learnt: _Buffer,
     features: _Buffer,
     labels: _Buffer,
+    hidden: _Buffer,
     sentences: _Buffer,
     rates: _Buffer,
     margin: float,

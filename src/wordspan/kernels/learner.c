@@ -50,15 +50,21 @@ static void descend(ws_learnt *restrict feature, const float *restrict gradients
 
 bool ws_learn(ws_learnt *learnt, const ws_lessons *lessons, size_t first, size_t length) {
     size_t starts = length + 2 * WS_REACH, columns = lessons->columns;
-    const int32_t *features = lessons->features + (first - WS_REACH) * columns;
     float *scores = calloc(4 * starts + WS_PLACES, sizeof *scores);
     double *notes = malloc((3 * length + 1) * sizeof *notes);
-    if (!scores || !notes) return free(scores), free(notes), false;
+    int32_t *features = malloc((starts * columns + 1) * sizeof *features);
+    if (!scores || !notes || !features) return free(scores), free(notes), free(features), false;
+    for (size_t p = 0, q = first - WS_REACH; p < starts; p++, q++)
+        for (size_t c = 0, hidden = lessons->hidden[q]; c < columns; c++, hidden >>= 1)
+            features[p * columns + c] = hidden & 1 ? 0 : lessons->features[q * columns + c];
     for (size_t p = 0; p < starts; p++) {
         float sum[WS_PLACES] = {0};
         for (size_t c = 0; c < columns; c++) {
-            if (p + 8 < starts) __builtin_prefetch(learnt + features[(p + 8) * columns + c]);
-            for (int k = 0; k < WS_PLACES; k++) sum[k] += learnt[features[p * columns + c]].weights[k];
+            const ws_learnt *own = learnt + features[p * columns + c];
+            for (int k = 0; k < WS_PLACES; k++) sum[k] += own->weights[k];
+            if (p + 4 >= starts || c >= 4) continue; /* only the n-grams are too many to be cached */
+            for (size_t byte = 0; byte < sizeof *learnt; byte += 64)
+                __builtin_prefetch((const char *)(learnt + features[(p + 4) * columns + c]) + byte);
         }
         for (int k = 0; k < WS_PLACES; k++) scores[4 * p + k] += sum[k];
     }
@@ -74,5 +80,5 @@ bool ws_learn(ws_learnt *learnt, const ws_lessons *lessons, size_t first, size_t
                 descend(learnt + features[p * columns + c], scores + 4 * p,
                         lessons->rates + c * WS_PLACES);
     }
-    return free(scores), free(notes), true;
+    return free(scores), free(notes), free(features), true;
 }

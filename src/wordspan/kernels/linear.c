@@ -49,8 +49,9 @@ static void add_row(const ws_linear *tables, const uint8_t *data, int32_t at, in
 
 static void score(const ws_linear *model, const batch *text) {
     const size_t count = text->count;
-    /* What starts in the last spaces and goes on past them reaches no word. */
-    memset(text->units + count, 0, 4 * sizeof *text->units);
+    /* What starts in the last spaces and goes on past them reaches no word. No n-gram has the
+     * unit 0xFFFF, whereas zeros would make it look like a shorter one. */
+    memset(text->units + count, 0xFF, 4 * sizeof *text->units);
     memset(text->points + count, 0, 2 * sizeof *text->points);
     const uint32_t *restrict points = text->points;
     uint16_t *restrict shapes = text->shapes;

@@ -95,6 +95,7 @@ typedef struct {
 typedef struct {
     const int32_t *features; /* `columns` of them start at each character; 0 is none */
     const uint8_t *labels;   /* before each character: WS_GLUE, WS_CUT, or WS_FREE beside a space */
+    const uint8_t *hidden;   /* for each character, a bit for each first column that is left out */
     size_t columns;
     const float *rates; /* for each column and place; 0 where it has no weight */
     float margin;

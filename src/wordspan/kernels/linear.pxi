@@ -25,6 +25,7 @@ cdef extern from "linear.h" nogil:
     ctypedef struct ws_lessons:
         const int32_t *features
         const uint8_t *labels
+        const uint8_t *hidden
         size_t columns
         const float *rates
         float margin
@@ -102,15 +103,16 @@ def learn(
     float[:, ::1] learnt,
     const int32_t[:, ::1] features,
     const uint8_t[::1] labels,
+    const uint8_t[::1] hidden,
     const int64_t[:, ::1] sentences,
     const float[:, ::1] rates,
     float margin,
 ):
     """One step for each sentence, which is given by its first character and its length."""
     cdef ws_lessons lessons = ws_lessons(
-        &features[0, 0], &labels[0], features.shape[1], &rates[0, 0], margin
+        &features[0, 0], &labels[0], &hidden[0], features.shape[1], &rates[0, 0], margin
     )
-    cdef int64_t first, length, size = min(features.shape[0], labels.shape[0])
+    cdef int64_t first, length, size = min(features.shape[0], labels.shape[0], hidden.shape[0])
     cdef size_t k, n
     cdef bint fits = True, done = True
     if (learnt.shape[1], rates.shape[0], rates.shape[1], sentences.shape[1]) != (
