@@ -136,6 +136,15 @@ class _Draft(Tokenizer):
         return self.definition.spans(text, UserWordSet())
 
 
+def _reach(column: int, length: int, longest_gram: int) -> tuple[int, int]:
+    """The first and last characters that a feature speaks of, counted from its own first."""
+    if column < longest_gram == LONGEST:  # an alphabet's n-grams tell little, and need all of it
+        return length - 1 - REACH, REACH
+    if column == 0 or column > longest_gram:  # a character or a word, and its two neighbours
+        return max(-1, length - 1 - REACH), min(length, REACH)
+    return length - REACH, REACH - 1
+
+
 class _Trainer:
     def __init__(
         self, sentences: list[list[str]], dictionary: str, seed: int, advance: Advance | None
@@ -152,11 +161,9 @@ class _Trainer:
         self._learnt[:, PLACES:] = _FIRST_SQUARE
         self._mean = np.zeros((count, PLACES), np.float32)
         self._rates = np.zeros((len(lessons.lengths), PLACES), np.float32)
-        # Only the n-grams of an alphabet, which are longer, gain from the whole reach.
         for column, length in enumerate(lessons.lengths):
-            is_far = column < LONGEST == self._survey.longest_gram
-            first, last = (length - 1, 2 * REACH) if is_far else (length, 2 * REACH - 1)
-            self._rates[column, 4 * first : 4 * last + 4] = _RATE
+            first, last = _reach(column, length, self._survey.longest_gram)
+            self._rates[column, 4 * (REACH + first) : 4 * (REACH + last + 1)] = _RATE
         # Dice are thrown once, and each pass reads them from another place.
         dice = self._bits.random_raw(len(lessons.labels) + _SHIFTS).astype("<u8").view(np.uint8)
         share = _DROPPED_WITH_WORDS if words else _DROPPED
