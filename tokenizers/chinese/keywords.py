@@ -16,8 +16,7 @@ from wordspan.files.wordlists import Words, read_words
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.idf_files import read_idf
 from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer
-from wordspan.tokenizers.lexicon.entries import StrPath
-from wordspan.tokenizers.lexicon.entries import checked_words
+from wordspan.tokenizers.lexicon.entries import StrPath, checked_words
 
 
 @dataclass(frozen=True, kw_only=True)
