@@ -1,20 +1,22 @@
-"""Subword models, run by the libraries that own them."""
+"""Subword models from the files of SentencePiece and of Hugging Face."""
 
-import json
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from wordspan.core.annotating import Unit
-from wordspan.core.errors import DataError, InputTypeError, OptionError, check_choice, show
+from wordspan.core.errors import (
+    DataError,
+    InputTypeError,
+    OptionError,
+    check_choice,
+    message_of,
+    show,
+)
 from wordspan.core.kinds import IDS, TOKENS
 from wordspan.core.plan import Cut, Plan, Request
-from wordspan.core.rows import Cell, as_text
-from wordspan.core.strings import (
-    Span,
-)
+from wordspan.core.rows import as_text
 from wordspan.core.tokenizer import (
     cutting_plan,
     python_path,
@@ -22,36 +24,15 @@ from wordspan.core.tokenizer import (
 from wordspan.core.transform import Transform, WithOffsets
 from wordspan.core.values import set_options
 from wordspan.files import streams
-from wordspan.files.decoding import SURROGATE
 from wordspan.files.paths import StrPath, path_text
 from wordspan.tokenizers.hub import import_extra, read_tokenizer_json
-
-OutType = Literal["string", "int"]
-
-
-def _checked_text(value: Cell, adapter: Transform) -> str:
-    text = as_text(value, adapter)
-    if found := SURROGATE.search(text):
-        raise DataError(
-            f"{show(text)} holds the lone surrogate U+{ord(found[0]):04X}, which "
-            f"{type(adapter).__name__} cannot take. Repair or drop the row."
-        )
-    return text
-
-
-def _adapter_plan(
-    adapter: "SentencePieceTokenizer | HuggingFaceTokenizer",
-    request: Request,
-    spans: Callable[[str], list[Span]],
-    how: str,
-) -> Plan:
-    def cut(text: str) -> Cut:
-        pieces, found = adapter.apply(text), spans(text)
-        return Cut(pieces, [start for start, _ in found], [end for _, end in found])
-
-    output = IDS if adapter.out_type == "int" else TOKENS
-    path = python_path(adapter.apply, cut, how, output.item or "string")
-    return cutting_plan(adapter, request, adapter.apply, cut, path, output=output, are_slices=False)
+from wordspan.tokenizers.subwords.encoders import (
+    Encoder,
+    ModelTokenizer,
+    OutType,
+    SpecialTokens,
+    checked_text,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,10 +58,7 @@ class SentencePieceTokenizer(Transform):
         check_choice("out_type", self.out_type, ("string", "int"))
         name = "model"
         if isinstance(self.model, str | os.PathLike):
-            with streams.open_source(name := path_text(self.model)) as source:
-                set_options(
-                    self, model=b"".join(iter(lambda: source.read(streams.BATCH_BYTES), b""))
-                )
+            set_options(self, model=streams.read_bytes(name := path_text(self.model)))
         elif not isinstance(self.model, bytes):
             raise InputTypeError(f"model is {show(self.model)}; pass a .model file or its bytes.")
         try:
@@ -99,7 +77,9 @@ class SentencePieceTokenizer(Transform):
 
     def apply(self, text: str) -> list[Any]:
         out_type = int if self.out_type == "int" else str
-        return list(self.__processor.encode(_checked_text(text, self), out_type=out_type))
+        return list(
+            self.__processor.encode(checked_text(as_text(text, self), self), out_type=out_type)
+        )
 
     def __spans(self, text: str) -> list[tuple[int, int]]:
         try:
@@ -109,7 +89,13 @@ class SentencePieceTokenizer(Transform):
             return [(piece.begin, piece.end) for piece in pieces]
 
     def __wordspan_plan__(self, request: Request) -> Plan:
-        return _adapter_plan(self, request, self.__spans, "the sentencepiece library, row by row")
+        def cut(text: str) -> Cut:
+            pieces, found = self.apply(text), self.__spans(text)
+            return Cut(pieces, [start for start, _ in found], [end for _, end in found])
+
+        output, how = IDS if self.out_type == "int" else TOKENS, "the sentencepiece library"
+        path = python_path(self.apply, cut, f"{how}, row by row", output.item or "string")
+        return cutting_plan(self, request, self.apply, cut, path, output=output, are_slices=False)
 
     def __repr__(self) -> str:
         pieces = self.__processor.get_piece_size()
@@ -117,15 +103,20 @@ class SentencePieceTokenizer(Transform):
 
 
 @dataclass(frozen=True, repr=False)
-class HuggingFaceTokenizer(Transform):
+class HuggingFaceTokenizer(ModelTokenizer):
     """The tokens or the ids of a ``tokenizer.json``, with no special tokens, padding or cut.
+
+    BPE, Unigram and BERT's models run on our kernels. Any other file needs the extra
+    ``huggingface``, as a hub name does, and ``explain()`` says why.
 
     Args:
         name_or_path: A hub name, a folder, the file or its text. The transform holds the text.
         out_type: ``"string"`` for pieces, or ``"int"`` for ``int32`` ids.
+        special_tokens: With ``"match"``, a special token's spelling in the input gives that token.
+            With ``"text"`` it is ordinary text, so that a document cannot forge one.
 
     Returns:
-        A transform from a text to a list, with offsets. It needs the extra ``huggingface``.
+        A transform from a text to a list, with offsets. Its ``vocab`` is a ``Vocab``.
 
     Example:
         >>> HuggingFaceTokenizer("openai-community/gpt2")("Tides turn")  # doctest: +SKIP
@@ -134,70 +125,35 @@ class HuggingFaceTokenizer(Transform):
 
     name_or_path: StrPath
     out_type: OutType = "string"
+    special_tokens: SpecialTokens = field(default="match", kw_only=True)
 
     def __post_init__(self) -> None:
-        check_choice("out_type", self.out_type, ("string", "int"))
-        library, given = self.__library, self.name_or_path
+        self.__wordspan_check__()
+        given = self.name_or_path
         if not (isinstance(given, str) and given.lstrip().startswith("{")):
             set_options(self, name_or_path=read_tokenizer_json(given))
         try:
-            self.__encoder  # noqa: B018 (a bad model fails here, not on the first row)
-        except Exception as error:  # 0.2x raises plain Exception
+            self.__wordspan_encoder__  # noqa: B018 (a bad model fails here, not on the first row)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            fault = f"it has no {error}" if isinstance(error, KeyError) else message_of(error)
             raise DataError(
-                f"tokenizers {library.__version__} cannot load {show(os.fspath(given), 200)} "
-                f"({error}). Pass a whole tokenizer.json, or upgrade that library."
+                f"wordspan cannot load {show(os.fspath(given), 200)}: "
+                + fault.rstrip(".")
+                + ". Pass a whole tokenizer.json."
             ) from error
-
-    @property
-    def __library(self) -> Any:
-        return import_extra("tokenizers", "huggingface", "HuggingFaceTokenizer")
 
     @cached_property
-    def __encoder(self) -> Any:
-        content = json.loads(str(self.name_or_path))
-        content.update(padding=None, truncation=None)
-        if content["model"].get("dropout"):  # it would give other tokens on each call
-            content["model"]["dropout"] = None
-        tokenizer = self.__library.Tokenizer.from_str(json.dumps(content))
-        return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    def __wordspan_encoder__(self) -> Encoder:
+        from wordspan.tokenizers.subwords.reading import (
+            encoder_from_json,
+        )  # SentencePiece needs none
 
-    @property
-    def __tracks(self) -> bool:
-        return hasattr(self.__library.Encoding, "offsets")
+        return encoder_from_json(str(self.name_or_path), self.special_tokens == "text")
 
     def with_offsets(self, unit: Unit = "char") -> WithOffsets:
-        if not self.__tracks:
+        if not self.__wordspan_encoder__.has_offsets:
             raise OptionError(
-                f"tokenizers {self.__library.__version__} gives no offsets. Run pip install "
-                '"tokenizers<1", or use BertTokenizer.from_pretrained for a BERT model.'
+                f"this file runs on {self.__wordspan_encoder__.describe()}, and that release gives "
+                'no offsets. Run pip install "tokenizers<1".'
             )
         return super().with_offsets(unit)
-
-    def __encode(self, text: str) -> Any:
-        try:
-            return self.__encoder.encode(text, add_special_tokens=False)
-        except Exception as error:
-            raise DataError(
-                f"tokenizers cannot encode {show(text)} ({error}). Check the tokenizer.json."
-            ) from error
-
-    def apply(self, text: str) -> list[Any]:
-        ids = list(self.__encode(_checked_text(text, self)).ids)
-        if self.out_type == "int":
-            return ids
-        # By id and not from Encoding.tokens, which 1.0 lacks, so that all releases agree.
-        if hasattr(self.__encoder, "decode_tokens"):
-            return list(self.__encoder.decode_tokens(ids))
-        return list(map(self.__encoder.id_to_token, ids))
-
-    def __spans(self, text: str) -> list[tuple[int, int]]:
-        return list(self.__encode(text).offsets)
-
-    def __wordspan_plan__(self, request: Request) -> Plan:
-        how = f"the tokenizers library ({self.__library.__version__}), row by row"
-        plan = _adapter_plan(self, request, self.__spans, how)
-        return plan if self.__tracks else replace(plan, item=None)
-
-    def __repr__(self) -> str:
-        tokens = self.__encoder.get_vocab_size()
-        return f"HuggingFaceTokenizer(<{tokens:,} tokens>, out_type={self.out_type!r})"

@@ -152,8 +152,7 @@ def _model_from(model: object) -> str | SegmenterModel | WordSegmenter:
             option("model") + f" is {show(path, 200)}, and there is no such model or file. Pass "
             f"{choices}.{did_you_mean(path, PACKAGED)}"
         )
-    with streams.open_source(path) as source:
-        content = b"".join(iter(lambda: source.read(streams.BATCH_BYTES), b""))
+    content = streams.read_bytes(path)
     if content.startswith(MAGIC) or b"{" not in content[:16]:
         return SegmenterModel(content, path)
     if not isinstance(saved := pipelines.load(path), WordSegmenter):

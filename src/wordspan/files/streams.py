@@ -128,6 +128,12 @@ def open_source(
         yield decompressed(Source(file, name, on_bytes), faults or Faults(name, "strict"))
 
 
+def read_bytes(path: str) -> bytes:
+    """A whole file, decompressed."""
+    with open_source(path) as source:
+        return b"".join(iter(lambda: source.read(BATCH_BYTES), b""))
+
+
 def decompressed(source: Source, faults: Faults) -> Source:
     if compression.codec_of(source.head) is None:
         compression.check_signature(source.name, source.head)

@@ -1,0 +1,49 @@
+"""What the models share that cut a word into pieces: BPE, Unigram and BERT's WordPiece."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from wordspan.core.strings import Found, Ints, RowScan, Strings, as_ints
+from wordspan.kernels import native
+
+GIVE_UP = -1  # in the place of an id, where only the definition can tell
+MAX_TOKENS = 2**21 - 1  # as in kernels/subwords.h
+
+
+class Model:
+    name = ""
+    redoes = ""  # in which rows its kernel gives up
+
+    def define(self, word: str) -> RowScan:
+        """The definition: the pieces' starts and ends in characters, and their ids."""
+        raise NotImplementedError
+
+    @cached_property
+    def kernel(self) -> native.SubwordScanner:
+        raise NotImplementedError
+
+    def row(self, word: str) -> RowScan:
+        found = self.kernel.row(word)
+        return self.define(word) if GIVE_UP in found[2] else found
+
+    def ids(self, words: list[str]) -> list[int]:
+        if GIVE_UP in (found := self.kernel.ids(words)):
+            return [number for word in words for number in self.row(word)[2]]
+        return found
+
+    def column(self, words: Strings, rows: Ints, located: bool) -> Found:
+        """The pieces of each list of words. Unless ``located``, they have no spans."""
+        return Found(
+            *map(as_ints, self.kernel.words(words.data, words.starts, words.ends, rows, located))
+        )
+
+
+def whole_characters(word: str, edges: list[int]) -> tuple[list[int], list[int]]:
+    """The spans between these edges in bytes, widened to the characters that they touch."""
+    owners = [at for at, character in enumerate(word) for _ in character.encode()]
+    return [owners[edge] for edge in edges[:-1]], [owners[edge - 1] + 1 for edge in edges[1:]]
+
+
+def byte_token(byte: int) -> str:
+    return f"<0x{byte:02X}>"
