@@ -49,7 +49,7 @@ class Bpe(Model):
         occurring = self._byte_tokens[:0xC0] + self._byte_tokens[0xC2:0xF5]
         self._knows_all = all(token in self.ids_of for token in occurring)
         # The kernel leaves out the cases in which Hugging Face's order or offsets go astray.
-        self._kernel_unknown = None if self.byte_fallback else self.unknown
+        self._kernel_unknown = None if has_bytes else self.unknown
         if not self._knows_all and self._kernel_unknown is None:
             self.redoes = "with a character for which the model has no token"
 

@@ -43,12 +43,17 @@ def options_of(stored: object) -> Options:
 
 
 def changed_options(cls: type, options: Options) -> list[tuple[str, object]]:
-    """Options at their defaults are left out, so a release can add one and keep old states."""
+    """Options at their defaults are left out, so a release can add one and keep old states.
+
+    So are those that play no part in equality.
+    """
     parameters = inspect.signature(cls).parameters
+    fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) and is_built_in(cls) else ()
+    idle = {field.name for field in fields if not field.compare}
     return [
         (name, value)
         for name, value in sorted(options.items())
-        if name not in parameters or value != parameters[name].default
+        if name not in idle and (name not in parameters or value != parameters[name].default)
     ]
 
 

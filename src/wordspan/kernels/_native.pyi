@@ -139,6 +139,44 @@ class Words:
 class BertScanner(Scanner):
     def __init__(self, pieces: Words, **settings: Any) -> None: ...
 
+class SubwordScanner(Scanner):
+    def ids(self, words: list[str]) -> list[int]: ...
+    def words(
+        self, data: _Buffer, starts: _Buffer, ends: _Buffer, rows: _Buffer, located: bool
+    ) -> tuple[_Buffer, _Buffer, _Buffer, _Buffer]: ...
+
+class BpeScanner(SubwordScanner):
+    def __init__(
+        self,
+        tokens: list[bytes],
+        ids: _Buffer,
+        merges: _Buffer | None,
+        byte_tokens: list[int],
+        *,
+        unknown: int,
+        is_byte_level: bool,
+        ignore_merges: bool,
+        fuse_unknown: bool,
+        may_cut: bool,
+    ) -> None: ...
+
+class UnigramScanner(SubwordScanner):
+    def __init__(
+        self, pieces: list[str], ids: _Buffer, scores: _Buffer, byte_ids: list[int]
+    ) -> None: ...
+
+class WordpieceScanner(SubwordScanner):
+    def __init__(self, words: BertScanner, ids: _Buffer) -> None: ...
+
+class AddedScanner(Scanner):
+    def __init__(
+        self,
+        texts: list[str],
+        rules: list[tuple[int, bool, bool, bool]],
+        word_bits: bytes,
+        space_bits: bytes,
+    ) -> None: ...
+
 def json_split(
     data: _Buffer, starts: _Buffer, ends: _Buffer, allocate: Callable[[int], _T]
 ) -> list[_T] | None: ...

@@ -24,6 +24,7 @@ include "search.pxi"
 include "chinese.pxi"
 include "linear.pxi"
 include "words.pxi"
+include "subwords.pxi"
 include "records.pxi"
 include "json.pxi"
 

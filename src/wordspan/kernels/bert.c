@@ -1,4 +1,4 @@
-#include "bert.h"
+#include "subwords.h"
 
 #define WINDOW 512
 
@@ -276,4 +276,34 @@ bool ws_scan_bert(const void *tables, ws_texts texts, ws_spans *out) {
         out->rows[r + 1] = (int32_t)out->count;
     }
     return true;
+}
+
+/* Behind the cache of subwords.c, a text is cut after each space. */
+static size_t find_words(const void *tables, const uint8_t *data, int32_t start, int32_t at,
+                         int32_t end, int32_t *ends) {
+    (void)tables, (void)start;
+    size_t count = 0;
+    for (; at < end - 1 && count < WS_PARTS; at++) {
+        ends[count] = at + 1;
+        count += data[at] == ' ';
+    }
+    if (count < WS_PARTS) ends[count++] = end;
+    return count;
+}
+
+static bool encode_word(const void *tables, const uint8_t *data, int32_t start, int32_t end,
+                        bool is_whole, ws_spans *out) {
+    (void)is_whole;
+    const ws_wordpiece *model = tables;
+    size_t first = out->count;
+    word w;
+    w.size = w.characters = 0, w.role = WS_PART;
+    if (!scan_row(model->bert, &w, data, start, end, out)) return false;
+    for (int32_t *label = out->labels + first; first < out->count; first++, label++)
+        *label = *label < 0 ? WS_GIVE_UP : model->ids[*label];
+    return true;
+}
+
+ws_model ws_wordpiece_model(const ws_wordpiece *wordpiece) {
+    return (ws_model){wordpiece, encode_word, find_words};
 }

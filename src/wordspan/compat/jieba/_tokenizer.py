@@ -13,8 +13,7 @@ from wordspan.core.limits import MAX_FREQUENCY
 from wordspan.files.word_files import WordReader
 from wordspan.tokenizers.chinese.cutters import new_dictionary
 from wordspan.tokenizers.chinese.cutting import Cutter, Dictionary, Style, Token, can_match
-from wordspan.tokenizers.chinese.tokenizer import StrPath
-from wordspan.tokenizers.lexicon.entries import checked_word, main_dictionary
+from wordspan.tokenizers.lexicon.entries import StrPath, checked_word, main_dictionary
 
 _FREQUENCY, _TAG = re.compile("[0-9]+"), re.compile("[a-z]+")
 

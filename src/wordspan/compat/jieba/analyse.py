@@ -8,7 +8,7 @@ from wordspan.compat.jieba import posseg
 from wordspan.files.word_files import WordReader
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.idf_files import read_idf
-from wordspan.tokenizers.chinese.tokenizer import StrPath
+from wordspan.tokenizers.lexicon.entries import StrPath
 
 __all__ = [
     *("TFIDF", "TextRank", "default_textrank", "default_tfidf", "extract_tags"),
