@@ -24,6 +24,10 @@ engine.STRICT = True
 _cache = pytest.StashKey[tempfile.TemporaryDirectory]()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--every-row", action="store_true", help="try models on the whole corpora")
+
+
 def pytest_configure(config):
     """Tables are built afresh for each run, in a folder that its workers share."""
     if not hasattr(config, "workerinput"):

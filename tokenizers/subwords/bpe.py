@@ -13,14 +13,15 @@ from wordspan.core.errors import show, warn
 from wordspan.core.strings import RowScan
 from wordspan.kernels import native
 from wordspan.tokenizers.subwords.byte_level import bytes_of, spelt
-from wordspan.tokenizers.subwords.models import GIVE_UP, Model, byte_token, whole_characters
+from wordspan.tokenizers.subwords.models import GIVE_UP, Model, byte_token
 
-Symbol = tuple[str, int]  # a token, and how many bytes of the word it stands for
+Symbol = tuple[str, int]  # a token, and how many bytes of UTF-8 it stands for, as the model spells
 
 
 @dataclass(eq=False, repr=False)
 class Bpe(Model):
-    """
+    """A vocabulary and its merges.
+
     Attributes:
         merges: By rank. Without them, as in a rank file, any two tokens merge that together make
             a token, and its id is the rank.
@@ -63,18 +64,24 @@ class Bpe(Model):
         )
 
     def define(self, word: str) -> RowScan:
-        text = spelt(word.encode()) if self.is_byte_level else word
+        text = self._spelt(word)
         if self.ignore_merges and text in self.ids_of:
             return [0], [len(word)], [self.ids_of[text]]
         symbols = self._merged(list(self._symbols(text, word)))
         edges = list(accumulate((size for _, size in symbols), initial=0))
-        return *whole_characters(word, edges), [self.ids_of[token] for token, _ in symbols]
+        # As in Hugging Face, the spans after a dropped character lag behind by its size.
+        owners = [at for at, character in enumerate(word) for _ in self._spelt(character).encode()]
+        starts, ends = [owners[n] for n in edges[:-1]], [owners[n - 1] + 1 for n in edges[1:]]
+        return starts, ends, [self.ids_of[token] for token, _ in symbols]
+
+    def _spelt(self, text: str) -> str:
+        return spelt(text.encode()) if self.is_byte_level else text
 
     def _symbols(self, text: str, word: str) -> Iterator[Symbol]:
         """As Hugging Face gives them: an unknown token waits for the next known character."""
         waiting: list[Symbol] = []
         for character in text:
-            size = 1 if self.is_byte_level else len(character.encode())
+            size = len(character.encode())
             as_bytes = [byte_token(byte) for byte in character.encode() if self.byte_fallback]
             if character in self.ids_of:
                 yield from [*waiting, (character, size)]

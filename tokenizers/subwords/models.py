@@ -39,11 +39,5 @@ class Model:
         )
 
 
-def whole_characters(word: str, edges: list[int]) -> tuple[list[int], list[int]]:
-    """The spans between these edges in bytes, widened to the characters that they touch."""
-    owners = [at for at, character in enumerate(word) for _ in character.encode()]
-    return [owners[edge] for edge in edges[:-1]], [owners[edge - 1] + 1 for edge in edges[1:]]
-
-
 def byte_token(byte: int) -> str:
     return f"<0x{byte:02X}>"

@@ -84,8 +84,8 @@ def _bpe(settings: Settings, is_byte_level: bool) -> Model:
         if settings.get(affix):
             raise Uncovered(f"its model's {affix}")
     ids, unknown = settings["vocab"], settings.get("unk_token")
-    if (unknown is not None and unknown not in ids) or "" in ids:
-        raise Uncovered("its unknown token, which has no id" if unknown else "its empty token")
+    if unknown is not None and (not unknown or unknown not in ids):
+        raise Uncovered("its unknown token, which is empty or has no id")
     if is_byte_level and settings.get("byte_fallback"):
         raise Uncovered("its byte fallback after ByteLevel")
     merges = settings["merges"]
@@ -96,6 +96,8 @@ def _bpe(settings: Settings, is_byte_level: bool) -> Model:
     for number, (left, right) in enumerate(merges, 1):
         if left not in ids or right not in ids or left + right not in ids:
             raise ValueError(f"merge {number}, {left!r} and {right!r}, is not in its vocabulary")
+        if not left or not right:
+            raise Uncovered("a merge with an empty token")
     return Bpe(
         ids,
         merges,

@@ -104,7 +104,7 @@ bool ws_encode_words(const ws_model *model, ws_cached *cache, ws_slices words, c
                 if (!answer(model, words.data, parts, waiting, located, out)) return false;
                 waiting = 0;
             }
-    if (!answer(model, words.data, parts, waiting, located, out)) return false;
+    if (waiting && !answer(model, words.data, parts, waiting, located, out)) return false;
     for (size_t r = 0; r < row_count; r++) /* the lists with no word */
         if (!out->rows[r + 1]) out->rows[r + 1] = out->rows[r];
     return true;

@@ -153,8 +153,12 @@ cdef class BpeScanner(SubwordScanner):
         cdef Words table = Words()
         cdef bytes token
         cdef Py_ssize_t k, count = len(tokens), numbers = 0 if merges is None else merges.shape[0]
-        cdef const int32_t *listed = NULL if merges is None else &merges[0] if numbers else &unknown
+        cdef const int32_t *listed = NULL
         cdef bint done
+        if merges is not None:
+            listed = &ids[0]  # an empty list may have no address of its own
+        if numbers:
+            listed = &merges[0]
         for token in tokens:
             if not token or ws_words_add(&table.words, token, len(token), len(token)) < 0:
                 raise ValueError("a token is empty, or there is no room for it")
@@ -162,7 +166,7 @@ cdef class BpeScanner(SubwordScanner):
             not table.words.count == <size_t>count == <size_t>ids.shape[0]
             or count >> <int>WS_ID_BITS
             or max(unknown, max(byte_tokens)) >= count
-            or self.model.tables
+            or self.model.tables != NULL
         ):
             raise ValueError("the tokens do not fit their ids")
         for k in range(numbers):
