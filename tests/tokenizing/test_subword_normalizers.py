@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -196,7 +197,6 @@ def test_one_text_needs_no_numpy():
 
 def every_character_in(context):
     """All that is assigned, and a sample of the rest and of the large blocks that are alike."""
-    import regex
 
     dull = regex.compile(r"[\p{Cn}\p{Co}\p{Unified_Ideograph}\p{Tangut}]")
     chosen = [c for c in probe()["CHARACTERS"] if ord(c) % 97 == 0 or not dull.match(c)]
@@ -227,4 +227,4 @@ def test_every_character_in_a_real_map():
     path = pytest.importorskip("huggingface_hub").hf_hub_download(
         "google-t5/t5-small", "tokenizer.json"
     )
-    check(json.loads(Path(path).read_bytes())["normalizer"], every_character_in("a_ _\u0301"))
+    check(json.loads(Path(path).read_bytes())["normalizer"], every_character_in("a_\u0301_"))

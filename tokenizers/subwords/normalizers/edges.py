@@ -20,11 +20,11 @@ def _spaces() -> str:
     return "".join(chr(point) for pair in hub_ranges("spaces") for point in range(*pair))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Strip:
     left: bool
     right: bool
-    redoes: str = ""
+    redoes = ""
 
     def text(self, text: str) -> str:
         text = text.lstrip(_spaces()) if self.left else text
@@ -53,12 +53,12 @@ class Strip:
         return splicing.packed(replace(texts, values=stripped))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prepend:
     """The prefix is aligned to the first character. An empty text gets none."""
 
     prefix: str
-    redoes: str = ""
+    redoes = ""
 
     def text(self, text: str) -> str:
         return text and self.prefix + text

@@ -40,7 +40,7 @@ def graphemes() -> re.Pattern[str]:
         (?: {lead}*+ (?: {vowel}+ | {open_syllable} {vowel}* | {syllable} ) {trail}*
           | {lead}+ | {trail}+                                              # GB6 to GB8
           | [\U0001f1e6-\U0001f1ff]{{2}}                                    # GB12, GB13
-          | {pictograph} (?: {in_emoji}*+ (?<=\u200d) {pictograph} )*       # GB11
+          | {pictograph} (?: {in_emoji}*+ \u200d {pictograph} )*            # GB11
           | {consonant} (?: (?={in_conjunct}*?{linker}) {in_conjunct}*+ {consonant} )*  # GB9c
           | (?!{control}) . )
         {joining}*                                                          # GB9, GB9a
