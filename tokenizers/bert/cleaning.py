@@ -115,14 +115,14 @@ class MindSporeCleaning(Cleaning):
 
 
 @cache
-def _hub_file() -> bytes:
+def hub_file() -> bytes:
     """Made by tools/probe_hub_classes.py, which says why."""
     return Path(__file__).with_name("hub_classes.json").read_bytes()
 
 
 @cache
 def _hub_class(name: str) -> str:
-    edges = json.loads(_hub_file())[name]
+    edges = json.loads(hub_file())[name]
     return "".join(
         rf"\U{a:08x}-\U{b - 1:08x}" for a, b in zip(edges[::2], edges[1::2], strict=True)
     )
@@ -137,7 +137,7 @@ def _hub_pattern(name: str, negated: bool = False) -> Any:
 
 @cache
 def _hub_lower() -> dict[int, Any]:
-    table = json.loads(_hub_file())
+    table = json.loads(hub_file())
     return {**str.maketrans(table["upper"], table["lower"]), **str.maketrans(table["longer"])}
 
 
@@ -168,4 +168,4 @@ class HubCleaning(Cleaning):
         return _hub_class("spaces"), _hub_class("punctuation")
 
     def source(self) -> bytes:
-        return super().source() + _hub_file()
+        return super().source() + hub_file()

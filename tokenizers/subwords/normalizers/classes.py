@@ -6,14 +6,14 @@ from functools import cache, lru_cache
 
 from wordspan.core.charsets import CODE_POINTS, Ranges, class_table, merged, ranges_of
 from wordspan.kernels import native
-from wordspan.tokenizers.bert.cleaning import _hub_file
+from wordspan.tokenizers.bert.cleaning import hub_file
 
 _BASIC_PLANE = 0x10000
 
 
 @cache
 def hub_ranges(name: str) -> Ranges:
-    found = json.loads(_hub_file())[name]
+    found = json.loads(hub_file())[name]
     if isinstance(found, str | dict):
         return ranges_of(found)
     return tuple(zip(found[::2], found[1::2], strict=True))
