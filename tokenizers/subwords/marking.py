@@ -123,7 +123,7 @@ class MarkedWords:
 def _mark_sizes(words: Strings, mark: str) -> Ints:
     """The bytes of the space or the mark that each word begins with, or 0."""
     leads, encoded = words.data.take(words.starts), mark.encode()
-    sizes = (leads == ord(" ")).astype(np.int32)
+    sizes: Ints = (leads == ord(" ")).astype(np.int32)
     chosen = np.flatnonzero(leads == encoded[0])
     for n in range(1, len(encoded)):
         chosen = chosen[words.data.take(words.starts.take(chosen) + n) == encoded[n]]
@@ -149,10 +149,10 @@ def _marked(texts: Column, words: Strings, mark: str) -> Column:
         first_ends = words.starts + 1 + (leads >= 0xC0) + (leads >= 0xE0) + (leads >= 0xF0)
         # Each word has two parts: the mark, which comes from its first character, and the rest.
         parts = np.zeros((5, 2 * count), np.int32)
-        of_marks = words.starts, first_ends, width, *earlier().locate(words.starts, first_ends)
-        of_rest = starts[1:], ends[1:], COPIED, 0, 0
-        for field, of_mark, rest in zip(parts, of_marks, of_rest, strict=True):
-            field[::2], field[1::2] = of_mark, rest
+        marks, rests = parts[:, ::2], parts[:, 1::2]
+        marks[0], marks[1], marks[2] = words.starts, first_ends, width
+        marks[3], marks[4] = earlier().locate(words.starts, first_ends)
+        rests[0], rests[1], rests[2] = starts[1:], ends[1:], COPIED
         return earlier().edited(parts[0], parts[1], parts[2], (parts[3], parts[4]))
 
     return Column(Texts(joined.data, offsets), alignment=earlier and cache(alignment))
