@@ -13,6 +13,7 @@ GROUPS = [
     "chinese",
     "segmenter",
     "ids",
+    "subwords",
     "chains",
     "files",
     "batches",

@@ -1,5 +1,5 @@
 import wordspan as ws
-from support import python
+from support import ROOT, python
 from wordspan.kernels import available
 
 WITHOUT_KERNELS = """
@@ -7,6 +7,9 @@ import sys, warnings
 sys.modules["wordspan.kernels._native"] = None
 import wordspan as ws
 warnings.simplefilter("always")
+[getattr(ws, name) for name in ws.__all__]
+assert ws.HuggingFaceTokenizer("corpora/tokenizer.json").batch(["a"]) == [["a"]]
+assert ws.WordSegmenter("th")("ฉันไป") == ["ฉัน", "ไป"]
 tokenizer = ws.JiebaTokenizer()
 print(ws.backend(), tokenizer("我爱北京"), tokenizer.batch(["北京"]), tokenizer.explain())
 print("large", file=sys.stderr)
@@ -26,7 +29,7 @@ def test_the_variable_forces_a_backend():
 
 
 def test_without_kernels_the_reference_serves_and_warns_once():
-    done = python("-c", WITHOUT_KERNELS)
+    done = python("-c", WITHOUT_KERNELS, cwd=ROOT)
     assert done.stdout.startswith("python ['我', '爱', '北京'] [['北京']] JiebaTokenizer: Python")
     assert done.stdout.endswith("[2000, 2000]\n")
     assert done.stderr.startswith("large\n")

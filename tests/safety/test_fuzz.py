@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import BERT, VOCAB
+from catalogue import BERT, MODELS, VOCAB
 from support import ROOT, SAMPLES, texts
 from wordspan.automata.matcher import Matcher
 from wordspan.core.cache import cached
@@ -49,6 +49,8 @@ def scanners():
         *(cutters_of(chinese, mode).compiled._cutter._scanner for mode in modes),
         cutters_of(chinese, "precise").finders[0]._kernel,
         ModelCutter(packaged("th"), ("AB", "a 我"))._kernel.keeping(np.array([2, 9, -4, 1], "i")),
+        *(step.__wordspan_encoder__._model.kernel for step in MODELS),
+        MODELS[0].__wordspan_encoder__._raw._kernel,
         BERT._BertTokenizer__model.scanner,
         WordpieceModel(ws.WordpieceTokenizer(VOCAB)).scanner,
         native.BertScanner(native.Words(), **BasicModel(ws.BasicTokenizer(True, True)).settings()),

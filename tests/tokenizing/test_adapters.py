@@ -23,24 +23,18 @@ def check_contract(transform, expected):
     assert fresh(transform) == transform
     assert hash(fresh(transform)) == hash(transform)
     assert len(repr(transform)) < 80
-    assert "library" in transform.explain()
+    is_ours = isinstance(transform, ws.HuggingFaceTokenizer)
+    assert ("kernel" if is_ours else "library") in transform.explain()
     with pytest.raises(TypeError, match="row 1"):
         transform.batch(["a", 7])
     with pytest.raises(ws.DataError, match="lone surrogate"):
         transform("a\ud83d")
 
 
-@pytest.mark.parametrize(
-    ("name", "module", "extra"),
-    [
-        ("SentencePieceTokenizer", "sentencepiece", "sentencepiece"),
-        ("HuggingFaceTokenizer", "tokenizers", "huggingface"),
-    ],
-)
-def test_a_missing_library_names_the_extra(monkeypatch, name, module, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ImportError, match=rf'pip install "wordspan\[{extra}\]"'):
-        getattr(ws, name)(SAMPLES / "english.txt")
+def test_a_missing_library_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentencepiece", None)
+    with pytest.raises(ImportError, match=r'pip install "wordspan\[sentencepiece\]"'):
+        ws.SentencePieceTokenizer(SAMPLES / "english.txt")
 
 
 def test_finding_a_tokenizer_json(here, monkeypatch):

@@ -46,7 +46,9 @@ def rows_to_try(request):
     points = [chr(point) for point in range(0, 0x110000, share) if not 0xD800 <= point < 0xE000]
     in_context = [f"a{c}1 {c}{c}'{c}" for c in points if ord(c) < 0x33500 or ord(c) % 99 == 0]
     lines = [line for name in ("en", "zh", "multi") for line in corpus(name)[::share]]
-    return ODD_ROWS + lines + [" ".join(in_context[n : n + 9]) for n in range(0, len(in_context), 9)]
+    return (
+        ODD_ROWS + lines + [" ".join(in_context[n : n + 9]) for n in range(0, len(in_context), 9)]
+    )
 
 
 @pytest.mark.parametrize("name", [*ON_THE_HUB, *CONVERTED])

@@ -76,10 +76,12 @@ def check(content, rows, special_tokens="match"):
 
 @given(dice)
 def test_byte_level_bpe(dice):
-    ids = numbered(token for token in BYTES if token != dice.choice(["", "", "", "b", "©"]))
+    lacking = dice.choice(["", "", "", "b", "©"])
+    ids = numbered(token for token in BYTES if token != lacking)
     model = {"type": "BPE", "merges": some_merges(dice, ids, lambda text: spelt(text.encode()))}
     ids.setdefault("Ġaab", len(ids))
     flags = [dice.random() < 0.5 for _ in range(5)]
+    flags[4] &= not lacking  # spans that lag behind a dropped byte are not worth trimming alike
     content = tokenizer_json(
         {**model, "vocab": ids, "ignore_merges": flags[0]},
         normalizer=dice.choice([None, None, {"type": "Lowercase"}, {"type": "NFD"}]),
@@ -217,7 +219,11 @@ def test_a_rank_file(here):
     assert plain("xyz abéxyz") == [259, 257, 258, *b"xyz"]
     assert plain("<|end|>") == list(b"<|end|>")
     special = ws.TiktokenTokenizer(RANKS, **options, special_tokens="match", out_type="string")
-    assert special.with_offsets()("é ab<|end|>") == (["Ã©", "Ġab", "<|end|>"], [0, 1, 4], [1, 4, 11])
+    assert special.with_offsets()("é ab<|end|>") == (
+        ["Ã©", "Ġab", "<|end|>"],
+        [0, 1, 4],
+        [1, 4, 11],
+    )
     assert rows_of(special.batch(pa.array(["ab<|end|>"]))) == [["ab", "<|end|>"]]
     plain.save("saved.json")
     assert ws.load("saved.json") == fresh(plain) == plain

@@ -5,9 +5,6 @@ from __future__ import annotations
 from array import array
 from functools import cached_property
 
-from wordspan.tokenizers.subwords.normalizers.reading import normalizer_from
-from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_from
-
 from wordspan.core.strings import RowScan
 from wordspan.kernels import native
 from wordspan.tokenizers.bert.cleaning import HubCleaning
@@ -15,7 +12,9 @@ from wordspan.tokenizers.bert.pieces import PREFIX_ROOM, cut_word
 from wordspan.tokenizers.bert.rules import rules_for
 from wordspan.tokenizers.subwords.encoders import Facts
 from wordspan.tokenizers.subwords.models import Model
+from wordspan.tokenizers.subwords.normalizers.reading import normalizer_from
 from wordspan.tokenizers.subwords.pipeline import Pipeline
+from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_from
 from wordspan.tokenizers.subwords.steps import Settings, Uncovered
 from wordspan.transforms.text import as_source
 

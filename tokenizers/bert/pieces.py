@@ -1,4 +1,4 @@
-"""What the three BERT tokenizers share: running a kernel that labels spans with tokens."""
+"""What the three tokenizers of MindSpore's BERT share: running a kernel that labels spans with tokens."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from wordspan.core.items import Item
 from wordspan.core.lazy import np
 from wordspan.core.plan import Cut, Plan, Request, kernel
 from wordspan.core.strings import Coded, Found, Mask, Strings, Texts, having
-from wordspan.core.tokenizer import cut_column, cutting_plan, python_path
+from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
 from wordspan.kernels import native
 from wordspan.transforms.text import as_source
@@ -53,9 +53,6 @@ class BertModel:
     def define(self, text: Item) -> Iterator[Item]:
         """The definition: the tokens, with their spans."""
         raise NotImplementedError
-
-    def obstacle(self) -> str | None:
-        """What keeps all text off the kernel, if anything does."""
 
     @cached_property
     def scanner(self) -> native.BertScanner | None:
@@ -103,8 +100,6 @@ class BertModel:
 
     def plan(self, tokenizer: Transform, request: Request) -> Plan:
         path = replace(kernel("BERT", self._column), redoes=self.redoes)
-        if obstacle := self.obstacle():
-            path = python_path(self.tokens, self._defined_cut, f"Python, row by row ({obstacle})")
         if not request.kernels or not self.scanner:
             tokens, cut = self.tokens, self._defined_cut
         else:

@@ -15,6 +15,7 @@ from wordspan.tokenizers.bert.vocab_folder import _post_processor as usual_post_
 from wordspan.tokenizers.hub import read_tokenizer_json
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, encoding_plan
+from wordspan.tokenizers.subwords.steps import Settings
 from wordspan.transforms.unicode_forms import Form
 from wordspan.transforms.vocabulary import Vocab
 
@@ -47,7 +48,7 @@ class PretrainedBert(BertTokenizer):
     @cached_property
     def __wordspan_encoder__(self) -> Encoder:
         ids = self.vocab.vocab()
-        usual = {
+        usual: Settings = {
             "special": [token for token, _, traits in self.added if "normalized" not in traits],
             "post_processor": usual_post_processor("[CLS]", "[SEP]", ids),
             "decoder": {"type": "WordPiece", "prefix": self.suffix_indicator, "cleanup": True},

@@ -74,7 +74,7 @@ class WordSegmenter(Tokenizer):
         added = [] if user_dict is None else user_entries(user_dict, reader)
         if isinstance(found := _model_from(model), WordSegmenter):
             added = [*(found.user_dict.entries if found.user_dict else ()), *added]
-            found, patterns = found.model, tuple(dict.fromkeys(found.keep_patterns + patterns))
+            patterns, found = tuple(dict.fromkeys(found.keep_patterns + patterns)), found.model
         counts = {word: frequency for word, frequency, _ in added}
         if deleted := [word for word, frequency in counts.items() if frequency == 0]:
             warn(

@@ -141,7 +141,7 @@ class Bpe(Model):
         for rank, (left, right) in enumerate(self.merges or ()):
             if left in place and right in place:
                 merges.extend((place[left], place[right], rank, place[left + right]))
-        # A word may be cut in advance only if the merges' tokens spell the text that they stand for.
+        # A word may be cut in advance only if no merge has a token that stands in for text.
         stand_ins = {
             place.get(token or "") for token in self._byte_tokens if not self.is_byte_level
         }

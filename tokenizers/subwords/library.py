@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from wordspan.core.errors import DataError, MissingExtraError, OptionError, keyword, show
+from wordspan.core.errors import DataError, OptionError, keyword, show
 from wordspan.core.lazy import np
 from wordspan.core.strings import Found, Mask, PythonScanner, Texts, offsets_from
 from wordspan.tokenizers.hub import import_extra
@@ -31,8 +31,6 @@ class LibraryEncoder(Encoder):
             loaded = library.Tokenizer.from_str(json.dumps({**plain, "model": model}))
             self.tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
             ids = {token: number for number, token in _tokens_by_id(self.tokenizer).items()}
-        except MissingExtraError:
-            raise
         except Exception as error:  # 0.2x raises plain Exception
             raise ValueError(f"tokenizers {self.version} cannot load it ({error})") from error
         if skips_special and not hasattr(self.tokenizer, "encode_special_tokens"):

@@ -38,7 +38,7 @@ class Pipeline(Encoder):
         normal = {self._normal(t.content): (number, t) for number, t in tokens if t.normalized}
         normal.pop("", None)
         self._raw, self._normalized = (AddedTokens(t, skips_special) for t in (raw, normal))
-        self.redoes = " or ".join(filter(None, [normalizer and normalizer.redoes, model.redoes]))
+        self.redoes = ", or ".join(s.redoes for s in (normalizer, model) if s and s.redoes)
 
     def describe(self) -> str:
         slow = self._pretokenizer.slow_path()

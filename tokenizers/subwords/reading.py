@@ -6,16 +6,15 @@ import json
 from collections.abc import Mapping
 from functools import lru_cache
 
-from wordspan.tokenizers.subwords.normalizers.reading import normalizer_from
-from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_from
-
 from wordspan.core.limits import MAX_WORD_CHARACTERS
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.bpe import Bpe
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts
 from wordspan.tokenizers.subwords.library import LibraryEncoder
 from wordspan.tokenizers.subwords.models import MAX_TOKENS, Model
+from wordspan.tokenizers.subwords.normalizers.reading import normalizer_from
 from wordspan.tokenizers.subwords.pipeline import Pipeline
+from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_from
 from wordspan.tokenizers.subwords.steps import Settings, Uncovered
 from wordspan.tokenizers.subwords.unigram import Unigram
 from wordspan.transforms.vocabulary import Vocab
@@ -55,7 +54,7 @@ def _pipeline(content: Settings, skips_special: bool) -> Encoder:
 
         return bert_pipeline(facts, content, skips_special)
     normalizer = normalizer_from(content.get("normalizer"))
-    pretokenizer = pretokenizer_from(content.get("pre_tokenizer"))
+    pretokenizer = pretokenizer_from(content.get("pre_tokenizer"), has_normalizer=bool(normalizer))
     if normalizer and '"prepend_scheme": "first"' in json.dumps(content.get("pre_tokenizer")):
         raise Uncovered("its Metaspace for the first word only, after a normalizer")
     read = _bpe if kind == "BPE" else _unigram

@@ -10,13 +10,14 @@ from collections.abc import Mapping
 from typing import Any, Protocol, TypeAlias
 
 from wordspan.core.columns import Column
+from wordspan.core.errors import OptionError
 from wordspan.core.items import Item
 from wordspan.core.strings import Mask
 
 Settings: TypeAlias = Mapping[str, Any]  # a section of the file, as JSON gave it
 
 
-class Uncovered(Exception):
+class Uncovered(OptionError):
     """We have no step for a part of the file. The message names it: "its normalizer Nmt"."""
 
 

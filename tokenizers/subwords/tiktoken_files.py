@@ -8,9 +8,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from wordspan.tokenizers.subwords.dialects import NAMED_PATTERNS, from_tiktoken
-from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_of_matches
-
 from wordspan.automata.patterns import checked_pattern
 from wordspan.core.errors import (
     DataError,
@@ -20,6 +17,7 @@ from wordspan.core.errors import (
     did_you_mean,
     option,
     show,
+    warn,
 )
 from wordspan.core.values import set_options
 from wordspan.files import streams
@@ -27,6 +25,7 @@ from wordspan.files.paths import StrPath, path_text
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.bpe import Bpe
 from wordspan.tokenizers.subwords.byte_level import spelt
+from wordspan.tokenizers.subwords.dialects import NAMED_PATTERNS, from_tiktoken
 from wordspan.tokenizers.subwords.encoders import (
     Encoder,
     Facts,
@@ -36,6 +35,7 @@ from wordspan.tokenizers.subwords.encoders import (
 )
 from wordspan.tokenizers.subwords.models import MAX_TOKENS
 from wordspan.tokenizers.subwords.pipeline import Pipeline
+from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_of_matches
 from wordspan.tokenizers.subwords.steps import Uncovered
 from wordspan.transforms.vocabulary import Vocab
 
@@ -101,7 +101,7 @@ class TiktokenTokenizer(ModelTokenizer):
                 f"{name}, {error}. Pass a file with a token in base64 and its rank on each line."
             ) from None
         except Uncovered as part:
-            raise OptionError(f"wordspan cannot follow {part}. Write that more plainly.") from None
+            raise OptionError(f"wordspan cannot take {part}. Leave it out.") from None
 
     @cached_property
     def __wordspan_encoder__(self) -> Encoder:
@@ -169,6 +169,10 @@ def _encoder(content: bytes, pattern: str, added: Added, skips_special: bool) ->
         {number: AddedToken(text, special=True) for text, number in added},
         decoder={"type": "ByteLevel"},
     )
-    words = pretokenizer_of_matches(from_tiktoken(NAMED_PATTERNS.get(pattern, pattern)))
+    try:
+        pattern = from_tiktoken(NAMED_PATTERNS.get(pattern, pattern))
+    except Uncovered as part:
+        warn(f"because of {part}, the pattern is read as regex reads it, and tiktoken may differ.")
+    words = pretokenizer_of_matches(pattern)
     model = Bpe(ranks, None, is_byte_level=True, ignore_merges=True)
     return Pipeline(facts, None, words, model, skips_special)

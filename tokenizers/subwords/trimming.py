@@ -28,7 +28,7 @@ class Trimmer:
         self._stripping = {n for n, t in encoder.facts.added.items() if t.lstrip or t.rstrip}
 
     def row(self, pieces: Pieces, text: str) -> Pieces:
-        starts, ends = [], []
+        starts, ends = list[int](), list[int]()
         for number, start, end in zip(*pieces, strict=True):
             token = text[start:end] if number in self._stripping else self._encoder.token_of[number]
             leading, trailing = _edge_spaces(token)

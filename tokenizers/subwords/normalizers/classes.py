@@ -1,5 +1,7 @@
 """Hugging Face's classes of characters, as tools/probe_hub_classes.py found them."""
 
+from __future__ import annotations
+
 import json
 import re
 from functools import cache, lru_cache

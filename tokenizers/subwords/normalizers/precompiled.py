@@ -35,7 +35,7 @@ _STAYS, _CHANGES, _DELETES, _REACHES = range(4)
 
 
 class Precompiled:
-    redoes = "that begin with a character that is dropped, or hold one of a few rare graphemes"
+    redoes = "that begins with a character that is dropped, or holds one of a few rare graphemes"
 
     def __init__(self, replacements: Mapping[str, str]) -> None:
         self._replacements = replacements

@@ -1,0 +1,110 @@
+"""One library's first and second pass over a corpus with a model's tokenizer, in a new process.
+
+It prints the seconds of loading and of both passes, and saves the rows' lengths and their ids.
+"""
+
+import json
+import sys
+import time
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+
+def from_lists(lists):
+    return list(map(len, lists)), np.fromiter(chain.from_iterable(lists), np.int64)
+
+
+def from_encodings(encodings):
+    return from_lists([encoding.ids for encoding in encodings])
+
+
+def wordspan(path, offsets=False):
+    import pyarrow as pa
+
+    import wordspan as ws
+
+    tokenizer = ws.HuggingFaceTokenizer(path, "int")
+    tokenizer = tokenizer.with_offsets() if offsets else tokenizer
+
+    def flat(result):
+        ids = result[0] if offsets else result
+        return pa.compute.list_value_length(ids), pa.compute.list_flatten(ids)
+
+    import pyarrow.compute
+
+    return pa.array, lambda column: tokenizer.batch(column, threads=1), flat
+
+
+def gigatoken(path):
+    import awkward
+    import gigatoken
+
+    tokenizer = gigatoken.Tokenizer(path)
+
+    def flat(ids):
+        return awkward.num(ids).to_numpy(), awkward.flatten(ids).to_numpy()
+
+    return awkward.Array, lambda lines: tokenizer.encode_batch(lines, parallel=False), flat
+
+
+def fastokens(path):
+    import fastokens
+
+    def flat(result):
+        return np.diff(np.frombuffer(result[1], np.int64)), np.frombuffer(result[0], np.uint32)
+
+    return list, fastokens.Tokenizer.from_file(path).encode_batch_flat, flat
+
+
+def tokie(path):
+    import tokie
+
+    tokenizer = tokie.Tokenizer.from_json(path)
+    return list, lambda lines: tokenizer.encode_batch_flat(lines, False), lambda pair: pair[::-1]
+
+
+def tokenizers(path):
+    import tokenizers
+
+    tokenizer = tokenizers.Tokenizer.from_file(path)
+    tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    return (
+        list,
+        lambda lines: tokenizer.encode_batch(lines, add_special_tokens=False),
+        from_encodings,
+    )
+
+
+def sentencepiece(path):
+    """XLM-R's ids are this model's plus one, but for the unknown token."""
+    import sentencepiece
+
+    model = sentencepiece.SentencePieceProcessor(model_file=path)
+
+    def flat(lists):
+        lengths, ids = from_lists(lists)
+        return lengths, np.where(ids == 0, 3, ids + 1)
+
+    return list, lambda lines: model.encode(lines, num_threads=1), flat
+
+
+def main(library, model, corpus, output):
+    lines = Path(corpus).read_bytes().decode().removesuffix("\n").split("\n")
+    start = time.perf_counter()
+    name, _, option = library.partition("+")
+    convert, encode, flat = globals()[name](model, *filter(None, [option]))
+    encode(convert(["é 1 ，"]))  # some tables are built on first use
+    seconds, texts = [time.perf_counter() - start], convert(lines)
+    for _ in range(2):
+        result = None
+        start = time.perf_counter()
+        result = encode(texts)
+        seconds.append(time.perf_counter() - start)
+    np.savez(output, *(np.asarray(part).astype(np.int64) for part in flat(result)))
+    print(json.dumps(seconds))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
