@@ -13,6 +13,7 @@ GROUPS = [
     "chinese",
     "segmenter",
     "ids",
+    "model_inputs",
     "chains",
     "files",
     "batches",

@@ -1,5 +1,6 @@
 """An instance of every transform. Each one runs through ``test_contract.py``."""
 
+import json
 from dataclasses import dataclass
 
 import wordspan as ws
@@ -31,6 +32,25 @@ VOCAB = ws.Vocab.from_list(
 )
 VECTORS = ws.Vectors(["the", "我", "a", ""], [[0.1, 2], [3, -4], [5, 6], [7, 8]])
 BERT = ws.BertTokenizer(VOCAB, lower_case=True)
+MODEL_FILE = {
+    "added_tokens": [
+        {"id": len(VOCAB) + number, "content": content, "special": True, "normalized": False}
+        | dict.fromkeys(["single_word", "lstrip", "rstrip"], False)
+        for number, content in enumerate(["[SEP]", "[PAD]"])
+    ],
+    "normalizer": {"type": "BertNormalizer", "strip_accents": None}
+    | dict.fromkeys(["clean_text", "handle_chinese_chars", "lowercase"], True),
+    "pre_tokenizer": {"type": "BertPreTokenizer"},
+    "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", len(VOCAB)]},
+    "model": {
+        "type": "WordPiece",
+        "vocab": VOCAB.vocab(),
+        "unk_token": "[UNK]",
+        "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 100,
+    },
+}
+MODEL = ws.HuggingFaceTokenizer(json.dumps(MODEL_FILE))
 
 # Their tokens are slices of the text.
 SLICING = [
@@ -124,5 +144,6 @@ ON_TOKENS = [
     ws.StopWords(["the", "a", "", "的"]),
     ws.DropTokens("space", "punctuation"),
     ws.DropTokens("digits", "symbols", min_length=2, pattern="a.*"),
+    ws.ModelInputs(MODEL, max_length=5, overlap=1, pad=True, words=True),
 ]
 ON_PAIRS = [ws.TruncateSequencePair(3)]

@@ -42,6 +42,7 @@ class Facts(NamedTuple):
     added: Mapping[int, AddedToken]
     post_processor: Settings | None = None
     decoder: Settings | None = None
+    padding: Settings | None = None
 
 
 class Encoder:

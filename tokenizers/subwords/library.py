@@ -45,7 +45,8 @@ class LibraryEncoder(Encoder):
         entries = [AddedToken.from_json(entry) for entry in content.get("added_tokens") or ()]
         added = {ids[token.content]: token for token in entries if token.content in ids}
         vocab = Vocab(ids, ids.values())
-        super().__init__(Facts(vocab, added, content.get("post_processor"), content.get("decoder")))
+        sections = map(content.get, ("post_processor", "decoder", "padding"))
+        super().__init__(Facts(vocab, added, *sections))
 
     def describe(self) -> str:
         call = "in its own batches" if hasattr(self.tokenizer, "encode_batch") else "row by row"

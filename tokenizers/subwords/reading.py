@@ -76,7 +76,7 @@ def _facts(content: Settings, model_ids: Mapping[str, int], size: int) -> Facts:
     if not numbers or numbers[-1] >= MAX_TOKENS:
         raise Uncovered("the size of its vocabulary")
     vocab = Vocab(sorted(ids, key=ids.__getitem__), numbers)
-    return Facts(vocab, added, content.get("post_processor"), content.get("decoder"))
+    return Facts(vocab, added, *map(content.get, ("post_processor", "decoder", "padding")))
 
 
 def _bpe(settings: Settings, is_byte_level: bool) -> Model:

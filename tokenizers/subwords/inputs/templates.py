@@ -1,0 +1,120 @@
+"""What a model's file puts around its texts: special tokens, type ids and padding."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wordspan.core.errors import DataError, OptionError, keyword, show, warn
+from wordspan.tokenizers.subwords.encoders import Facts
+from wordspan.tokenizers.subwords.steps import Settings
+
+NO_TEXT = -1  # the word id and the sequence id of special tokens and of padding
+
+_PAD = re.compile(r"[<\[]\|?(pad|padding|finetune_right_pad_id)\|?[>\]]", re.IGNORECASE)
+_ENDS_OF_TEXT = ["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>", "[EOS]", "[SEP]"]
+_FIX = "Correct the post_processor in the tokenizer.json."
+
+
+class Special(NamedTuple):
+    ids: list[int]
+    type_id: int = 0
+
+
+class Slot(NamedTuple):
+    """The place of text 0 or of text 1."""
+
+    text: int
+    type_id: int
+    later_type_id: int  # Hugging Face gives a template's type id to a text's first window alone
+    # How many trimmers take its first token for the first. None is all. Those that run after
+    # BERT's or RoBERTa's post-processor find a special token before it.
+    opens: int | None = None
+
+
+Template = list[Special | Slot]
+
+
+class Padding(NamedTuple):
+    id: int
+    type_id: int = 0
+    is_left: bool = False
+
+
+def template_of(facts: Facts, texts: int) -> Template:
+    """For a row of one text, or of two."""
+    found, trimmers = [], 0
+    try:
+        for step in _steps(facts.post_processor):
+            trimmers += bool(step.get("trim_offsets"))
+            if step["type"] != "ByteLevel":
+                found.append(_template(step, texts, trimmers))
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise DataError(f"the post-processor cannot be read ({error!r}). {_FIX}") from error
+    if len(found) > 1:
+        raise DataError(f"{len(found)} post-processors add special tokens; only one may. {_FIX}")
+    template: Template = found[0] if found else [Slot(n, n, n) for n in range(texts)]
+    if sorted(part.text for part in template if isinstance(part, Slot)) != list(range(texts)):
+        raise DataError(f"the template for {texts} text(s) must hold each exactly once. {_FIX}")
+    return template
+
+
+def special_count(template: Template) -> int:
+    return sum(len(part.ids) for part in template if isinstance(part, Special))
+
+
+def _steps(step: Settings | None) -> Iterator[Settings]:
+    if step and step["type"] == "Sequence":
+        for inner in step["processors"]:
+            yield from _steps(inner)
+    elif step:
+        yield step
+
+
+def _template(step: Settings, texts: int, trimmers: int) -> Template:
+    if step["type"] == "TemplateProcessing":
+        parts = step["single" if texts == 1 else "pair"]
+        return [_part(part, step["special_tokens"]) for part in parts]
+    if step["type"] not in ("BertProcessing", "RobertaProcessing"):
+        raise ValueError(f"unknown type {show(step['type'])}")
+    opening, closing = (Special([int(step[name][1])]) for name in ("cls", "sep"))
+    first: Template = [opening, Slot(0, 0, 0, trimmers), closing]
+    if texts == 1:
+        return first
+    if step["type"] == "BertProcessing":
+        return [*first, Slot(1, 1, 1), Special(closing.ids, 1)]
+    return [*first, closing, Slot(1, 0, 0, trimmers), closing]
+
+
+def _part(part: Settings, special_tokens: Settings) -> Special | Slot:
+    if slot := part.get("Sequence"):
+        text = {"A": 0, "B": 1}[slot["id"]]
+        return Slot(text, int(slot["type_id"]), text)
+    token = part["SpecialToken"]
+    return Special(list(map(int, special_tokens[token["id"]]["ids"])), int(token["type_id"]))
+
+
+def padding_of(facts: Facts) -> Padding:
+    """Gives a notice if the model has no pad token, so that another must serve."""
+    if section := facts.padding:
+        try:
+            is_left = {"Left": True, "Right": False}[section["direction"]]
+            return Padding(int(section["pad_id"]), int(section["pad_type_id"]), is_left)
+        except (LookupError, TypeError, ValueError) as error:
+            raise DataError(
+                f"the padding section cannot be read ({error!r}). Correct it in the tokenizer.json."
+            ) from error
+    ids = {token.content: number for number, token in facts.added.items()}
+    if name := next(filter(_PAD.fullmatch, ids), None):
+        return Padding(ids[name])
+    if name := next((name for name in _ENDS_OF_TEXT if name in ids), None):
+        warn(
+            f"the tokenizer has no pad token, so ModelInputs pads with {name!r} (id {ids[name]}), "
+            "which attention_mask hides. For another, add a token '<pad>' to the tokenizer."
+        )
+        return Padding(ids[name])
+    raise OptionError(
+        keyword("pad", True) + " needs a pad token or an end-of-text token, and the tokenizer has "
+        "neither. Add a token '<pad>' to its added_tokens, or pass " + keyword("pad", False) + "."
+    )
