@@ -117,7 +117,8 @@ def column_inputs(layout: Layout, columns: Columns) -> Columns:
         numbers = [part.text if isinstance(part, Slot) else NO_TEXT for part in parts]
         outputs["sequence_ids"] = segments.repeated(numbers)
 
-    edges, results = segments.edges[:: len(parts)].copy(), []
+    edges = segments.edges[:: len(parts)].copy()
+    results: list[Column] = []
     for name in output_names(layout.words, layout.unit):
         lists = Lists(edges, Column(outputs[name]))
         if layout.windowing.overlap is not None:
@@ -137,7 +138,10 @@ def _encoded(layout: Layout, column: Column) -> _Text:
 def _offsets(layout: Layout, texts: Sequence[_Text], segments: _Segments) -> list[Array]:
     spans = [_positions(layout, t.words, _trimmed(layout, t.found, t.words, 0)) for t in texts]
     sides = [segments.copied(side, lambda ids: [0] * len(ids)) for side in zip(*spans, strict=True)]
-    for at, part in enumerate(segments.parts if layout.trimmers else ()):
+    if not layout.trimmers:
+        return sides
+    sides = [np.require(side, requirements="W") for side in sides]
+    for at, part in enumerate(segments.parts):
         if isinstance(part, Slot):
             filled = np.flatnonzero(segments.counts[:, at])
             firsts, choices = np.unique(segments.firsts[filled, at], return_inverse=True)

@@ -25,7 +25,7 @@ from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request
 from wordspan.core.rows import Cell, name_of
 from wordspan.core.transform import Transform, WithOffsets
 from wordspan.core.values import set_options
-from wordspan.tokenizers.subwords.encoders import Encoder, HasEncoder
+from wordspan.tokenizers.subwords.encoders import Encoder
 from wordspan.tokenizers.subwords.inputs.layout import Layout, output_names
 from wordspan.tokenizers.subwords.inputs.rows import row_inputs
 from wordspan.tokenizers.subwords.inputs.templates import (
@@ -199,7 +199,7 @@ class ModelInputsWithOffsets(WithOffsets):
 
 
 def _encoder_of(tokenizer: object) -> Encoder:
-    encoder = tokenizer.__wordspan_encoder__ if isinstance(tokenizer, HasEncoder) else None
+    encoder = getattr(tokenizer, "__wordspan_encoder__", None)
     if not isinstance(encoder, Encoder):
         given = f"this {name_of(tokenizer)}" if callable(tokenizer) else show(tokenizer)
         raise InputTypeError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from wordspan.core.alignment import byte_edges
@@ -96,7 +97,8 @@ def _window(layout: Layout, texts: list[_Text], spans: Sequence[Span]) -> list[l
         missing = (layout.windowing.max_length or 0) - sum(len(p["input_ids"]) for p in parts)
         filler = _added(Special([padding.id] * missing, padding.type_id), mask=0)
         parts.insert(0 if padding.is_left else len(parts), filler)
-    return [sum((p[name] for p in parts), []) for name in output_names(layout.words, layout.unit)]
+    names = output_names(layout.words, layout.unit)
+    return [list(chain.from_iterable(part[name] for part in parts)) for name in names]
 
 
 def _added(special: Special, mask: int) -> Fields:
