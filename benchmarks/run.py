@@ -14,6 +14,7 @@ GROUPS = [
     "segmenter",
     "ids",
     "subwords",
+    "model_inputs",
     "chains",
     "files",
     "batches",
