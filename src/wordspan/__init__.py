@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
     from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
     from wordspan.tokenizers.space import simple_space_split as simple_space_split
+    from wordspan.tokenizers.subwords.decoding import Decode as Decode
     from wordspan.tokenizers.subwords.tiktoken_files import TiktokenTokenizer as TiktokenTokenizer
     from wordspan.transforms.counting import count_tokens as count_tokens
     from wordspan.transforms.filters import DropTokens as DropTokens
@@ -103,6 +104,7 @@ _PUBLIC = {
     "tokenizers.segmenting.tokenizer": "WordSegmenter",
     "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
     "tokenizers.adapters": "HuggingFaceTokenizer SentencePieceTokenizer",
+    "tokenizers.subwords.decoding": "Decode",
     "tokenizers.subwords.tiktoken_files": "TiktokenTokenizer",
     "files.pipelines": "load",
     "tokenizers.bert.basic": "BasicTokenizer",
