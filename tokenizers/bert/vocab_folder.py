@@ -13,6 +13,8 @@ _READER = WordReader("utf-8", has_options=False)
 # Other models have a vocab.txt too, and cut text by other rules.
 _FAMILIES = ("bert", "convbert", "distilbert", "electra", "layoutlm", "mobilebert", "squeezebert")
 _SPECIAL_TOKENS = {f"{n}_token": f"[{n.upper()}]" for n in ("unk", "sep", "pad", "cls", "mask")}
+_CONFIGURATIONS = ("tokenizer_config.json", "config.json")  # either tells whose vocabulary it is
+SETTINGS_FILES = (*_CONFIGURATIONS, "special_tokens_map.json", "added_tokens.json")
 _TRAITS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 
 Json = dict[str, Any]
@@ -20,7 +22,8 @@ Json = dict[str, Any]
 
 def is_vocab_folder(path: str) -> bool:
     names = set(os.listdir(path)) if os.path.isdir(path) else set()
-    return "tokenizer.json" not in names and {"vocab.txt", "tokenizer_config.json"} <= names
+    is_configured = not names.isdisjoint(_CONFIGURATIONS)
+    return "tokenizer.json" not in names and "vocab.txt" in names and is_configured
 
 
 def as_tokenizer_json(folder: str) -> str:
@@ -33,7 +36,7 @@ def as_tokenizer_json(folder: str) -> str:
         if "do_lower_case" not in settings:
             warn(
                 f"{folder} does not say whether the model is cased, so text is lower-cased. Set "
-                '"do_lower_case" in its tokenizer_config.json.'
+                '"do_lower_case" in a tokenizer_config.json there.'
             )
         specials = {key: settings.get(key) or token for key, token in _SPECIAL_TOKENS.items()}
         more = settings.get("additional_special_tokens") or []
