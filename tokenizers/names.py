@@ -37,6 +37,7 @@ TokenizerName = Literal[
     "bert",
     "sentencepiece",
     "huggingface",
+    "tiktoken",
 ]
 
 
@@ -142,6 +143,34 @@ def _is_vocabulary(model: str) -> bool:
     return not model.endswith(".json") or b'"wordspan-vocab"' in head
 
 
+def _tiktoken_from_flags(
+    path: str,
+    pattern: str,
+    added_tokens: Sequence[tuple[str, int]] = (),
+    special_tokens: Literal["match", "text"] = "text",
+) -> "Transform":
+    ids: dict[str, int] = {}
+    for text, number in added_tokens:
+        if ids.setdefault(text, number) != number:
+            raise OptionError(option("added_tokens") + f" gives {text!r} two ids; pass one.")
+    # On the command line, every tokenizer gives tokens until ids are asked for.
+    return wordspan.TiktokenTokenizer(
+        path, pattern=pattern, added_tokens=ids, out_type="string", special_tokens=special_tokens
+    )
+
+
+def _text_and_id(typed: str) -> tuple[str, int]:
+    text, _, number = typed.rpartition("=")
+    if not text or not number.isdecimal():
+        raise ValueError(f"{typed!r} is not TEXT=ID, such as '<|endoftext|>=50256'.")
+    return text, int(number)
+
+
+def _special_tokens_flag(default: str) -> Flag:
+    help = f"whether their spelling in the input gives them (default: {default})"
+    return Flag("--special-tokens", "special_tokens", help, "match|text")
+
+
 def _model_flag(option: str, help: str) -> Flag:
     return Flag("--model", option, help, "NAME_OR_PATH", is_required=True)
 
@@ -223,7 +252,33 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
     "sentencepiece": Declaration("SentencePieceTokenizer", [_model_flag("model", "a .model file")]),
     "huggingface": Declaration(
         "HuggingFaceTokenizer",
-        [_model_flag("name_or_path", "a hub name, a tokenizer.json or its folder")],
+        [
+            _model_flag("name_or_path", "a hub name, a tokenizer.json or its folder"),
+            _special_tokens_flag("match"),
+        ],
+    ),
+    "tiktoken": Declaration(
+        "TiktokenTokenizer",
+        [
+            _model_flag("path", "a .tiktoken rank file"),
+            Flag(
+                "--pattern",
+                "pattern",
+                "gpt2, cl100k, o200k or a pattern",
+                "REGEX",
+                is_required=True,
+            ),
+            Flag(
+                "--added-token",
+                "added_tokens",
+                "a special token",
+                "TEXT=ID",
+                parse=_text_and_id,
+                repeats=True,
+            ),
+            _special_tokens_flag("text"),
+        ],
+        from_flags=_tiktoken_from_flags,
     ),
 }
 

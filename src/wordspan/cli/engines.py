@@ -56,8 +56,11 @@ def transformed(flags: Flags, build: Build, format: str) -> Iterator["Batches"]:
         yield build(as_dataset(batches), column=column)._node.batches(run)
 
 
-def transform_each(flags: Flags, build: Build, folder: str, format: str) -> None:
-    """Each input gives a file in the folder, written by the thread or the worker that read it."""
+def transform_each(flags: Flags, build: Build, folder: str, format: str, is_alone: bool) -> None:
+    """Each input gives a file in the folder, written by the thread or the worker that read it.
+
+    ``is_alone`` says that ``build`` keeps no column of the input, so only the text is read.
+    """
     from wordspan.core.parallel import thread_count
     from wordspan.dataset.copies import Copy, copy_on_threads
 
@@ -69,7 +72,7 @@ def transform_each(flags: Flags, build: Build, folder: str, format: str) -> None
         say(f"note: {wanted.count(False):,} of {len(wanted):,} outputs exist, and are kept.")
     if not any(wanted):
         return
-    files, column, run, _ = open_input(flags, None, format, inputs)
+    files, column, run, _ = open_input(flags, None, "text" if is_alone else format, inputs)
     # Threads that the files leave over go to the work inside each file.
     threads = 1 if is_on_ray else thread_count(flags["threads"])
     within = max(threads // sum(wanted), 1)

@@ -90,7 +90,7 @@ def build_token_pipeline(flags: Flags) -> "Transform":
     if flags["pipeline"] is not None and outputs_of(pipeline, TEXT) not in (None, (TOKENS,)):
         raise OptionError(
             f"the pipeline {flags['pipeline']!r} gives something other than tokens, such as ids; "
-            "save one without --vocab."
+            "save one without --vocab or --ids."
         )
     return pipeline
 

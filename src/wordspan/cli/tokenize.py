@@ -7,20 +7,21 @@ import click
 
 import wordspan
 from wordspan.cli.engines import engine_flags, transform_each, transformed
-from wordspan.cli.flags import Flags, OptionFlag
+from wordspan.cli.flags import Flags, OptionFlag, given
 from wordspan.cli.folders import common_format, output_folder, outside
+from wordspan.cli.ids import gives_ids, id_flags, with_ids
 from wordspan.cli.inputs import input_flags, paths_of
 from wordspan.cli.outputs import output_flags, output_format, write_rows
 from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_flags, save_if_asked
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
+from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.core.transform import outputs_of
 from wordspan.files.options import NUMBER_FORMATS
 
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
 
-_USUAL_UNKNOWN_TOKENS = ("<unk>", "[UNK]")
 # By the number of outputs.
 _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "ends"]}
 
@@ -28,11 +29,17 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
 @click.command()
 @input_flags
 @pipeline_flags
-@click.option("--vocab", metavar="FILE", help="Give ids from this vocabulary, not tokens.")
+@id_flags
+@click.option("--length", is_flag=True, help="Give each row's number of tokens.")
 @click.option(
-    "--unknown-token",
-    metavar="TOKEN",
-    help="Stands in for tokens that --vocab lacks. Default: <unk> or [UNK], if it has one.",
+    "--pack",
+    type=click.IntRange(1, MAX_ROW_ITEMS),
+    metavar="N",
+    help="Join all ids, and cut them into rows of N. A shorter last row is dropped, with a note.",
+)
+@click.option("--separator", metavar="TOKEN", help="With --pack, follows each input row.")
+@click.option(
+    "--separator-id", type=click.IntRange(0, 2**31 - 1), metavar="ID", help="The same, by its id."
 )
 @click.option("--offsets", is_flag=True, help="Add starts and ends; as text, token/start/end.")
 @click.option("--offset-unit", type=click.Choice(["char", "byte"]), help="Default: char.")
@@ -45,7 +52,7 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
     cls=OptionFlag,
     sets=["output_columns"],
     metavar="NAME",
-    help="Default: tokens, or ids with --vocab.",
+    help="Default: tokens, ids or length.",
 )
 @engine_flags
 def tokenize(**flags: Any) -> None:
@@ -62,48 +69,64 @@ def tokenize(**flags: Any) -> None:
       wordspan tokenize book.txt -t word --lower --drop punctuation --offsets -f jsonl
       wordspan tokenize reviews.csv -t jieba --vocab vocab.json -o ids.parquet
       wordspan tokenize corpus/ -c text -f parquet -o tokens/ --skip-existing
+      wordspan tokenize corpus/ -t huggingface --model gpt2/ --ids --pack 1024 -o train.npy
     """
     if folder := output_folder(flags):
         format = flags["format"] or common_format(outside(folder, paths_of(flags)))
     else:
         format = output_format(flags)
     is_text = format == "text"
-    steps = _with_lookup(build_pipeline(flags), flags)
+    steps = with_ids(build_pipeline(flags), flags)
+    _check_length_and_pack(steps, flags, format)
     pipeline = _with_annotations(steps, flags)
     names = _output_names(pipeline, flags)
     if format in NUMBER_FORMATS:
         _check_gives_numbers(pipeline, format)
+    packing = None
+    if flags["pack"]:
+        from wordspan.cli.packing import pack_file, packing_of  # they need pyarrow
+
+        packing = packing_of(flags, steps, names[0])
     save_if_asked(flags, steps)
     if is_text and len(names) > 1:
         pipeline = wordspan.Compose([pipeline, _attach])
     explain_if_asked(flags, pipeline)
-    is_alone = is_text or format in NUMBER_FORMATS
+    is_alone = is_text or format in NUMBER_FORMATS or packing is not None
     build = partial(
         _map_column, pipeline=pipeline, names=None if is_alone else names, threads=flags["threads"]
     )
     if folder:
-        return transform_each(flags, build, folder, format)
-    with transformed(flags, build, format) as batches:
-        write_rows(flags, batches)
+        build = partial(pack_file, build=build, packing=packing) if packing else build
+        return transform_each(flags, build, folder, format, is_alone)
+    with transformed(flags, build, "text" if is_alone else format) as batches:
+        # Packing comes after the engine, so that a row can go on from one file into the next.
+        write_rows(flags, packing.rows(batches) if packing else batches)
 
 
-def _with_lookup(pipeline: "Transform", flags: Flags) -> "Transform":
-    unknown = flags["unknown_token"]
-    if flags["vocab"] is None:
-        if unknown is not None:
-            raise OptionError("--unknown-token names a token of a vocabulary; add --vocab.")
-        return pipeline
-    if _gives_ids(pipeline):
-        raise OptionError(f"the pipeline {flags['pipeline']!r} gives ids; leave out --vocab.")
-    vocab = wordspan.Vocab.from_file(flags["vocab"])
-    if unknown is None:
-        unknown = next((token for token in _USUAL_UNKNOWN_TOKENS if token in vocab), None)
-    return wordspan.Compose([pipeline, wordspan.Lookup(vocab, unknown_token=unknown)])
+def _check_length_and_pack(steps: "Transform", flags: Flags, format: str) -> None:
+    if not flags["pack"] and given(flags, "separator", "separator_id"):
+        raise OptionError("a separator stands between the rows that are packed; add --pack N.")
+    chosen = [f"--{name}" for name in ("length", "pack", "offsets", "tags") if flags[name]]
+    if not flags["length"] and not flags["pack"]:
+        return
+    if len(chosen) > 1:
+        raise OptionError(f"{' and '.join(chosen)} ask for different outputs; pass one of them.")
+    if [kind.depth for kind in outputs_of(steps, TEXT) or ()] not in ([], [1]):
+        raise OptionError(
+            f"{chosen[0]} needs one flat list for each row, which the pipeline "
+            f"{flags['pipeline']!r} does not give. Save one that ends with tokens or ids."
+        )
+    if flags["pack"] and not gives_ids(steps):
+        raise OptionError("--pack joins ids, not tokens; add --vocab, or --ids for a model's own.")
+    if flags["length"] and format in NUMBER_FORMATS:
+        raise OptionError(f"{format} holds lists of ids; for --length, write text or a table.")
 
 
 def _with_annotations(pipeline: "Transform", flags: Flags) -> "Transform":
     if flags["offset_unit"] and not flags["offsets"]:
         raise OptionError("--offset-unit says how offsets count; add --offsets.")
+    if flags["length"]:
+        return wordspan.Compose([pipeline, wordspan.Length()])
     if flags["tags"]:
         if flags["offsets"] or not isinstance(pipeline, wordspan.JiebaTokenizer):
             raise OptionError("--tags is for -t jieba, with no further steps and no --offsets.")
@@ -111,21 +134,17 @@ def _with_annotations(pipeline: "Transform", flags: Flags) -> "Transform":
     return pipeline.with_offsets(flags["offset_unit"] or "char") if flags["offsets"] else pipeline
 
 
-def _gives_ids(pipeline: "Transform") -> bool:
-    kinds = outputs_of(pipeline, TEXT)
-    return kinds is not None and "int" in (kinds[0].item or "")
-
-
 def _check_gives_numbers(pipeline: "Transform", format: str) -> None:
     kinds = outputs_of(pipeline, TEXT) or ()
     if len(kinds) > 1:
         raise OptionError(f"{format} holds only ids; for offsets or tags, write parquet or jsonl.")
     if kinds and kinds[0].item == "string":
-        raise OptionError(f"{format} holds ids, not tokens; add --vocab.")
+        raise OptionError(f"{format} holds ids, not tokens; add --vocab, or --ids for a model's.")
 
 
 def _output_names(pipeline: "Transform", flags: Flags) -> list[str]:
-    first = flags["output_column"] or ("ids" if _gives_ids(pipeline) else "tokens")
+    usual = "length" if flags["length"] else "ids" if gives_ids(pipeline) else "tokens"
+    first = flags["output_column"] or usual
     return [first, *_ADDED_COLUMNS.get(len(outputs_of(pipeline, TEXT) or ()), [])]
 
 
