@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 from wordspan.core.errors import DataError, show
 from wordspan.tokenizers.hub import import_extra
@@ -26,7 +26,8 @@ _CLEANUPS = [
 ]
 
 
-class Respell(NamedTuple):
+@dataclass(frozen=True)
+class Respell:
     """A decoder that looks at one token, and at whether it is its row's first."""
 
     spell: Callable[[str, bool], str]
@@ -35,7 +36,8 @@ class Respell(NamedTuple):
         return [self.spell(token, not place) for place, token in enumerate(tokens)]
 
 
-class Strip(NamedTuple):
+@dataclass(frozen=True)
+class Strip:
     """Takes a character from a token's edges, at most ``start`` and ``stop`` times."""
 
     content: str

@@ -30,7 +30,8 @@ def visible(token: str, limit: int | None = None) -> str:
 
 
 def say(message: str) -> None:
-    print(f"wordspan: {printable(message)}", file=sys.stderr)
+    # One write, so that the notes of two threads do not share a line.
+    print(f"wordspan: {printable(message)}\n", end="", file=sys.stderr)
 
 
 class _Screen(io.RawIOBase):
