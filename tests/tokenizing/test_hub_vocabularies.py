@@ -36,7 +36,7 @@ def serve(here, monkeypatch):
 @pytest.mark.parametrize("is_offline", [False, True])
 def test_by_hub_name(serve, is_offline):
     serve(FILES, is_offline)
-    assert ws.BertTokenizer.from_pretrained("owner/model")("Tides") == ["Tide", "##s"]
+    assert ws.BertTokenizer.from_pretrained("owner/model").reference("Tides") == ["Tide", "##s"]
 
 
 @pytest.mark.parametrize("is_offline", [False, True])
@@ -57,7 +57,7 @@ def test_a_folder_with_only_the_models_configuration(here):
     (here / "vocab.txt").write_text(VOCAB)
     (here / "config.json").write_text('{"model_type": "distilbert"}')
     with pytest.warns(ws.WordspanWarning, match="whether the model is cased"):
-        assert ws.BertTokenizer.from_pretrained(here)("Tides") == ["tide", "##s"]
+        assert ws.BertTokenizer.from_pretrained(here).reference("Tides") == ["tide", "##s"]
     (here / "config.json").write_text('{"model_type": "esm"}')
     with pytest.raises(ws.WordspanError, match="not BERT's usual rules"):
         ws.BertTokenizer.from_pretrained(here)
