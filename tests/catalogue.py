@@ -1,6 +1,7 @@
 """An instance of every transform. Each one runs through ``test_contract.py``."""
 
 import json
+from base64 import b64encode
 from dataclasses import dataclass
 
 import wordspan as ws
@@ -51,6 +52,23 @@ MODEL_FILE = {
     },
 }
 MODEL = ws.HuggingFaceTokenizer(json.dumps(MODEL_FILE))
+_PIECES = [[piece, -1.0 - len(piece) % 2] for piece in ["?", "▁", *"abe我的1.", "▁the", "北京"]]
+_UNIGRAM = {
+    "normalizer": {"type": "NFKC"},
+    "pre_tokenizer": {"type": "Metaspace", "replacement": "▁"},
+    "model": {"type": "Unigram", "unk_id": 0, "vocab": _PIECES},
+}
+_RANKS = [*(bytes([byte]) for byte in range(256)), b"th", b" a", "我".encode()[:2]]
+MODELS = [
+    ws.TiktokenTokenizer(
+        b"".join(b"%s %d\n" % (b64encode(token), rank) for rank, token in enumerate(_RANKS)),
+        pattern="gpt2",
+        added_tokens={"[CLS]": 300},
+        special_tokens="match",
+    ),
+    ws.HuggingFaceTokenizer(json.dumps(_UNIGRAM)),
+    MODEL,
+]
 
 # Their tokens are slices of the text.
 SLICING = [
@@ -89,6 +107,8 @@ ON_TEXT = [
     BERT,
     ws.Compose([BERT, ws.StopWords(["[UNK]"]), ws.Lookup(VOCAB)]).with_offsets(),
     ws.Compose([ws.WhitespaceTokenizer(), ws.WordpieceTokenizer(VOCAB)]).with_offsets(),
+    *MODELS[:2],
+    ws.Compose([MODELS[0], ws.Decode(MODELS[0])]),
     ws.Lowercase(),
     ws.CaseFold(),
     ws.NormalizeUTF8(),

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import BERT, VECTORS, VOCAB, Chunks
+from catalogue import BERT, MODELS, VECTORS, VOCAB, Chunks
 from support import rows_of, texts
 from wordspan.core import limits
 from wordspan.core.rows import as_outputs, name_of
@@ -44,6 +44,7 @@ TOKENIZERS = [
     ws.RegexTokenizer(pattern=r"(.)\1*"),
     ws.BasicTokenizer(normalization_form="NFKC"),
     BERT,
+    *MODELS,
     Chunks(3),
 ]
 ON_LISTS = [
@@ -68,6 +69,7 @@ ON_LISTS = [
     ws.PadEnd([3, None]),
     ws.PadEnd([2, 3], "-"),
     ws.PadEnd([2, None, 2]),
+    ws.Decode(MODELS[0]),
     ws.Flatten(),
     ws.Length(),
     ws.Join(),

@@ -49,7 +49,7 @@ def test_every_public_transform_is_in_the_catalogue():
     public = [getattr(ws, name) for name in ws.__all__]
     classes = {c for c in public if isinstance(c, type) and issubclass(c, ws.Transform)}
     # These need a model or a special input, and meet the contract in their own files.
-    apart = {"ToNumber", "OneHot", "SentencePieceTokenizer", "HuggingFaceTokenizer"}
+    apart = {"ToNumber", "OneHot", "SentencePieceTokenizer", "Decode"}
     apart |= {"Transform", "Tokenizer", "Flatten"}
     assert {c.__name__ for c in classes - set(map(type, ALL))} == apart
 

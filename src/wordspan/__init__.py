@@ -52,8 +52,8 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
     from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
     from wordspan.tokenizers.space import simple_space_split as simple_space_split
-    from wordspan.tokenizers.subwords.inputs.model_inputs import ModelInputs as ModelInputs
     from wordspan.tokenizers.subwords.decoding import Decode as Decode
+    from wordspan.tokenizers.subwords.inputs.model_inputs import ModelInputs as ModelInputs
     from wordspan.tokenizers.subwords.tiktoken_files import TiktokenTokenizer as TiktokenTokenizer
     from wordspan.transforms.counting import count_tokens as count_tokens
     from wordspan.transforms.filters import DropTokens as DropTokens

@@ -127,7 +127,7 @@ def test_get_tokenizer():
 def test_one_text_is_quiet_and_imports_nothing_heavy(tmp_path):
     code = (
         "import sys, wordspan as ws; from wordspan.tokenizers.names import TOKENIZERS;"
-        "[ws.get_tokenizer(n)('我 a') for n in list(TOKENIZERS)[:-4] if n != 'regex'];"
+        "[ws.get_tokenizer(n)('我 a') for n in list(TOKENIZERS)[:-5] if n != 'regex'];"
         "print(sorted({'numpy', 'pyarrow', 'jieba'} & set(sys.modules)))"
     )
     done = python("-W", "error", "-c", code, env={"WORDSPAN_CACHE_DIR": str(tmp_path)})

@@ -2,6 +2,7 @@
 
 import json
 import os
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from wordspan.core.rows import as_text
 from wordspan.files import documents
 from wordspan.tokenizers.bert.hub_model import bert_pipeline, cleaning_of
 from wordspan.tokenizers.bert.tokenizer import BertTokenizer
-from wordspan.tokenizers.bert.vocab_folder import _post_processor as usual_post_processor
+from wordspan.tokenizers.bert.vocab_folder import usual_post_processor
 from wordspan.tokenizers.hub import read_tokenizer_json
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, encoding_plan
@@ -79,18 +80,32 @@ class PretrainedBert(BertTokenizer):
             },
         }
         return bert_pipeline(
-            Facts(self.vocab, added, framing["post_processor"], framing["decoder"]),
+            Facts(
+                self.vocab,
+                added,
+                framing["post_processor"],
+                framing["decoder"],
+                framing.get("padding"),
+            ),
             content,
             skips_special=False,
         )
 
+    @cached_property
+    def __as_in_vocab(self) -> Encoder:
+        """Its tokens are those that ``Lookup(self.vocab)`` knows."""
+        encoder = copy(self.__wordspan_encoder__)
+        encoder.respelt = {}
+        for name in ("token_of", "packed_tokens"):
+            vars(encoder).pop(name, None)
+        return encoder
+
     def apply(self, text: str) -> list[str]:
-        encoder = self.__wordspan_encoder__
+        encoder = self.__as_in_vocab
         return [encoder.token_of[n] for n in encoder.ids(as_text(text, self), kernels=False)]
 
     def __wordspan_plan__(self, request: Request) -> Plan:
-        encoder = self.__wordspan_encoder__
-        return encoding_plan(self, request, encoder, gives_ids=False, is_strict=False)
+        return encoding_plan(self, request, self.__as_in_vocab, gives_ids=False, is_strict=False)
 
 
 def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:

@@ -52,7 +52,7 @@ def as_tokenizer_json(folder: str) -> str:
                 "lowercase": settings.get("do_lower_case", True),
             },
             "pre_tokenizer": {"type": "BertPreTokenizer"},
-            "post_processor": _post_processor(named[3]["content"], named[1]["content"], ids),
+            "post_processor": usual_post_processor(named[3]["content"], named[1]["content"], ids),
             "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
             "model": {
                 "type": "WordPiece",
@@ -108,7 +108,7 @@ def _added_tokens(
     ]
 
 
-def _post_processor(first: str, last: str, ids: dict[str, int]) -> Json | None:
+def usual_post_processor(first: str, last: str, ids: dict[str, int]) -> Json | None:
     if first not in ids or last not in ids:
         return None
     return {"type": "BertProcessing", "cls": [first, ids[first]], "sep": [last, ids[last]]}

@@ -53,6 +53,8 @@ class Encoder:
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
+        # Hugging Face names an added token by its normalized text, if that is what it looks for.
+        self.respelt: dict[int, str] = {}
 
     def describe(self) -> str:
         """For ``explain()``."""
@@ -75,7 +77,7 @@ class Encoder:
 
     @cached_property
     def token_of(self) -> dict[int, str]:
-        return {number: token for token, number in self.facts.vocab.vocab().items()}
+        return {number: token for token, number in self.facts.vocab.vocab().items()} | self.respelt
 
     def positions(self, ids: Ints) -> Ints:
         """Where these ids' tokens stand in the vocabulary, which may have gaps."""
@@ -88,7 +90,7 @@ class Encoder:
 
     @cached_property
     def packed_tokens(self) -> Texts:
-        return Texts.pack(self.facts.vocab._tokens)
+        return Texts.pack(list(self.token_of.values()))
 
 
 @runtime_checkable
@@ -138,7 +140,9 @@ def encoding_plan(
         if gives_ids:
             return cut_column(column, found, found.labels, redo=redo)
         codes = encoder.positions(found.labels)
-        names = Coded(encoder.packed_tokens, codes, encoder.facts.vocab._table)
+        names = Coded(
+            encoder.packed_tokens, codes, None if encoder.respelt else encoder.facts.vocab._table
+        )
         return cut_column(column, found, names, redo=redo)
 
     path = ColumnPath(on_one(run), encoder.describe, encoder.redoes)

@@ -30,7 +30,7 @@ class LibraryEncoder(Encoder):
         try:
             loaded = library.Tokenizer.from_str(json.dumps({**plain, "model": model}))
             self.tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
-            ids = {token: number for number, token in _tokens_by_id(self.tokenizer).items()}
+            listed, named = self.tokenizer.get_vocab(), _tokens_by_id(self.tokenizer)
         except Exception as error:  # 0.2x raises plain Exception
             raise ValueError(f"tokenizers {self.version} cannot load it ({error})") from error
         if skips_special and not hasattr(self.tokenizer, "encode_special_tokens"):
@@ -40,11 +40,16 @@ class LibraryEncoder(Encoder):
             )
         if skips_special:
             self.tokenizer.encode_special_tokens = True
+        spelt = {number: token for token, number in listed.items()}
+        ids = {(t if listed.get(t) == n else spelt[n]): n for n, t in named.items()}
         entries = [AddedToken.from_json(entry) for entry in content.get("added_tokens") or ()]
         added = {ids[token.content]: token for token in entries if token.content in ids}
         vocab = Vocab(ids, ids.values())
         sections = map(content.get, ("post_processor", "decoder", "padding"))
         super().__init__(Facts(vocab, added, *sections))
+        self.respelt = {
+            number: token for number, token in named.items() if ids.get(token) != number
+        }
 
     def describe(self) -> str:
         call = "in its own batches" if hasattr(self.tokenizer, "encode_batch") else "row by row"

@@ -37,6 +37,10 @@ class Pipeline(Encoder):
         raw = {t.content: (number, t) for number, t in tokens if not t.normalized}
         normal = {self._normal(t.content): (number, t) for number, t in tokens if t.normalized}
         normal.pop("", None)
+        texts = (
+            (number, t.content, self._normal(t.content)) for number, t in tokens if t.normalized
+        )
+        self.respelt = {number: new for number, old, new in texts if new != old}
         self._raw, self._normalized = (AddedTokens(t, skips_special) for t in (raw, normal))
         self.redoes = ", or ".join(s.redoes for s in (normalizer, model) if s and s.redoes)
 

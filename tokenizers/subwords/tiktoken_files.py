@@ -167,7 +167,7 @@ def _encoder(content: bytes, pattern: str, added: Added, skips_special: bool) ->
     facts = Facts(
         Vocab(sorted(ids, key=ids.__getitem__), sorted(taken)),
         {number: AddedToken(text, special=True) for text, number in added},
-        decoder={"type": "ByteLevel"},
+        decoder={"type": "ByteLevel", "literal_added_tokens": True},
     )
     try:
         pattern = from_tiktoken(NAMED_PATTERNS.get(pattern, pattern))

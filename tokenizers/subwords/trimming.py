@@ -40,7 +40,7 @@ class Trimmer:
 
     @cached_property
     def _by_position(self) -> Ints:
-        return np.array(list(map(_edge_spaces, self._encoder.facts.vocab)), np.int32).T.copy()
+        return np.array(list(map(_edge_spaces, self._encoder.token_of.values())), np.int32).T.copy()
 
     def column(self, found: Found, texts: Strings) -> Found:
         """As ``row``, for spans in bytes. List ``n`` is of string ``n``, or of a part of it."""
