@@ -195,7 +195,7 @@ def test_a_malformed_file(change, fault):
 
 
 def test_threads_and_a_full_cache_change_nothing():
-    """There are more distinct words than the cache has slots."""
+    """There are more distinct words than the cache has room for."""
     tokenizer = ws.HuggingFaceTokenizer(small_json(), "int")
     words = [f"{n:x}".translate(str.maketrans("0123456789", "ghijklmnop")) for n in range(300_000)]
     column, ids = pa.array(words), tokenizer.vocab.vocab()

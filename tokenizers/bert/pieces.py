@@ -1,4 +1,4 @@
-"""What the three tokenizers of MindSpore's BERT share: running a kernel that labels spans with tokens."""
+"""What the tokenizers of MindSpore's BERT share: a kernel that labels spans with tokens."""
 
 from __future__ import annotations
 

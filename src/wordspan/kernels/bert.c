@@ -35,16 +35,36 @@ static inline void emit(ws_spans *out, int32_t start, int32_t end, int32_t label
     ws_emit(out, start, end);
 }
 
+static inline size_t after_character(const uint8_t *text, size_t at, size_t size) {
+    while (++at < size && ws_continues(text[at])) {}
+    return at < size ? at : size;
+}
+
+static inline uint32_t opening_of(const uint8_t *text, size_t size, bool goes_on) {
+    uint32_t hash = goes_on;
+    for (size_t k = 0; k < size; k++) hash = (hash + text[k]) * 0x9E3779B1u;
+    return hash >> (32 - WS_OPENING_BITS);
+}
+
+static void note_opening(ws_bert *bert, const uint8_t *text, size_t size, bool goes_on) {
+    size_t second = after_character(text, after_character(text, 0, size), size);
+    bert->sizes[opening_of(text, second, goes_on)] |= 1u << (size < 31 ? size : 31);
+}
+
 /* The longest piece first, again and again. False if some part has no piece. */
 static bool emit_pieces(const ws_bert *bert, word *w, ws_spans *out) {
     uint8_t *text = text_of(w);
     for (size_t from = 0, to; from < w->size; from = to) {
-        size_t lead = from ? bert->prefix_size : 0;
+        size_t lead = from ? bert->prefix_size : 0, first = after_character(text, from, w->size);
+        size_t second = after_character(text, first, w->size);
+        uint32_t sizes = bert->sizes[opening_of(text + from, second - from, from)];
         uint8_t *key = text + from - lead;
         memcpy(key, bert->prefix, lead);
         int32_t piece = -1;
-        to = from + bert->pieces->longest < w->size ? from + bert->pieces->longest : w->size;
-        for (; to > from; to--) {
+        sizes |= 1u << (first - from < 31 ? first - from : 31);
+        to = from + (sizes >> 31 ? bert->pieces->longest : (size_t)(31 - __builtin_clz(sizes)));
+        for (to = to < w->size ? to : w->size; to > from; to--) {
+            if (!(sizes >> (to - from < 31 ? to - from : 31) & 1)) continue;
             if (to < w->size && ws_continues(text[to])) continue;
             if ((piece = ws_words_find(bert->pieces, key, lead + to - from, WS_KEY_BYTES)) >= 0) break;
         }
@@ -68,7 +88,7 @@ static inline bool flush(const ws_bert *bert, word *w, ws_spans *out) {
         label = WS_GIVE_UP;
     } else if (bert->collects) {
         if ((label = ws_words_add(bert->pieces, text_of(w), w->size, WS_KEY_BYTES)) < 0) return false;
-    } else if ((label = ws_words_find(bert->pieces, text_of(w), w->size, WS_KEY_BYTES)) < 0) {
+    } else {
         if (emit_pieces(bert, w, out)) before = SIZE_MAX;
         label = bert->unknown;
     }
@@ -243,6 +263,13 @@ static bool scan_row(const ws_bert *bert, word *w, const uint8_t *data, int32_t 
 }
 
 void ws_bert_prepare(ws_bert *bert) {
+    for (size_t k = 0, lead = bert->prefix_size; k < bert->pieces->count; k++) {
+        const uint8_t *text = bert->pieces->bytes + bert->pieces->offsets[k];
+        size_t size = (size_t)(bert->pieces->offsets[k + 1] - bert->pieces->offsets[k]);
+        note_opening(bert, text, size, false);
+        if (size > lead && !memcmp(text, bert->prefix, lead))
+            note_opening(bert, text + lead, size - lead, true);
+    }
     bert->opens_special['['] = bert->keep_unused;
     for (size_t k = 0; k < bert->specials.count; k++)
         bert->opens_special[bert->specials.data[bert->specials.starts[k]]] = true;

@@ -1,36 +1,42 @@
-/* A cache in front of a model. A new entry replaces whatever had its slot, so it never grows. */
+/* A cache in front of a model. An entry holds its whole key, so it is never wrong. */
 #include "subwords.h"
 
 #define SHORT_WORD 9 /* bytes; these repeat so often that cutting them up gains nothing */
 
 typedef struct {
     uint64_t key[4];
-    ws_cached *slot;
+    uint32_t *slot;
     int32_t start, end;
     uint32_t row;
     bool is_whole;
 } part;
 
-static inline void ask(part *new, ws_cached *cache, ws_slices words, int32_t start, int32_t end,
+static inline uint64_t eight(const uint8_t *bytes) {
+    uint64_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline void ask(part *new, ws_cache *cache, ws_slices words, int32_t start, int32_t end,
                        bool is_whole, size_t row) {
     static const uint64_t KEEP[8] = {~0ull, ~0ull, ~0ull, ~0ull, 0, 0, 0, 0};
-    uint64_t key[4] = {0}, mask[4], size = (uint64_t)(end - start);
-    size = size > WS_PART_BYTES ? 0 : size; /* no entry has this size */
-    if (__builtin_expect(words.size - (size_t)start >= sizeof key, 1))
-        memcpy(key, words.data + start, sizeof key);
-    else
-        memcpy(key, words.data + start, size);
-    memcpy(mask, (const uint8_t *)KEEP + sizeof mask - size, sizeof mask);
-    uint64_t a = key[0] & mask[0], b = key[1] & mask[1], c = key[2] & mask[2];
-    uint64_t d = (key[3] & mask[3]) | (size | 64 | (uint64_t)is_whole << 7) << 56;
+    uint64_t size = end - start > WS_PART_BYTES ? 0 : (uint64_t)(end - start); /* no entry has 0 */
+    const uint8_t *text = words.data + start, *mask = (const uint8_t *)KEEP + 32 - size;
+    uint8_t padded[32];
+    if (__builtin_expect(words.size - (size_t)start < 32, 0))
+        text = memcpy(memset(padded, 0, 32), text, size);
+    uint64_t a = eight(text) & eight(mask), b = eight(text + 8) & eight(mask + 8);
+    uint64_t c = eight(text + 16) & eight(mask + 16), d = eight(text + 24) & eight(mask + 24);
+    d |= (size | 64 | (uint64_t)is_whole << 7) << 56;
     uint64_t hash = a * 0x9E3779B97F4A7C15ull + b * 0xD6E8FEB86659FD93ull +
                     c * 0xC2B2AE3D27D4EB4Full + d * 0xFF51AFD7ED558CCDull;
-    *new = (part){{a, b, c, d}, cache + (hash >> (64 - WS_CACHE_BITS)), start, end,
+    *new = (part){{a, b, c, d}, cache->slots + (hash >> (64 - WS_SLOT_BITS)), start, end,
                   (uint32_t)row, is_whole};
     __builtin_prefetch(new->slot);
 }
 
-static bool work_out(const ws_model *model, const uint8_t *data, const part *asked, ws_spans *out) {
+static bool work_out(const ws_model *model, ws_cache *cache, const uint8_t *data, const part *asked,
+                     ws_spans *out) {
     size_t first = out->count;
     if (!model->encode(model->tables, data, asked->start, asked->end, asked->is_whole, out))
         return false;
@@ -43,7 +49,7 @@ static bool work_out(const ws_model *model, const uint8_t *data, const part *ask
                           (uint32_t)(out->ends[first + k] - asked->start);
     }
     memcpy(entry.key, asked->key, sizeof entry.key);
-    *asked->slot = entry;
+    cache->entries[*asked->slot = cache->next++ % WS_CACHE_ENTRIES] = entry;
     return true;
 }
 
@@ -57,16 +63,18 @@ static inline void copy_field(int32_t *to, const ws_cached *entry, int shift, ui
     memcpy(to, values, sizeof values);
 }
 
-static bool answer(const ws_model *model, const uint8_t *data, const part *parts, size_t count,
-                   bool located, ws_spans *out) {
+static bool answer(const ws_model *model, ws_cache *cache, const uint8_t *data, const part *parts,
+                   size_t count, bool located, ws_spans *out) {
     if (!ws_reserve(out, 8 * count)) return false;
+    for (size_t k = 0; k < count; k++) __builtin_prefetch(cache->entries + *parts[k].slot);
     ws_spans spans = *out; /* a copy can stay in registers */
     for (const part *one = parts; one < parts + count; one++) {
-        const ws_cached *entry = one->slot;
+        const ws_cached *entry = cache->entries + *one->slot;
         if ((entry->key[0] ^ one->key[0]) | (entry->key[1] ^ one->key[1]) |
             (entry->key[2] ^ one->key[2]) | (entry->key[3] ^ one->key[3])) {
             out->count = spans.count;
-            if (!work_out(model, data, one, out) || !ws_reserve(out, 8 * count)) return false;
+            if (!work_out(model, cache, data, one, out) || !ws_reserve(out, 8 * count))
+                return false;
             spans = *out;
         } else {
             copy_field(spans.labels + spans.count, entry, 10, ~0u, 0);
@@ -83,7 +91,7 @@ static bool answer(const ws_model *model, const uint8_t *data, const part *parts
 }
 
 /* Many slots are asked for before the first is read, so that their cache misses overlap. */
-bool ws_encode_words(const ws_model *model, ws_cached *cache, ws_slices words, const int32_t *rows,
+bool ws_encode_words(const ws_model *model, ws_cache *cache, ws_slices words, const int32_t *rows,
                      size_t row_count, bool located, ws_spans *out) {
     part parts[2 * WS_PARTS];
     int32_t ends[WS_PARTS];
@@ -101,10 +109,10 @@ bool ws_encode_words(const ws_model *model, ws_cached *cache, ws_slices words, c
                             at == start && ends[k] == end, r);
                 }
                 if (waiting < WS_PARTS) continue;
-                if (!answer(model, words.data, parts, waiting, located, out)) return false;
+                if (!answer(model, cache, words.data, parts, waiting, located, out)) return false;
                 waiting = 0;
             }
-    if (waiting && !answer(model, words.data, parts, waiting, located, out)) return false;
+    if (waiting && !answer(model, cache, words.data, parts, waiting, located, out)) return false;
     for (size_t r = 0; r < row_count; r++) /* the lists with no word */
         if (!out->rows[r + 1]) out->rows[r + 1] = out->rows[r];
     return true;

@@ -10,13 +10,22 @@
 
 /* One cache line. The key is up to 31 bytes, zeros, and their number. Each piece is an id, then
  * five bits each for its start and its end. */
-#define WS_CACHE_BITS 18
 #define WS_PART_BYTES 31
 #define WS_PART_PIECES 7
 typedef struct {
     uint64_t key[4];
     uint32_t pieces[WS_PART_PIECES], count;
 } ws_cached;
+
+/* Entries lie in order of arrival, so frequent words share a few pages. When there is no more
+ * room, new ones replace the oldest. All zeros is an empty cache. */
+#define WS_CACHE_ENTRIES (1u << 18)
+#define WS_SLOT_BITS 19
+typedef struct {
+    ws_cached entries[WS_CACHE_ENTRIES];
+    uint32_t slots[1 << WS_SLOT_BITS]; /* by a key's hash: the entry that last had it */
+    uint32_t next;
+} ws_cache;
 
 typedef struct {
     const void *tables;
@@ -32,20 +41,23 @@ typedef struct {
 
 /* List r has the words from rows[r] to rows[r + 1]. The cache belongs to this call alone. Unless
  * `located`, the spans mean nothing. */
-bool ws_encode_words(const ws_model *model, ws_cached *cache, ws_slices words, const int32_t *rows,
+bool ws_encode_words(const ws_model *model, ws_cache *cache, ws_slices words, const int32_t *rows,
                      size_t row_count, bool located, ws_spans *out);
 
 /* Tokens go by their number in `tokens`. */
-#define WS_CROSSING_BITS 21
+#define WS_CROSSING_BITS 20
 typedef struct {
     const ws_words *tokens;
     const int32_t *ids;
     int32_t byte_tokens[256], unknown; /* or WS_GIVE_UP */
     bool is_byte_level, ignore_merges, fuse_unknown;
+    bool may_cut; /* whether every token in a merge spells the text that it stands for */
 
     /* Filled in by ws_bpe_prepare. */
     uint64_t *merges; /* a hash table: the two tokens, then the rank + 1 in the lowest 22 bits */
     uint32_t merge_bits;
+    uint8_t *filter;                                /* eight bits a slot, to rule out most pairs */
+    uint8_t *is_reached;                            /* by token: whether its text merges into it */
     int32_t *made;                                  /* by rank */
     uint32_t byte_ranks[1 << 16];                   /* of the tokens of any two bytes */
     uint8_t junctions[1 << 16];                     /* see bpe.c */
@@ -56,7 +68,7 @@ typedef struct {
  * tokens that make a third merge, at the rank of its number. */
 bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count);
 void ws_bpe_release(ws_bpe *bpe);
-ws_model ws_bpe_model(const ws_bpe *bpe, bool may_cut);
+ws_model ws_bpe_model(const ws_bpe *bpe);
 
 /* Ids and scores go by the entries of `pieces`. Entry 0 is for an unknown character. */
 typedef struct {

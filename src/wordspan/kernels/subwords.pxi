@@ -1,8 +1,8 @@
 # Models' tokenizers: added tokens, and BPE, Unigram and WordPiece behind their cache.
 
 cdef extern from "subwords.h" nogil:
-    enum: WS_ID_BITS, WS_CACHE_BITS
-    ctypedef struct ws_cached:
+    enum: WS_ID_BITS
+    ctypedef struct ws_cache:
         pass
     ctypedef struct ws_model:
         const void *tables
@@ -11,7 +11,7 @@ cdef extern from "subwords.h" nogil:
         const int32_t *ids
         int32_t byte_tokens[256]
         int32_t unknown
-        bint is_byte_level, ignore_merges, fuse_unknown
+        bint is_byte_level, ignore_merges, fuse_unknown, may_cut
     ctypedef struct ws_unigram:
         ws_lexicon pieces
         const int32_t *ids
@@ -30,11 +30,11 @@ cdef extern from "subwords.h" nogil:
         const uint8_t *space_bits
         uint8_t opens[1]
         int only_opener
-    bint ws_encode_words(const ws_model *, ws_cached *, ws_slices, const int32_t *, size_t, bint,
+    bint ws_encode_words(const ws_model *, ws_cache *, ws_slices, const int32_t *, size_t, bint,
                          ws_spans *)
     bint ws_bpe_prepare(ws_bpe *, const int32_t *, size_t)
     void ws_bpe_release(ws_bpe *)
-    ws_model ws_bpe_model(const ws_bpe *, bint)
+    ws_model ws_bpe_model(const ws_bpe *)
     ws_model ws_unigram_model(const ws_unigram *)
     ws_model ws_wordpiece_model(const ws_wordpiece *)
     ws_scanner ws_find_added
@@ -68,8 +68,8 @@ cdef class SubwordScanner(Scanner):
         if not self.model.tables:
             raise TypeError("make one of SubwordScanner's subclasses")
         # Each call has a cache to itself, so threads share nothing that changes.
-        cache = self.caches.pop() if self.caches else new_zeros(sizeof(ws_cached) << <int>WS_CACHE_BITS)
-        cdef ws_cached *slots = <ws_cached *>view_struct(cache, sizeof(ws_cached) << <int>WS_CACHE_BITS)
+        cache = self.caches.pop() if self.caches else new_zeros(sizeof(ws_cache))
+        cdef ws_cache *slots = <ws_cache *>view_struct(cache, sizeof(ws_cache))
         cdef bint done
         out.labelled = True
         if words.size < <size_t>WORTH_RELEASING:
@@ -97,6 +97,9 @@ cdef class SubwordScanner(Scanner):
             return self.encode(words, rows, texts.rows, True, out)
         finally:
             ws_free(rows)
+
+    def forget(self):
+        self.caches.clear()
 
     def ids(self, list words):
         """The ids of one text's words."""
@@ -176,12 +179,12 @@ cdef class BpeScanner(SubwordScanner):
         self.bpe.unknown = -1 if is_byte_level else unknown
         self.bpe.byte_tokens, self.bpe.is_byte_level = byte_tokens, is_byte_level
         self.bpe.ignore_merges, self.bpe.fuse_unknown = ignore_merges, fuse_unknown
-        self.owner = (table, ids)
+        self.bpe.may_cut, self.owner = may_cut, (table, ids)
         with nogil:
             done = ws_bpe_prepare(&self.bpe, listed, numbers // 4)
         if not done:
             raise MemoryError
-        self.model = ws_bpe_model(&self.bpe, may_cut)
+        self.model = ws_bpe_model(&self.bpe)
 
     def __dealloc__(self):
         ws_bpe_release(&self.bpe)
