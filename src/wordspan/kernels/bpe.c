@@ -204,8 +204,11 @@ static bool encode(const void *tables, const uint8_t *data, int32_t start, int32
                    bool is_whole, ws_spans *out) {
     const ws_bpe *bpe = tables;
     if (!ws_reserve(out, (size_t)(end - start))) return false;
-    int32_t token = token_of(bpe, data + start, end - start);
-    if (token < 0 || !((is_whole && bpe->ignore_merges) || ws_has_bit(bpe->is_reached, (size_t)token)))
+    /* Looking for the text as one token costs two cache misses, which only short words repay. */
+    bool skips_merges = is_whole && bpe->ignore_merges && !bpe->reaches_all;
+    bool is_likely = end - start <= 12 && data[end - 1] < 0x80;
+    int32_t token = skips_merges || is_likely ? token_of(bpe, data + start, end - start) : -1;
+    if (token < 0 || !(skips_merges || ws_has_bit(bpe->is_reached, (size_t)token)))
         return merge_text(bpe, data, start, end, out) >= 0;
     return ws_emit_piece(out, start, end, bpe->ids ? bpe->ids[token] : token), true;
 }
@@ -256,6 +259,7 @@ static bool keep_used_merges(ws_bpe *bpe) {
     ws_spans pieces = {.labelled = true};
     size_t count = 0;
     bool done = used && ws_reserve(&pieces, tokens->longest);
+    bpe->reaches_all = true;
     for (int32_t token = 0; done && (size_t)token < tokens->count; token++) {
         const uint8_t *text = tokens->bytes + tokens->offsets[token];
         int32_t size = tokens->offsets[token + 1] - tokens->offsets[token];
@@ -264,6 +268,7 @@ static bool keep_used_merges(ws_bpe *bpe) {
         if (pieces.count > 1 || pieces.labels[0] != (bpe->ids ? bpe->ids[token] : token)) {
             for (int32_t at = 1; bpe->ignore_merges && at < size; at++) /* it may be a whole word */
                 note_junction(bpe, text, text + at, text + size);
+            bpe->reaches_all = false;
             continue;
         }
         bpe->is_reached[token >> 3] |= (uint8_t)(1 << (token & 7));

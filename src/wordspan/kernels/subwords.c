@@ -1,7 +1,7 @@
 /* A cache in front of a model. An entry holds its whole key, so it is never wrong. */
 #include "subwords.h"
 
-#define SHORT_WORD 9 /* bytes; these repeat so often that cutting them up gains nothing */
+#define SHORT_WORD WS_PART_PIECES /* bytes; an entry has room for any such word */
 
 typedef struct {
     uint64_t key[4];
@@ -96,6 +96,7 @@ bool ws_encode_words(const ws_model *model, ws_cache *cache, ws_slices words, co
     part parts[2 * WS_PARTS];
     int32_t ends[WS_PARTS];
     size_t waiting = 0;
+    if (!ws_reserve(out, words.size / 2)) return false; /* growing it later would copy it */
     memset(out->rows, 0, (row_count + 1) * sizeof *out->rows);
     for (size_t r = 0; r < row_count; r++)
         for (int32_t w = rows[r]; w < rows[r + 1]; w++)

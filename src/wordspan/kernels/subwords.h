@@ -56,6 +56,7 @@ typedef struct {
     /* Filled in by ws_bpe_prepare. */
     uint64_t *merges; /* a hash table: the two tokens, then the rank + 1 in the lowest 22 bits */
     uint32_t merge_bits;
+    bool reaches_all; /* whether every token's text merges into it */
     uint8_t *filter;                                /* eight bits a slot, to rule out most pairs */
     uint8_t *is_reached;                            /* by token: whether its text merges into it */
     int32_t *made;                                  /* by rank */
