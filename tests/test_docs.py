@@ -14,7 +14,7 @@ import wordspan as ws
 from support import ROOT, SAMPLES, python
 
 CLUSTER_PAGES = ("ray.md", "spark.md")  # the tests of those engines run them
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 HEAVY_IMPORT = r"^>>> (import|from) (datasets|duckdb|mindspore|sklearn|torch)\b"
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 

@@ -74,3 +74,14 @@ def test_an_iterator_state_of_version_1():
     resumed = stored_dataset().iterator()
     resumed.load_state_dict(sample["state"])
     assert [batch["text"].tolist() for batch in resumed] == sample["rest"] != []
+
+
+def test_models_tokenizers_of_version_1():
+    """Each comes with a text, its tokens and offsets, and a state after one of two rows."""
+    samples = pickle.loads((STORED / "adapters-1.pickle").read_bytes())
+    assert len(samples) == 3
+    for located, text, result, state in samples:
+        assert located(text) == rows_of(located.batch(pa.array([text])))[0] == result
+        rows = ws.Dataset.from_columns({"text": ["the", "tides"]}).map(located.transform).iterator()
+        rows.load_state_dict(state)
+        assert [list(row["text"]) for row in rows] == [located.transform("tides")]

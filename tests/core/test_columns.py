@@ -110,6 +110,7 @@ def test_the_binding_refuses_spans_outside_the_data(backend, start, end):
         native.strings(b"abc", np.int32([start]), np.int32([end]))
 
 
+@pytest.mark.heavy
 def test_past_2_gib():
     row = "x" * 2**16 + " y"
     chunk = pa.repeat(row, int(1.1 * 2**14))

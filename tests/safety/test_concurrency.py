@@ -38,6 +38,7 @@ def test_a_fork_after_threads_have_run():
     assert python("-c", FORK).stdout == "0 True\n"
 
 
+@pytest.mark.heavy
 def test_processes_that_build_the_cache_at_once(tmp_path):
     code = "import wordspan; print(wordspan.JiebaTokenizer()('我爱北京'))"
 

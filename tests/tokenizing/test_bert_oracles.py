@@ -145,6 +145,7 @@ COMMON_TEXTS = st.lists(
 ).map("".join)
 
 
+@pytest.mark.heavy
 @MANY
 @pytest.mark.parametrize("lower_case", [False, True])
 @given(rows=columns(COMMON_TEXTS), dice=DICE)

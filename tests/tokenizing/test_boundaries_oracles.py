@@ -9,6 +9,7 @@ from functools import cache
 from itertools import accumulate, chain
 
 import pyarrow as pa
+import pytest
 import regex
 import unicode_segmentation_rs
 from hypothesis import given, settings
@@ -103,6 +104,7 @@ WORD_ROWS = columns(
 SENTENCE_ROWS = columns(("SB",), ["aA.", "a. )#1", "!) ,A", ".\r\n\u0301a"])
 
 
+@pytest.mark.heavy
 @MANY
 @given(GRAPHEME_ROWS)
 def test_graphemes_equal_unisegs(rows):
@@ -110,6 +112,7 @@ def test_graphemes_equal_unisegs(rows):
     check(ws.GraphemeTokenizer(), rows, [located(grapheme_clusters(row)) for row in rows])
 
 
+@pytest.mark.heavy
 @MANY
 @given(WORD_ROWS)
 def test_words_equal_unisegs(rows):
@@ -119,6 +122,7 @@ def test_words_equal_unisegs(rows):
     check(ws.UnicodeWordTokenizer(), rows, [located(tokens, is_visible) for tokens in theirs])
 
 
+@pytest.mark.heavy
 @MANY
 @given(SENTENCE_ROWS)
 def test_sentences_equal_unisegs(rows):

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from wordspan.cli.engines import engine_flags, token_counts
+from wordspan.cli.flags import given
 from wordspan.cli.inputs import input_flags
 from wordspan.cli.outputs import output_flags, output_format, output_path, write_lines, write_rows
 from wordspan.cli.pipeline import (
@@ -14,7 +15,9 @@ from wordspan.cli.pipeline import (
     pipeline_flags,
     save_if_asked,
 )
+from wordspan.cli.terminal import say
 
+_TOKENS_JUDGED = 2000
 _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
 
 min_freq_flag = click.option(
@@ -48,7 +51,12 @@ def count(**flags: Any) -> None:
     pipeline = build_token_pipeline(flags)
     save_if_asked(flags, pipeline)
     explain_if_asked(flags, pipeline)
-    top = islice(token_counts(flags, pipeline).items(), flags["top"])
+    counts = token_counts(flags, pipeline)
+    if flags["tokenizer"] in (None, "space", "whitespace") and not given(
+        flags, "pipeline", "ngrams"
+    ):
+        _hint_at_jieba(counts)
+    top = islice(counts.items(), flags["top"])
     kept = {token: number for token, number in top if number >= flags["min_freq"]}
     if is_text:
         lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in kept.items())
@@ -58,3 +66,17 @@ def count(**flags: Any) -> None:
 
     schema = pa.schema({"token": pa.string(), "count": pa.int64()})
     write_rows(flags, [pa.record_batch([list(kept), list(kept.values())], schema=schema)])
+
+
+def _hint_at_jieba(counts: dict[str, int]) -> None:
+    """Text that is already cut into words gets no hint, since its tokens are short."""
+    sample = list(islice(counts.items(), 0, None, len(counts) // _TOKENS_JUDGED + 1))
+    sizes = [(len(token) * count, _is_a_clause(token)) for token, count in sample]
+    if sum(size for size, is_clause in sizes if is_clause) > sum(size for size, _ in sizes) / 2:
+        say("this looks like Chinese, which has no spaces to split at. For words, add -t jieba.")
+
+
+def _is_a_clause(token: str) -> bool:
+    han = sum("\u4e00" <= character <= "\u9fff" for character in token[:50])
+    has_kana = any("\u3041" <= character <= "\u30ff" for character in token[:50])
+    return han >= 5 and not has_kana

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 import click
 
 import wordspan
-from wordspan.cli.flags import Flags, flag_group, given, split_commas
+from wordspan.cli.flags import Flags, OptionFlag, flag_group, given, split_commas
 from wordspan.cli.inputs import has_input
 from wordspan.cli.outputs import write_lines
 from wordspan.cli.terminal import say
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from wordspan import Transform
     from wordspan.transforms.filters import TokenClass
 
-_STEP_FLAGS = ("tokenizer", "normalize", "lower", "stop_words", "drop", "ngrams", "ngram_separator")
+_STEP_FLAGS = (
+    *("tokenizer", "normalize", "convert", "lower", "lower_tokens", "stop_words", "drop"),
+    *("min_length", "stem", "ngrams", "ngram_separator"),
+)
 _SIZES = re.compile(r"([1-9]\d{0,2})(?:-([1-9]\d{0,2}))?")
 
 pipeline_flags = flag_group(
@@ -34,7 +37,20 @@ pipeline_flags = flag_group(
     ),
     tokenizer_option_flags,
     click.option("--normalize", metavar="FORM", help="First apply NFC, NFD, NFKC or NFKD."),
+    click.option(
+        "--convert",
+        cls=OptionFlag,
+        sets=["config"],
+        metavar="CONFIG",
+        help="Convert Chinese with OpenCC, such as t2s: traditional to simplified.",
+    ),
     click.option("--lower", flag_value=True, default=None, help="Lower-case before tokenizing."),
+    click.option(
+        "--lower-tokens",
+        flag_value=True,
+        default=None,
+        help="Lower-case after tokenizing, so that user words with capitals still match.",
+    ),
     click.option(
         "--stop-words", multiple=True, metavar="FILE", help="Drop these words, one per line."
     ),
@@ -42,7 +58,17 @@ pipeline_flags = flag_group(
         "--drop",
         multiple=True,
         metavar="CLASS",
-        help="Drop tokens made of space, punctuation, symbols or digits; join several by commas.",
+        help="Drop tokens of space, punctuation, symbols, digits or emoji; join several by commas.",
+    ),
+    click.option(
+        "--min-length", type=click.IntRange(min=1), metavar="N", help="Drop shorter tokens."
+    ),
+    click.option(
+        "--stem",
+        cls=OptionFlag,
+        sets=["language"],
+        metavar="LANGUAGE",
+        help="Reduce tokens to their Snowball stems, such as english.",
     ),
     click.option(
         "--ngrams",
@@ -66,16 +92,22 @@ def build_pipeline(flags: Flags) -> "Transform":
         form = flags["normalize"].upper()
         check_choice("--normalize", form, ("NFC", "NFD", "NFKC", "NFKD"))
         steps.append(wordspan.NormalizeUTF8(form))
+    if flags["convert"] is not None:
+        steps.append(wordspan.ConvertChinese(flags["convert"]))
     if flags["lower"]:
         if isinstance(tokenizer, wordspan.BertTokenizer | wordspan.BasicTokenizer):
             # Uncased vocabularies expect BERT's own way, which strips accents and spares [CLS].
             tokenizer = dataclasses.replace(tokenizer, lower_case=True)
         else:
             steps.append(wordspan.Lowercase())
-    steps += [tokenizer, *(wordspan.StopWords(path) for path in flags["stop_words"])]
-    if flags["drop"]:
+    steps += [tokenizer, wordspan.Lowercase()] if flags["lower_tokens"] else [tokenizer]
+    steps += [wordspan.StopWords(path) for path in flags["stop_words"]]
+    if flags["drop"] or flags["min_length"]:
         classes = cast("list[TokenClass]", split_commas(flags["drop"]))  # DropTokens checks them
-        steps.append(wordspan.DropTokens(*classes))
+        shortest = {"min_length": flags["min_length"]} if flags["min_length"] else {}
+        steps.append(wordspan.DropTokens(*classes, **shortest))
+    if flags["stem"] is not None:
+        steps.append(wordspan.Stem(flags["stem"]))
     if flags["ngrams"]:
         separator = " " if flags["ngram_separator"] is None else flags["ngram_separator"]
         steps.append(wordspan.Ngram(_sizes(flags["ngrams"]), separator=separator))

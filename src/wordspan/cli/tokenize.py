@@ -13,6 +13,7 @@ from wordspan.cli.ids import gives_ids, id_flags, with_ids
 from wordspan.cli.inputs import input_flags, paths_of
 from wordspan.cli.outputs import output_flags, output_format, write_rows
 from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_flags, save_if_asked
+from wordspan.core.compose import steps_of
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
 from wordspan.core.limits import MAX_ROW_ITEMS
@@ -127,11 +128,17 @@ def _with_annotations(pipeline: "Transform", flags: Flags) -> "Transform":
         raise OptionError("--offset-unit says how offsets count; add --offsets.")
     if flags["length"]:
         return wordspan.Compose([pipeline, wordspan.Length()])
-    if flags["tags"]:
-        if flags["offsets"] or not isinstance(pipeline, wordspan.JiebaTokenizer):
-            raise OptionError("--tags is for -t jieba, with no further steps and no --offsets.")
-        return pipeline.with_tags()
+    pipeline = _with_tags(pipeline) if flags["tags"] else pipeline
     return pipeline.with_offsets(flags["offset_unit"] or "char") if flags["offsets"] else pipeline
+
+
+def _with_tags(pipeline: "Transform") -> "Transform":
+    """The steps after the tagger keep each tag with its token."""
+    old = steps_of(pipeline)
+    new = [step.with_tags() if isinstance(step, wordspan.JiebaTokenizer) else step for step in old]
+    if new == list(old) and len(outputs_of(pipeline, TEXT) or ()) != 2:
+        raise OptionError("--tags gives jieba's parts of speech; add -t jieba.")
+    return wordspan.Compose(new) if new[1:] else new[0]
 
 
 def _check_gives_numbers(pipeline: "Transform", format: str) -> None:
