@@ -9,7 +9,6 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from wordspan.core.errors import OptionError, check_count, option
 from wordspan.core.strings import Span
@@ -31,6 +30,7 @@ from wordspan.tokenizers.segmenting.model import (
     Weights,
     encode,
 )
+from wordspan.tokenizers.segmenting.progress import work_progress
 from wordspan.tokenizers.segmenting.scoring import Score, score_sentences
 from wordspan.tokenizers.segmenting.sentences import Sentences, read_sentences
 from wordspan.tokenizers.segmenting.survey import Survey, survey_of
@@ -61,13 +61,7 @@ def train_and_report(
     source: Sentences, dictionary: Words | None, seed: int, encoding: str | None
 ) -> WordSegmenter:
     sentences = read_sentences(source, encoding=encoding, offers_encoding=True)
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with tqdm(desc="training", bar_format=layout, leave=False, disable=None) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with work_progress("training") as advance:
         trained = train(
             sentences, dictionary=dictionary, seed=seed, encoding=encoding, advance=advance
         )

@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from wordspan.cli.score import counted, encoding_flag, percent, sentences_in
-from wordspan.cli.terminal import say, work_progress
+from wordspan.cli.terminal import say
 from wordspan.core.atomic import atomic_write
 from wordspan.core.errors import OptionError
+from wordspan.tokenizers.segmenting.progress import work_progress
 
 
 @click.command()
