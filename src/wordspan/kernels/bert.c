@@ -35,39 +35,47 @@ static inline void emit(ws_spans *out, int32_t start, int32_t end, int32_t label
     ws_emit(out, start, end);
 }
 
-static inline size_t after_character(const uint8_t *text, size_t at, size_t size) {
-    while (++at < size && ws_continues(text[at])) {}
-    return at < size ? at : size;
+enum { OPENS_PIECE = 1, IS_PIECE = 2 };
+
+static inline uint32_t hash_on(uint32_t hash, uint8_t byte) { return (hash + byte) * 0x9E3779B1u; }
+static inline uint32_t cell_of(uint32_t hash) { return hash >> (32 - WS_OPENING_BITS); }
+
+static void note_piece(ws_bert *bert, const uint8_t *text, size_t size, bool goes_on) {
+    uint32_t hash = hash_on(1, goes_on);
+    for (size_t k = 1; k <= size; k++) {
+        uint32_t cell = cell_of(hash = hash_on(hash, text[k - 1]));
+        if (k == size || !ws_continues(text[k]))
+            bert->openings[cell / 4] |= (uint8_t)((OPENS_PIECE | (k == size) * IS_PIECE) << cell % 4 * 2);
+    }
 }
 
-static inline uint32_t opening_of(const uint8_t *text, size_t size, bool goes_on) {
-    uint32_t hash = goes_on;
-    for (size_t k = 0; k < size; k++) hash = (hash + text[k]) * 0x9E3779B1u;
-    return hash >> (32 - WS_OPENING_BITS);
-}
-
-static void note_opening(ws_bert *bert, const uint8_t *text, size_t size, bool goes_on) {
-    size_t second = after_character(text, after_character(text, 0, size), size);
-    bert->sizes[opening_of(text, second, goes_on)] |= 1u << (size < 31 ? size : 31);
+/* Lists the ends of the pieces that may begin at `from`, and gives their number. */
+static size_t likely_ends(const ws_bert *bert, const uint8_t *text, size_t from, size_t size,
+                          uint16_t *ends) {
+    size_t count = 0, last = size - from > bert->pieces->longest ? from + bert->pieces->longest : size;
+    uint32_t hash = hash_on(1, from > 0);
+    for (size_t to = from + 1; to <= last; to++) {
+        uint32_t cell = cell_of(hash = hash_on(hash, text[to - 1]));
+        if (to < size && ws_continues(text[to])) continue;
+        unsigned bits = bert->openings[cell / 4] >> cell % 4 * 2;
+        if (!(bits & OPENS_PIECE)) break;
+        ends[count] = (uint16_t)to;
+        count += (bits & IS_PIECE) != 0;
+    }
+    return count;
 }
 
 /* The longest piece first, again and again. False if some part has no piece. */
 static bool emit_pieces(const ws_bert *bert, word *w, ws_spans *out) {
     uint8_t *text = text_of(w);
-    for (size_t from = 0, to; from < w->size; from = to) {
-        size_t lead = from ? bert->prefix_size : 0, first = after_character(text, from, w->size);
-        size_t second = after_character(text, first, w->size);
-        uint32_t sizes = bert->sizes[opening_of(text + from, second - from, from)];
+    uint16_t ends[WS_WORD_ROOM];
+    for (size_t from = 0, to = 0; from < w->size; from = to) {
+        size_t lead = from ? bert->prefix_size : 0, count = likely_ends(bert, text, from, w->size, ends);
         uint8_t *key = text + from - lead;
         memcpy(key, bert->prefix, lead);
         int32_t piece = -1;
-        sizes |= 1u << (first - from < 31 ? first - from : 31);
-        to = from + (sizes >> 31 ? bert->pieces->longest : (size_t)(31 - __builtin_clz(sizes)));
-        for (to = to < w->size ? to : w->size; to > from; to--) {
-            if (!(sizes >> (to - from < 31 ? to - from : 31) & 1)) continue;
-            if (to < w->size && ws_continues(text[to])) continue;
-            if ((piece = ws_words_find(bert->pieces, key, lead + to - from, WS_KEY_BYTES)) >= 0) break;
-        }
+        while (piece < 0 && count)
+            to = ends[--count], piece = ws_words_find(bert->pieces, key, lead + to - from, WS_KEY_BYTES);
         if (piece < 0) return false;
         if (w->is_verbatim)
             emit(out, w->start + (int32_t)from, w->start + (int32_t)to, piece);
@@ -266,9 +274,9 @@ void ws_bert_prepare(ws_bert *bert) {
     for (size_t k = 0, lead = bert->prefix_size; k < bert->pieces->count; k++) {
         const uint8_t *text = bert->pieces->bytes + bert->pieces->offsets[k];
         size_t size = (size_t)(bert->pieces->offsets[k + 1] - bert->pieces->offsets[k]);
-        note_opening(bert, text, size, false);
+        note_piece(bert, text, size, false);
         if (size > lead && !memcmp(text, bert->prefix, lead))
-            note_opening(bert, text + lead, size - lead, true);
+            note_piece(bert, text + lead, size - lead, true);
     }
     bert->opens_special['['] = bert->keep_unused;
     for (size_t k = 0; k < bert->specials.count; k++)

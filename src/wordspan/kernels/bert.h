@@ -8,7 +8,7 @@
 enum { WS_GIVE_UP = -1, WS_AS_WORD = -2, WS_SKIP = -3 };
 #define WS_WORD_ROOM 2048 /* bytes of a word that are kept */
 #define WS_PREFIX_ROOM 64
-#define WS_OPENING_BITS 17
+#define WS_OPENING_BITS 21
 
 /* A character's rule lists what it becomes. Each output is a code point (21 bits; 0 for the
  * character itself), a role (3 bits) and a combining class (8 bits). */
@@ -35,8 +35,8 @@ typedef struct {
     uint8_t plain[256]; /* what an ordinary ASCII part of a word becomes; else 0 */
     int32_t alone[256]; /* the label of ASCII punctuation, WS_SKIP for a space; else WS_GIVE_UP */
     bool breaks[256], opens_special[256];
-    /* By a hash of a piece's first two characters: a bit for each size that such a piece has. */
-    uint32_t sizes[1 << WS_OPENING_BITS];
+    /* A filter with two bits for each hash of a text: a piece begins with it, and is it. */
+    uint8_t openings[(1 << WS_OPENING_BITS) / 4];
 } ws_bert;
 
 void ws_bert_prepare(ws_bert *bert);

@@ -23,6 +23,13 @@ static inline uint64_t *merge_slot(const ws_bpe *bpe, uint64_t pair) {
     return bpe->merges + at;
 }
 
+/* So that the cache misses of the next look-ups overlap. */
+static inline void ask_for(const ws_bpe *bpe, int32_t left, int32_t right) {
+    size_t at = filter_bit(bpe, pair_of(left, right)) >> 3;
+    __builtin_prefetch(bpe->filter + at);
+    __builtin_prefetch(bpe->merges + at);
+}
+
 static inline uint32_t rank_of(const ws_bpe *bpe, int32_t left, int32_t right) {
     uint64_t pair = pair_of(left, right);
     if (!ws_has_bit(bpe->filter, filter_bit(bpe, pair))) return NO_MERGE;
@@ -145,6 +152,8 @@ static int32_t merge_all(const ws_bpe *bpe, word w, const uint8_t *data) {
         int32_t token = s[at].token = bpe->made[key >> 32];
         s[at].next = after, s[after].previous = at, junction = s[gone].start;
         set_rank(w, gone, NO_MERGE);
+        if (before >= 0) ask_for(bpe, s[before].token, token);
+        if (after < w.count) ask_for(bpe, token, s[after].token);
         if (before >= 0) set_rank(w, before, rank_of(bpe, s[before].token, token));
         set_rank(w, at, after < w.count ? rank_of(bpe, token, s[after].token) : NO_MERGE);
         renew(w, at / GROUP);
