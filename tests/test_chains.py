@@ -32,6 +32,7 @@ TOKENIZERS = [
     SPLIT,
     JIEBA,
     JIEBA.with_tags(),
+    ws.JiebaTokenizer(allow_pos=["n*", "eng"]).with_tags(),
     ws.JiebaTokenizer(keep_patterns=["number"], keep_words=["a "]).with_tags(),
     ws.JiebaTokenizer(mode="search", keep_runs=True),
     ws.JiebaTokenizer(mode="full"),

@@ -110,6 +110,11 @@ def _basic_english() -> "Transform":
     return basic_english()
 
 
+def _jieba_from_flags(allow_pos: Sequence[str] = (), **options: Any) -> "Transform":
+    tags = [tag.strip() for typed in allow_pos for tag in typed.split(",")]
+    return wordspan.JiebaTokenizer(allow_pos=tags, **options)
+
+
 def _wordpiece_from_flags(model: str) -> "Transform":
     # Wordpiece cuts words, and the command line has whole lines.
     subwords = wordspan.WordpieceTokenizer(wordspan.Vocab.from_file(model))
@@ -223,7 +228,9 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             ),
             _KEEP_PATTERN,
             Flag("--keep-runs", "keep_runs", "keep other scripts whole", constant=True),
+            Flag("--allow-pos", "allow_pos", "only these tags, as in n*,v", "TAGS", repeats=True),
         ],
+        from_flags=_jieba_from_flags,
     ),
     "segment": Declaration(
         "WordSegmenter",

@@ -13,9 +13,17 @@ from wordspan.core.plan import Cut, Plan, Request, kernel
 from wordspan.core.strings import Coded, Mask, Texts, having
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
+from wordspan.tokenizers.chinese.allowed_tags import AllowedTags, FilteringCutter
 from wordspan.tokenizers.chinese.around_kept import KeepingCutter
 from wordspan.tokenizers.chinese.compiled import KernelDictionary
-from wordspan.tokenizers.chinese.cutting import OUTSIDE_BLOCKS, Cutter, Dictionary, Style, can_match
+from wordspan.tokenizers.chinese.cutting import (
+    OUTSIDE_BLOCKS,
+    OUTSIDE_TAGGED_BLOCKS,
+    Cutter,
+    Dictionary,
+    Style,
+    can_match,
+)
 from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords
 from wordspan.tokenizers.lexicon.finders import RUNS, WordFinder
 from wordspan.tokenizers.lexicon.keeping import (
@@ -53,7 +61,10 @@ class Cutters:
         user: UserWords | None,
         keep_words: Sequence[str],
         keep_patterns: Sequence[str],
+        allow_pos: Sequence[str],
     ) -> None:
+        self._gives_tags, self._allow_pos = style.mode == "tagged", allow_pos
+        style = style._replace(mode="tagged") if allow_pos else style
         self._style, self._main, self._user = style, main, user
         self._keep_words, self._keep_patterns = keep_words, keep_patterns
 
@@ -61,7 +72,7 @@ class Cutters:
     def finders(self) -> list[Finder]:
         finders: list[Finder] = [WordFinder(self._keep_words, False)] if self._keep_words else []
         finders += pattern_finders(self._keep_patterns)
-        if unmatched := _beyond_jieba(self._user):
+        if unmatched := _beyond_jieba(self._user, self._style):
             finders.append(WordFinder(unmatched, self._style.keep_runs))
         return [*finders, pattern_finder(RUNS)] if self._style.keep_runs else finders
 
@@ -69,9 +80,11 @@ class Cutters:
         words = shared_dictionary(self._main, self._user, on_kernels)[0]
         cutter = words.cutter(self._style)
         tagged_by = words if self._style.mode == "tagged" else None
-        return (
-            KeepingCutter(cutter, self.finders, tagged_by, on_kernels) if self.finders else cutter
-        )
+        if self.finders:
+            cutter = KeepingCutter(cutter, self.finders, tagged_by, on_kernels)
+        if self._allow_pos:
+            cutter = FilteringCutter(cutter, AllowedTags(self._allow_pos), words.tags)
+        return cutter
 
     @cached_property
     def reference(self) -> Cutter:
@@ -87,7 +100,7 @@ class Cutters:
 
     def _column(self, texts: Column) -> Column:
         found = texts.strings.scan(self.compiled)
-        if self._style.mode == "tagged":
+        if self._gives_tags:
             return cut_column(texts, found, tags=Coded(self._tags, found.labels))
         redo: Mask | None = None
         if self._style.mode == "full" and found.labels.any():  # see kernels/full.c
@@ -98,7 +111,7 @@ class Cutters:
         return slow_patterns(self.finders) + (", with tags" if self._style.mode == "tagged" else "")
 
     def plan(self, step: Transform, request: Request) -> Plan:
-        is_tagged = self._style.mode == "tagged"
+        is_tagged = self._gives_tags
 
         def cut(text: str) -> Cut:
             found = (self.compiled if request.kernels else self.reference).locate(text)
@@ -116,9 +129,12 @@ class Cutters:
         return cutting_plan(step, request, tokens, cut, path, output=output)
 
 
-def _beyond_jieba(user: UserWords | None) -> list[str]:
+def _beyond_jieba(user: UserWords | None, style: Style) -> list[str]:
     """The user's words that jieba would load and never match."""
-    if user is None or not re.search(OUTSIDE_BLOCKS, "".join([entry[0] for entry in user.entries])):
+    outside = OUTSIDE_TAGGED_BLOCKS if style.mode == "tagged" else OUTSIDE_BLOCKS
+    if user is None or not re.search(outside, "".join([entry[0] for entry in user.entries])):
         return []
-    latest = {word: frequency for word, frequency, _ in user.entries if not can_match(word)}
+    latest = {
+        word: frequency for word, frequency, _ in user.entries if not can_match(word, outside)
+    }
     return [word for word, frequency in latest.items() if frequency != 0]

@@ -16,6 +16,7 @@ from wordspan.tokenizers.lexicon.dictionary_lines import Entry
 # jieba looks for words only in runs of these characters. Compiling so wide a set takes
 # milliseconds, so it waits until there are user words.
 OUTSIDE_BLOCKS = "[^\u4e00-\u9fd5a-zA-Z0-9+#&._%-]"
+OUTSIDE_TAGGED_BLOCKS = "[^\u4e00-\u9fd5a-zA-Z0-9+#&._]"  # the tagger's runs end at % and - too
 
 Token = tuple[str, int, int, str]  # its text, start, end, and tag if the mode has any
 
@@ -56,5 +57,5 @@ class Dictionary(Protocol):
     def cutter(self, style: Style) -> Cutter: ...
 
 
-def can_match(word: str) -> bool:
-    return len(word) == 1 or not re.search(OUTSIDE_BLOCKS, word)
+def can_match(word: str, outside: str = OUTSIDE_BLOCKS) -> bool:
+    return len(word) == 1 or not re.search(outside, word)

@@ -1,22 +1,30 @@
-"""Keywords of Chinese texts."""
+"""Keywords of texts, by jieba's two methods."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import cast
 
-from wordspan.core.errors import InputTypeError, check_count, check_flag, show
+from wordspan.core.columns import Columns, Lists
+from wordspan.core.errors import InputTypeError, check_count, check_flag, show, warn
 from wordspan.core.kinds import TEXT, TOKENS, Kind
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import Cell, RowFunction
-from wordspan.core.transform import Transform, planner
-from wordspan.core.values import set_options
+from wordspan.core.transform import Transform, as_transform
+from wordspan.core.values import check_wrapping, set_options
 from wordspan.files.word_files import Errors, WordReader
 from wordspan.files.wordlists import Words, read_words
 from wordspan.tokenizers.chinese import ranking
+from wordspan.tokenizers.chinese.allowed_tags import AllowedTags, checked_tags
 from wordspan.tokenizers.chinese.idf_files import read_idf
+from wordspan.tokenizers.chinese.idf_fitting import DistinctWords, idf_from_counts
+from wordspan.tokenizers.chinese.keyword_words import after_words, unknown_tags_of, words_plan
+from wordspan.tokenizers.chinese.tfidf_columns import best_by_tfidf, with_allowed_tags
 from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer
-from wordspan.tokenizers.lexicon.entries import StrPath, checked_words
+from wordspan.tokenizers.lexicon.entries import StrPath
+
+_RankLists = Callable[[Lists], Columns]  # from each row's tokens to its keywords and their weights
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +33,7 @@ class _Keywords(Transform):
     with_weights: bool = False
     allow_pos: Iterable[str] = ()
     stop_words: Words = ()
-    tokenizer: JiebaTokenizer = field(default_factory=JiebaTokenizer)
+    tokenizer: Transform = field(default_factory=JiebaTokenizer)
     # The words are stored, so these two go back to their defaults once the files are read.
     encoding: str | None = field(default=None, repr=False)
     errors: Errors = field(default="strict", repr=False)
@@ -33,46 +41,67 @@ class _Keywords(Transform):
     def __post_init__(self) -> None:
         reader = WordReader(self.encoding, self.errors)
         check_flag("with_weights", self.with_weights)
-        if not isinstance(self.tokenizer, JiebaTokenizer):
-            raise InputTypeError(f"tokenizer is {show(self.tokenizer)}; pass a JiebaTokenizer.")
+        if not callable(self.tokenizer):
+            raise InputTypeError(
+                f"tokenizer is {show(self.tokenizer)}; pass a tokenizer or a Compose."
+            )
+        tags = checked_tags(self.allow_pos)
         set_options(
             self,
             top_k=None if self.top_k is None else check_count("top_k", self.top_k),
-            allow_pos=checked_words("allow_pos", self.allow_pos),
+            allow_pos=tags,
+            tokenizer=as_transform(self.tokenizer),
             stop_words=read_words("stop_words", self.stop_words, reader),
             encoding=None,
             errors="strict",
         )
+        check_wrapping(self)
+        words_plan(self.tokenizer, needs_tags=bool(tags), kernels=False)  # refuses what cannot work
+        if message := unknown_tags_of(self.tokenizer, tags):
+            warn(message)
 
     def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
         raise NotImplementedError
 
-    @cached_property
-    def __stop_words(self) -> frozenset[str]:
-        return ranking.default_stop_words().union(cast("tuple[str, ...]", self.stop_words))
-
-    @cached_property
-    def __cutter(self) -> Transform:
-        return self.tokenizer.with_tags() if self.allow_pos else self.tokenizer
-
-    def __rank(self, cut: RowFunction, text: Cell) -> Cell:
-        words = cut(text)
-        if self.allow_pos:
-            words = [w if tag in self.allow_pos else "" for w, tag in zip(*words, strict=True)]
-        candidates = [w if ranking.is_candidate(w, self.__stop_words) else None for w in words]
-        ranked = ranking.best(self.__wordspan_weigh__(candidates), self.top_k)
-        keywords = [word for word, _ in ranked]
-        return (keywords, [weight for _, weight in ranked]) if self.with_weights else keywords
-
-    def apply(self, text: str) -> Cell:
-        return self.__rank(planner(self.__cutter, kernels=False)((TEXT,)).row, text)
+    def __wordspan_on_columns__(self, is_candidate: Callable[[str], bool]) -> _RankLists | None:
+        """The twin of weighing and choosing, for a whole chunk, if there is one."""
+        return None
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         request.expect("string", deeper=False)
-        cutting = planner(self.__cutter, kernels=request.kernels)((TEXT,))
+        # Tokens are lowered before they are looked up, so the stop words must be too.
+        own = map(str.lower, cast("tuple[str, ...]", self.stop_words))
+        is_candidate = partial(
+            ranking.is_candidate, stop_words=ranking.default_stop_words().union(own)
+        )
+        allowed = AllowedTags(self.allow_pos)
         outputs = (TOKENS, Kind("float64").listed()) if self.with_weights else (TOKENS,)
-        how = f"ranked in Python, row by row, after {cutting.flat()[0].explain()}"
-        return Plan(outputs, partial(self.__rank, cutting.row), how)
+        rank_lists = self.__wordspan_on_columns__(is_candidate)
+
+        def row(words: list[str], tags: list[str]) -> Cell:
+            if self.allow_pos:
+                words = [w if tag in allowed else "" for w, tag in zip(words, tags, strict=True)]
+            candidates = [word if is_candidate(word) else None for word in words]
+            ranked = ranking.best(self.__wordspan_weigh__(candidates), self.top_k)
+            keywords = [word for word, _ in ranked]
+            return (keywords, [weight for _, weight in ranked]) if self.with_weights else keywords
+
+        def column(columns: Columns) -> Columns:
+            assert rank_lists
+            tokens = columns[0].lists
+            if self.allow_pos:
+                tokens = with_allowed_tags(columns[0], columns[1], allowed)
+            return rank_lists(tokens)[: len(outputs)]
+
+        words = words_plan(self.tokenizer, needs_tags=bool(self.allow_pos), kernels=request.kernels)
+        return after_words(words, self, request, outputs, row, column if rank_lists else None)
+
+    def apply(self, text: str) -> Cell:
+        return self.__definition(text)
+
+    @cached_property
+    def __definition(self) -> RowFunction:
+        return _Keywords.__wordspan_plan__(self, Request((TEXT,), kernels=False)).row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,8 +112,10 @@ class TfidfKeywords(_Keywords):
         top_k: The most keywords that a text gives; ``None`` for all.
         with_weights: Give the keywords' weights as a second output.
         allow_pos: Only words with one of these tags count. If it is empty, all do.
-        stop_words: Words to leave out besides jieba's own, or a file of them.
-        tokenizer: Cuts the text, with your own words if it has any.
+            ``"n*"`` is every tag that starts with ``n``.
+        stop_words: Words to leave out besides jieba's own, or a file of them. Case is ignored.
+        tokenizer: Any tokenizer, or a ``Compose`` that gives tokens. For ``allow_pos`` it must
+            be or hold a ``JiebaTokenizer``.
         encoding: The encoding of the files. By default it is detected.
         errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
             in their place, and ``"skip"`` leaves the line out.
@@ -107,9 +138,44 @@ class TfidfKeywords(_Keywords):
             set_options(self, idf=read_idf(self.idf, WordReader(self.encoding, self.errors)))
         super().__post_init__()
 
+    def fit(self, column: object, *, threads: int | None = None) -> "TfidfKeywords":
+        """A new transform with the IDF of your own texts.
+
+        A word that ``d`` of the ``n`` texts have gets ``ln((1 + n) / (1 + d)) + 1``, as in
+        scikit-learn. A word that none has gets the median, as with any table.
+
+        Args:
+            column: The texts: anything that ``batch`` takes, or a ``Dataset`` of one column.
+                Nulls are not counted.
+            threads: How many threads may work. The default is all cores.
+
+        Returns:
+            The new transform, which ``save`` and ``load`` carry with its table. This one does
+            not change.
+
+        Example:
+            >>> TfidfKeywords(top_k=1).fit(["豆浆和油条", "油条和包子"])("豆浆和油条")
+            ['豆浆']
+        """
+        from wordspan.transforms.counting import count_tokens  # it imports NumPy and pyarrow
+
+        if isinstance(column, str | bytes | os.PathLike):
+            raise InputTypeError(
+                f"fit takes a column of texts, not {show(column)}. Pass a list of texts, or a "
+                "Dataset that reads the file."
+            )
+        words = DistinctWords(self.tokenizer, bool(self.allow_pos))
+        return replace(self, idf=idf_from_counts(count_tokens(column, words, threads=threads)))
+
+    @property
+    def __table(self) -> ranking.IdfTable:
+        return self.idf if isinstance(self.idf, ranking.IdfTable) else ranking.default_idf()
+
     def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
-        idf = self.idf if isinstance(self.idf, ranking.IdfTable) else ranking.default_idf()
-        return ranking.tfidf([word for word in candidates if word], idf)
+        return ranking.tfidf([word for word in candidates if word], self.__table)
+
+    def __wordspan_on_columns__(self, is_candidate: Callable[[str], bool]) -> _RankLists:
+        return lambda tokens: best_by_tfidf(tokens, is_candidate, self.__table, self.top_k)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,8 +186,10 @@ class TextRankKeywords(_Keywords):
         top_k: The most keywords that a text gives; ``None`` for all.
         with_weights: Give the keywords' weights as a second output.
         allow_pos: Only words with one of these tags count. If it is empty, all do.
-        stop_words: Words to leave out besides jieba's own, or a file of them.
-        tokenizer: Cuts the text, with your own words if it has any.
+            ``"n*"`` is every tag that starts with ``n``.
+        stop_words: Words to leave out besides jieba's own, or a file of them. Case is ignored.
+        tokenizer: Any tokenizer, or a ``Compose`` that gives tokens. For ``allow_pos`` it must
+            be or hold a ``JiebaTokenizer``.
         encoding: The encoding of the files. By default it is detected.
         errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
             in their place, and ``"skip"`` leaves the line out.

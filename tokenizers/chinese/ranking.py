@@ -19,10 +19,15 @@ _DAMPING, _ROUNDS = 0.85, 10
 
 
 class IdfTable(Value):
-    """Inverse document frequencies, from lines of a word and a number."""
+    """Inverse document frequencies, from lines of a word and a number.
 
-    def __init__(self, text: str, name: str = "the idf table") -> None:
-        self.text, self.weights = text, {}
+    ``spaced`` has the words that no line can hold: with a line end, or white space at an edge.
+    """
+
+    def __init__(
+        self, text: str, name: str = "the idf table", spaced: tuple[tuple[str, float], ...] = ()
+    ) -> None:
+        self.text, self.spaced, self.weights = text, spaced, dict(spaced)
         for number, line in enumerate(
             text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
         ):
@@ -42,7 +47,7 @@ class IdfTable(Value):
         return sorted(self.weights.values())[len(self.weights) // 2]
 
     def _options(self) -> dict[str, Any]:
-        return {"text": self.text}
+        return {"text": self.text} | ({"spaced": self.spaced} if self.spaced else {})
 
     def __repr__(self) -> str:
         return f"<idf of {len(self.weights)} words>"

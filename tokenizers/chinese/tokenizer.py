@@ -27,6 +27,7 @@ from wordspan.core.transform import Transform, defining_class
 from wordspan.core.values import set_options
 from wordspan.files.word_files import Errors, WordReader
 from wordspan.tokenizers.chinese import tables
+from wordspan.tokenizers.chinese.allowed_tags import checked_tags, unknown_tags_message
 from wordspan.tokenizers.chinese.cutters import Cutters, new_dictionary, shared_dictionary
 from wordspan.tokenizers.chinese.cutting import Style
 from wordspan.tokenizers.lexicon import entries
@@ -53,6 +54,8 @@ class JiebaTokenizer(Tokenizer):
         keep_patterns: Regular expressions whose matches come out whole, or the names ``"url"``,
             ``"email"``, ``"date"`` and ``"number"``.
         keep_runs: Keep emoji sequences and the words of other scripts whole.
+        allow_pos: Give only the tokens of ``with_tags()`` that have one of these tags. ``"n*"``
+            is every tag that starts with ``n``. It needs the precise mode.
         encoding: The encoding of the dictionary files. By default it is detected.
         errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
             in their place, and ``"skip"`` leaves the line out.
@@ -65,6 +68,8 @@ class JiebaTokenizer(Tokenizer):
         ['我', '爱', '北京']
         >>> JiebaTokenizer(user_dict=["Deep Ocean"])("我在学Deep Ocean课程")
         ['我', '在', '学', 'Deep Ocean', '课程']
+        >>> JiebaTokenizer(allow_pos=["n*"])("我爱北京")
+        ['北京']
     """
 
     mode: Mode
@@ -74,6 +79,7 @@ class JiebaTokenizer(Tokenizer):
     keep_words: tuple[str, ...]
     keep_patterns: tuple[str, ...]
     keep_runs: bool
+    allow_pos: tuple[str, ...] = dataclasses.field(default=(), kw_only=True)
 
     def __init__(
         self,
@@ -85,6 +91,7 @@ class JiebaTokenizer(Tokenizer):
         keep_words: Iterable[str] = (),
         keep_patterns: Iterable[str] = (),
         keep_runs: bool = False,
+        allow_pos: Iterable[str] = (),
         encoding: str | None = None,
         errors: Errors = "strict",
     ) -> None:
@@ -102,7 +109,17 @@ class JiebaTokenizer(Tokenizer):
             keep_words=entries.checked_words("keep_words", keep_words),
             keep_patterns=checked_patterns(keep_patterns),
             keep_runs=keep_runs,
+            allow_pos=checked_tags(allow_pos),
         )
+        if self.allow_pos and mode != "precise":
+            raise OptionError(
+                option("allow_pos")
+                + " needs tags, and "
+                + option("mode")
+                + f" {mode!r} has none; use the precise mode."
+            )
+        if message := unknown_tags_message(self.allow_pos, self.dictionary, self.user_dict):
+            raise OptionError(message)
         # Stored values were checked when they were first read.
         if self.dictionary and self.dictionary is not dictionary:
             main = self.dictionary
@@ -212,7 +229,9 @@ class JiebaTokenizer(Tokenizer):
 def cutters_of(tokenizer: JiebaTokenizer, mode: str) -> Cutters:
     style = Style(mode, tokenizer.hmm, tokenizer.keep_runs)
     words = tokenizer.dictionary, tokenizer.user_dict
-    return Cutters(style, *words, tokenizer.keep_words, tokenizer.keep_patterns)
+    return Cutters(
+        style, *words, tokenizer.keep_words, tokenizer.keep_patterns, tokenizer.allow_pos
+    )
 
 
 @dataclasses.dataclass(frozen=True)

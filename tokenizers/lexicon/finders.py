@@ -16,16 +16,20 @@ from wordspan.core.strings import (
 from wordspan.kernels import native
 
 # In the order in which they take their turn: a date is no longer there for "number" to cut.
+# The escapes from \uff0b on are the full-width forms. The full-width comma is also the comma of
+# Chinese prose, so it groups only full-width digits.
 PRESETS = {
     "url": r"(?ai)(?:(?:https?|ftp)://|\bwww\.)[\w\-.~:/?#\[\]@!$&'()*+,;=%]*[\w/#=%~-]",
     "email": r"(?a)(?<![\w.%+-])[\w.%+-]+@[a-zA-Z\d-]+(?:\.[a-zA-Z\d-]+)+",
     "date": r"""(?x)(?<!\d)
-        (?: (?: \d{4}-\d\d?-\d\d? | \d{4}/\d\d?/\d\d? | \d{4}\.\d\d?\.\d\d?
-            | \d\d?/\d\d?/\d{4} ) (?!\d)
+        (?: (?: \d{4} [-\uff0d] \d\d? [-\uff0d] \d\d? | \d{4} [/\uff0f] \d\d? [/\uff0f] \d\d?
+            | \d{4} [.\uff0e] \d\d? [.\uff0e] \d\d? | \d\d? [/\uff0f] \d\d? [/\uff0f] \d{4} ) (?!\d)
           | \d{4}年 \d\d?月 (?: \d\d?[日号] )? | \d\d?月 \d\d?[日号] )""",
-    "number": r"""(?x)(?<![A-Za-z\d.]) [-+]?
-        (?: \d{1,3} (?:,\d{3})+ (?!\d) (?:\.\d+)? | \d+ (?:\.\d+)+ | \d++ (?![A-Za-z]) )
-        (?: [eE][-+]?\d+ )? [%％]?""",
+    "number": r"""(?x)(?<![A-Za-z\d.]) [-+\uff0d\uff0b]?
+        (?: (?: \d{1,3} (?:,\d{3})+ | [\uff10-\uff19]{1,3} (?: \uff0c [\uff10-\uff19]{3} )+ )
+            (?!\d) (?: [.\uff0e] \d+ )?
+          | \d+ (?: [.\uff0e] \d+ )+ | \d++ (?![A-Za-z]) )
+        (?: [eE\uff45\uff25] [-+\uff0d\uff0b]? \d+ )? [%％]?""",
 }
 
 _RUN = r"(?:[^\P{L}\p{Han}]|[\p{M}\p{Nd}\u200c\u200d])"

@@ -10,6 +10,7 @@ import wordspan
 from wordspan.cli.compare import compare
 from wordspan.cli.count import count
 from wordspan.cli.failures import WRONG_CALL, fail, reporting_failures
+from wordspan.cli.keywords import keywords
 from wordspan.cli.score import score
 from wordspan.cli.stats import stats
 from wordspan.cli.tokenize import tokenize
@@ -78,7 +79,7 @@ def commands() -> None:
     """
 
 
-for _command in (tokenize, count, vocab, stats, compare, score, train):
+for _command in (tokenize, count, vocab, stats, compare, score, train, keywords):
     commands.add_command(_command)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from wordspan.core.annotating import untagging, with_plain_outputs
+from wordspan.core.changed_words import warn_of_changed_words
 from wordspan.core.errors import InputTypeError, OptionError, show
 from wordspan.core.kinds import UNKNOWN
 from wordspan.core.plan import Mismatch, Plan, Request, chain
@@ -39,10 +40,12 @@ class Compose(Transform):
         set_options(self, transforms=tuple(transforms))
         if not self.__steps:
             raise OptionError("Compose got no steps; give it at least one.")
+        parts = list(map(as_transform, self.transforms))
         if is_too_nested(self):
             # A loop that wraps a chain again for each new step means one long chain.
             set_options(self, transforms=tuple(self.__steps))
             check_wrapping(self)
+        warn_of_changed_words(parts)
 
     @cached_property
     def __steps(self) -> list[Transform]:
