@@ -31,7 +31,7 @@ def nested_in(transform: Transform) -> Iterator[Transform]:
             continue
         seen[id(step)] = step
         yield step
-        for value in reversed(options_of(step).values() if is_built_in(type(step)) else []):
+        for value in reversed([*options_of(step).values()] if is_built_in(type(step)) else []):
             if isinstance(value, Transform):
                 waiting.append(value)
             elif isinstance(value, tuple) and value and callable(value[0]):
@@ -47,8 +47,9 @@ def _respells(step: Transform) -> bool:
 
 def _own_words(step: Transform) -> list[str]:
     """The user words and the kept words of a tokenizer that takes such options."""
-    entries = getattr(getattr(step, "user_dict", None), "entries", None)
-    frequencies = {word: frequency for word, frequency, _ in entries or ()}
+    user = vars(step).get("user_dict")
+    entries = getattr(user, "entries", ()) if is_built_in(type(user)) else ()
+    frequencies = {word: frequency for word, frequency, _ in entries}
     kept = getattr(step, "keep_words", ()) if is_built_in(type(step)) else ()
     return [*kept, *(word for word, frequency in frequencies.items() if frequency != 0)]
 
