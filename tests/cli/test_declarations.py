@@ -18,6 +18,8 @@ def test_type_checkers_know_every_name():
 def test_each_flag_sets_an_option(declaration):
     maker = declaration.from_flags
     options = signature(maker).parameters if maker else declaration.options()
+    if "options" in options:  # it passes the rest on to the class
+        options = {**options, **declaration.options()}
     assert {flag.option for flag in declaration.flags} <= set(options)
 
 
