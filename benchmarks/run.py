@@ -13,6 +13,7 @@ GROUPS = [
     "chinese",
     "segmenter",
     "ids",
+    "features",
     "subwords",
     "model_inputs",
     "chains",

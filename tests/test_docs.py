@@ -15,7 +15,7 @@ from support import ROOT, SAMPLES, python
 
 CLUSTER_PAGES = ("ray.md", "spark.md")  # the tests of those engines run them
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-HEAVY_IMPORT = r"^>>> (import|from) (datasets|duckdb|mindspore|sklearn|torch)\b"
+HEAVY_IMPORT = r"^>>> (import|from) (bm25s|datasets|duckdb|mindspore|sklearn|torch)\b"
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 

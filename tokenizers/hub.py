@@ -3,37 +3,23 @@
 import json
 import os
 import re
-from importlib import import_module
 from typing import Any
 
 from wordspan.core.errors import (
     DataError,
     FileError,
     InputTypeError,
-    MissingExtraError,
     MissingFileError,
     option,
     show,
 )
+from wordspan.core.extras import import_extra as import_extra
 from wordspan.files.paths import StrPath
 from wordspan.files.word_files import WordReader
 from wordspan.tokenizers.bert import vocab_folder
 
 _FILE_NAME = "tokenizer.json"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
-
-
-def import_extra(module: str, extra: str, purpose: str) -> Any:
-    try:
-        library = import_module(module)
-        # Any folder of that name on the path imports, as an empty namespace package.
-        if getattr(library, "__file__", None) is None:
-            raise ModuleNotFoundError(f"No module named {module!r}")
-    except ImportError as error:
-        raise MissingExtraError(
-            f'{purpose} needs the {module} package; run pip install "wordspan[{extra}]".'
-        ) from error
-    return library
 
 
 def read_tokenizer_json(name_or_path: StrPath) -> str:

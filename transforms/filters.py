@@ -14,6 +14,7 @@ from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.automata.patterns import checked_pattern
 from wordspan.automata.tables import load_kernel
 from wordspan.core.errors import InputTypeError, OptionError, check_choice, check_count, show
+from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Plan, Request
 from wordspan.core.rows import Cell, RowFunction, as_text, name_of
 from wordspan.core.strings import (
@@ -27,14 +28,20 @@ from wordspan.files.wordlists import Words, read_words
 from wordspan.kernels import native
 from wordspan.transforms.sequences import list_plan, on_lists
 
-TokenClass = Literal["space", "punctuation", "symbols", "digits"]
+TokenClass = Literal["space", "punctuation", "symbols", "digits", "emoji"]
 
 _CLASSES = {
     "space": r"\s\x1c-\x1f",
     "punctuation": r"\p{P}",
     "symbols": r"\p{S}",
     "digits": r"\p{Nd}",
+    # Pictures, flags' letters and skin tones; then the joiner, the two variation selectors, the
+    # keycap, and the tags that spell a region's flag.
+    "emoji": r"\p{Extended_Pictographic}\p{Emoji_Presentation}"
+    r"\u200d\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f",
 }
+# A digit, # or * is part of an emoji only before one of these marks.
+_KEYS, _KEY_MARKS = "0-9#*", regex.compile(r"[\ufe0f\u20e3]")
 _PATTERN_SECONDS = 10.0
 
 
@@ -132,7 +139,8 @@ class DropTokens(Transform):
     """Drop tokens that are made wholly of these classes, are too short, or match ``pattern`` whole.
 
     Args:
-        *names: Classes: ``"space"``, ``"punctuation"``, ``"symbols"`` or ``"digits"``.
+        *names: Classes: ``"space"``, ``"punctuation"``, ``"symbols"``, ``"digits"`` or
+            ``"emoji"``, which takes whole sequences and also their loose parts.
         min_length: The fewest characters that a token may have.
         pattern: A regular expression.
         classes: More classes, as a list.
@@ -169,14 +177,31 @@ class DropTokens(Transform):
             raise OptionError("DropTokens would drop nothing; pass a class, min_length or pattern.")
 
     @cached_property
+    def __members(self) -> str:
+        """The inside of a set that holds the classes' characters."""
+        return "".join(_CLASSES[name] for name in self.classes)
+
+    @cached_property
     def __class_pattern(self) -> str | None:
-        return f"[{''.join(_CLASSES[name] for name in self.classes)}]+" if self.classes else None
+        if "emoji" in self.classes:
+            return f"(?:[{self.__members}]|[{_KEYS}](?={_KEY_MARKS.pattern}))++"
+        return f"[{self.__members}]+" if self.classes else None
 
     @cached_property
     def __class_scanner(self) -> native.RunScanner:
-        scanner = load_kernel(self.__class_pattern or "", "matches").scanner
-        assert isinstance(scanner, native.RunScanner)
-        return scanner
+        return _run_scanner(self.__members)
+
+    @cached_property
+    def __scanner_with_keys(self) -> native.RunScanner:
+        return _run_scanner(self.__members + _KEYS)
+
+    def __with_keycaps(self, tokens: Strings, dropped: Mask) -> Mask:
+        """A keycap is no run of one class, so the few tokens that may hold one get the pattern."""
+        unsure = np.flatnonzero(tokens.are_runs_of(self.__scanner_with_keys) & ~dropped)
+        if len(unsure):
+            matches = tokens.take(unsure).packed().scan(_whole(self.__class_pattern or ""))
+            dropped[unsure] = matches.counts() > 0
+        return dropped
 
     @cached_property
     def __drops_empty(self) -> bool:
@@ -207,12 +232,16 @@ class DropTokens(Transform):
                 kept = self.__class_scanner.uncovered(tokens) if self.classes else tokens
             except TypeError:  # it is not a list of plain strings
                 return _kept(self, self.__drops_by_definition, tokens)
+            if "emoji" in self.classes and _KEY_MARKS.search("".join(kept)):
+                return _kept(self, self.__drops_by_definition, kept)
             return _kept(self, drops, kept) if own or self.min_length else kept
 
         def dropped(tokens: Strings) -> Mask:
             mask: Mask = (tokens.starts == tokens.ends) & self.__drops_empty
             if self.classes:
                 mask |= tokens.are_runs_of(self.__class_scanner)
+            if "emoji" in self.classes:
+                mask = self.__with_keycaps(tokens, mask)
             if self.min_length:
                 mask |= tokens.character_counts() < self.min_length
             return mask | (tokens.packed().scan(own).counts() > 0) if own else mask
@@ -223,6 +252,12 @@ class DropTokens(Transform):
         plan = _filter_plan(request, row, lambda token: not row([token]), dropped, "scan")
         assert isinstance(plan.column, ColumnPath)
         return replace(plan, column=own.column_path(plan.column.run)) if own else plan
+
+
+def _run_scanner(members: str) -> native.RunScanner:
+    scanner = load_kernel(f"[{members}]+", "matches").scanner
+    assert isinstance(scanner, native.RunScanner)
+    return scanner
 
 
 def _whole(pattern: str) -> Matcher:

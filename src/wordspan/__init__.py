@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.subwords.decoding import Decode as Decode
     from wordspan.tokenizers.subwords.inputs.model_inputs import ModelInputs as ModelInputs
     from wordspan.tokenizers.subwords.tiktoken_files import TiktokenTokenizer as TiktokenTokenizer
+    from wordspan.transforms.chinese_scripts import ConvertChinese as ConvertChinese
     from wordspan.transforms.counting import count_tokens as count_tokens
     from wordspan.transforms.filters import DropTokens as DropTokens
     from wordspan.transforms.filters import StopWords as StopWords
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from wordspan.transforms.numeric import OneHot as OneHot
     from wordspan.transforms.numeric import ToNumber as ToNumber
     from wordspan.transforms.replace import RegexReplace as RegexReplace
+    from wordspan.transforms.stemming import Stem as Stem
     from wordspan.transforms.vectors import ToVectors as ToVectors
     from wordspan.transforms.vectors import Vectors as Vectors
     from wordspan.transforms.vocabulary import Vocab as Vocab
@@ -116,9 +118,11 @@ _PUBLIC = {
     "transforms.filters": "DropTokens StopWords",
     "transforms.lookup": "Lookup",
     "transforms.mapping": "MapTokens",
+    "transforms.stemming": "Stem",
     "transforms.nesting": "Each Flatten Length",
     "transforms.vocabulary": "Vocab",
     "transforms.normalize": "CaseFold Lowercase NormalizeUTF8 StripAccents",
+    "transforms.chinese_scripts": "ConvertChinese",
     "transforms.replace": "RegexReplace",
     "transforms.wikipedia": "FilterWikipediaXML",
     "transforms.ngrams": "Join Ngram SlidingWindow",

@@ -1,0 +1,133 @@
+"""Snowball's stemmers, through PyStemmer."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from wordspan.core.columns import Column
+from wordspan.core.errors import check_choice
+from wordspan.core.extras import import_extra
+from wordspan.core.plan import Plan, Request, innermost, kernel
+from wordspan.core.rows import Cell
+from wordspan.core.strings import Coded, Strings, Texts
+from wordspan.core.transform import Transform
+from wordspan.transforms.seen import SeenTokens
+from wordspan.transforms.text import each_text
+
+# Past either limit the stems are forgotten, so that endless text cannot fill the memory.
+_REMEMBERED_STEMS, _REMEMBERED_BYTES = 2**18, 2**22
+
+
+class _Stemmer(Protocol):
+    def stemWord(self, word: str) -> str: ...
+
+    def stemWords(self, words: list[str]) -> list[str]: ...
+
+
+class _OwnStemmers(threading.local):
+    """A stemmer keeps its word inside itself, so threads may not share one."""
+
+    def __init__(self) -> None:
+        self._made: dict[str, _Stemmer] = {}
+
+    def of(self, language: str) -> _Stemmer:
+        if language not in self._made:
+            library = import_extra("Stemmer", "stem", "Stem")
+            self._made[language] = library.Stemmer(language, 0)  # its cache only slows it
+        return self._made[language]
+
+
+_STEMMERS = _OwnStemmers()
+
+
+class _Memory:
+    """The stems of earlier chunks, which hold most of the next chunk's words."""
+
+    def __init__(self) -> None:
+        self._seen = SeenTokens()
+        self._stems: Strings = Texts.pack([])
+
+    def stems_of(self, tokens: Strings, stemmer: _Stemmer) -> Coded:
+        numbers, new = self._seen.add(tokens)
+        if new:
+            self._stems = self._stems.followed_by(stemmer.stemWords(new))
+        return Coded(self._stems, numbers)
+
+    def is_full(self) -> bool:
+        return len(self._stems) > _REMEMBERED_STEMS or len(self._stems.data) > _REMEMBERED_BYTES
+
+
+@dataclass(frozen=True)
+class Stem(Transform):
+    """Replace each token by its Snowball stem. It needs ``pip install "wordspan[stem]"``.
+
+    The stemmers expect single words in lower case. A token keeps its span and its tag.
+
+    Args:
+        language: A name from ``Stemmer.algorithms()``, such as ``"english"``, or its ISO code.
+
+    Returns:
+        A transform of a token, or of each token in any depth of lists.
+
+    Example:
+        >>> ws.Compose([ws.SimpleSpaceSplit(), Stem("english")]).with_offsets()("rising tides")
+        (['rise', 'tide'], [0, 7], [6, 12])
+    """
+
+    language: str
+
+    def __post_init__(self) -> None:
+        try:
+            _STEMMERS.of(self.language)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            check_choice(
+                "language", self.language, import_extra("Stemmer", "stem", "Stem").algorithms()
+            )
+            raise
+
+    def apply(self, tokens: Cell) -> Cell:
+        return each_text(self.__stem, tokens, self)
+
+    def __stem(self, token: str) -> str:
+        try:
+            return _STEMMERS.of(self.language).stemWord(token)
+        except UnicodeEncodeError:  # with a lone surrogate it is no word of any language
+            return token
+
+    @cached_property
+    def __idle_memories(self) -> list[_Memory]:
+        return []
+
+    def __column(self, tokens: Column) -> Column:
+        # A memory is taken out while it is in use, so that no other thread has it, and so that
+        # one which an error left half updated is never used again.
+        try:
+            memory = self.__idle_memories.pop()
+        except IndexError:
+            memory = _Memory()
+        stems = memory.stems_of(tokens.strings, _STEMMERS.of(self.language))
+        if not memory.is_full():
+            self.__idle_memories.append(memory)
+        return tokens.holding(stems)
+
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        def row(tokens: Cell) -> Cell:
+            if type(tokens) is list and set(map(type, tokens)) == {str}:
+                try:
+                    return _STEMMERS.of(self.language).stemWords(tokens)
+                except UnicodeEncodeError:
+                    pass
+            return self.apply(tokens)
+
+        kind = request.expect("string")
+        return innermost(
+            kind,
+            0,
+            kind._replace(item="string"),
+            row if request.kernels else self.apply,
+            lambda token: token.holding(self.__stem(token.value)),
+            kernel("hash table", self.__column, ", and Snowball on each distinct token"),
+        )
