@@ -42,7 +42,7 @@ class FeatureCounter:
 
     def add(self, documents: list[object]) -> None:
         if (texts := as_arrow(documents)) is None:
-            self._add_rows(map(self._analyzer, documents))  # type: ignore[arg-type]
+            self._add_rows(map(self._analyzer, documents))
         else:
             # One thread, since the features' numbers depend on the order of the chunks.
             columns = [(self._documents, pa.chunked_array([texts]))]
