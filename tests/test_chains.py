@@ -123,7 +123,8 @@ def check_chain(steps, rows, unit="char", **options):
     try:
         located = pipe.with_offsets(unit)
     except ws.OptionError as error:  # only a step that leaves no tokens may refuse
-        assert str(error).startswith(("Join cannot track", "Length cannot track"))  # noqa: PT017
+        refusals = tuple(f"{name} cannot track" for name in ("Join", "Length", "Decode"))
+        assert str(error).startswith(refusals)  # noqa: PT017
         return
     with_spans = check_paths(located, rows, **options)
     assert [row[:-2] for row in with_spans] == list(map(as_outputs, plain))

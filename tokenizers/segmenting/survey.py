@@ -11,8 +11,9 @@ import regex
 from wordspan.automata.classes import members
 from wordspan.core.charsets import Ranges, merged
 from wordspan.core.errors import MissingExtraError, warn
-from wordspan.tokenizers.hub import import_extra
+from wordspan.core.extras import import_extra
 from wordspan.tokenizers.scripts import script_names
+from wordspan.transforms.chinese_scripts import ConvertChinese
 
 _SAMPLE = 5_000  # sentences
 _NEVER_CUT = r"[\p{sc=Latin}\p{sc=Common}\p{sc=Inherited}]"
@@ -51,7 +52,7 @@ def survey_of(sentences: Sequence[Sequence[str]]) -> Survey:
 
 def _to_simplified() -> dict[str, str]:
     try:
-        opencc = import_extra("opencc", "opencc", "Folding traditional characters")
+        import_extra("opencc", "opencc", "Folding traditional characters")
     except MissingExtraError as error:
         warn(
             f"{error} Training goes on without it, so the model will be good only at the kind of "
@@ -59,6 +60,6 @@ def _to_simplified() -> dict[str, str]:
         )
         return _QUOTES
     han = [chr(point) for start, end in members(r"\p{sc=Han}") for point in range(start, end)]
-    simplified = opencc.OpenCC("tw2s").convert("\n".join(han)).split("\n")
+    simplified = ConvertChinese("tw2s").apply("\n".join(han)).split("\n")
     pairs = zip(han, simplified, strict=True)
     return _QUOTES | {old: new for old, new in pairs if old != new and len(new) == 1}
