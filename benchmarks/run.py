@@ -15,6 +15,7 @@ GROUPS = [
     "ids",
     "subwords",
     "model_inputs",
+    "passages",
     "chains",
     "files",
     "batches",

@@ -91,6 +91,9 @@ SLICING = [
     ws.UnicodeWordTokenizer(),
     ws.GraphemeTokenizer(),
     ws.SentenceTokenizer(),
+    ws.SentenceTokenizer("zh"),
+    ws.Chunker(12, overlap=4),
+    ws.Chunker(4, tokenizer=ws.UnicodeWordTokenizer()),
     Chunks(3),
     ws.Compose([ws.SimpleSpaceSplit()]),
 ]

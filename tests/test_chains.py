@@ -36,6 +36,7 @@ TOKENIZERS = [
     ws.JiebaTokenizer(mode="search", keep_runs=True),
     ws.JiebaTokenizer(mode="full"),
     ws.SentenceTokenizer(),
+    ws.Chunker(8, overlap=3),
     ws.UnicodeCharTokenizer(),
     ws.UnicodeWordTokenizer(),
     ws.UnicodeWordTokenizer(segment=True),

@@ -5,10 +5,12 @@ None backtracks far, so they are linear on ``regex`` too, which its own ``\\X`` 
 """
 
 from dataclasses import dataclass, field
+from typing import get_args
 
 from wordspan.automata.matcher import Matcher, matcher_for
-from wordspan.core.errors import check_flag
+from wordspan.core.errors import check_choice, check_flag
 from wordspan.tokenizers.patterns import PatternScanner, PatternTokenizer
+from wordspan.tokenizers.sentence_rules import Language, language_pattern
 
 _PICTOGRAPH = r"\p{Extended_Pictographic}"
 
@@ -169,7 +171,11 @@ class UnicodeWordTokenizer(PatternTokenizer):
 
 @dataclass(frozen=True)
 class SentenceTokenizer(PatternTokenizer):
-    """Sentences, with their trailing spaces. It knows no abbreviations.
+    """Sentences, with their trailing spaces.
+
+    Args:
+        language: ``None`` for Unicode's rules alone. ``"en"`` knows abbreviations and initials, and
+            goes on across a wrapped line. ``"zh"`` and ``"ja"`` know quotes, brackets and titles.
 
     Returns:
         A tokenizer, from a text to a list of tokens.
@@ -177,7 +183,15 @@ class SentenceTokenizer(PatternTokenizer):
     Example:
         >>> SentenceTokenizer()("It is 3.2 km. Walk? 走吧。")
         ['It is 3.2 km. ', 'Walk? ', '走吧。']
+        >>> SentenceTokenizer("en")("Ask Dr. Lee. She knows.")
+        ['Ask Dr. Lee. ', 'She knows.']
     """
 
+    language: Language | None = None
+
+    def __post_init__(self) -> None:
+        if self.language is not None:
+            check_choice("language", self.language, get_args(Language))
+
     def __wordspan_matcher__(self) -> Matcher:
-        return matcher_for(sentence_pattern())
+        return matcher_for(language_pattern(self.language) if self.language else sentence_pattern())

@@ -27,6 +27,7 @@ TokenizerName = Literal[
     "word",
     "grapheme",
     "sentence",
+    "chunk",
     "regex",
     "wordpunct",
     "jieba",
@@ -159,6 +160,11 @@ def _tiktoken_from_flags(
     )
 
 
+def _chunker_from_flags(size: int, overlap: int = 0, tokenizer: str | None = None) -> "Transform":
+    model = None if tokenizer is None else wordspan.HuggingFaceTokenizer(tokenizer)
+    return wordspan.Chunker(size, overlap=overlap, tokenizer=model)
+
+
 def _text_and_id(typed: str) -> tuple[str, int]:
     text, _, number = typed.rpartition("=")
     if not text or not number.isdecimal():
@@ -200,7 +206,18 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
         ],
     ),
     "grapheme": Declaration("GraphemeTokenizer"),
-    "sentence": Declaration("SentenceTokenizer"),
+    "sentence": Declaration(
+        "SentenceTokenizer", [Flag("--language", "language", "add its rules", "en|zh|ja")]
+    ),
+    "chunk": Declaration(
+        "Chunker",
+        [
+            Flag("--size", "size", "the most in a passage", "N", parse=int, is_required=True),
+            Flag("--overlap", "overlap", "the most to repeat", "N", parse=int),
+            Flag("--model", "tokenizer", "count its tokens, not characters", "NAME_OR_PATH"),
+        ],
+        from_flags=_chunker_from_flags,
+    ),
     "regex": Declaration(
         "RegexTokenizer",
         [

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer as JiebaTokenizer
     from wordspan.tokenizers.function import PythonTokenizer as PythonTokenizer
     from wordspan.tokenizers.names import get_tokenizer as get_tokenizer
+    from wordspan.tokenizers.passages import Chunker as Chunker
     from wordspan.tokenizers.patterns import RegexTokenizer as RegexTokenizer
     from wordspan.tokenizers.scripts import UnicodeScriptTokenizer as UnicodeScriptTokenizer
     from wordspan.tokenizers.segmenting.scoring import score as score
@@ -99,6 +100,7 @@ _PUBLIC = {
     "tokenizers.chinese.tokenizer": "JiebaTokenizer",
     "tokenizers.function": "PythonTokenizer",
     "tokenizers.names": "get_tokenizer",
+    "tokenizers.passages": "Chunker",
     "tokenizers.patterns": "RegexTokenizer",
     "tokenizers.scripts": "UnicodeScriptTokenizer",
     "tokenizers.segmenting.scoring": "score",

@@ -1,0 +1,216 @@
+"""Cutting texts into passages of a limited size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property, partial
+from itertools import chain, pairwise
+
+from wordspan.automata.matcher import Matcher, matcher_for
+from wordspan.core.errors import InputTypeError, OptionError, check_count, option, show
+from wordspan.core.lazy import np, pa
+from wordspan.core.plan import ColumnPath, Plan, Request, on_one
+from wordspan.core.rows import RowFunction
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Found,
+    Ints,
+    RowScan,
+    Span,
+    Texts,
+    offsets_from,
+    row_scan,
+)
+from wordspan.core.tokenizer import Tokenizer, scan_column, scanning_plan
+from wordspan.core.values import check_wrapping, set_options
+from wordspan.kernels import native
+from wordspan.tokenizers.boundaries import grapheme_pattern, word_pattern
+from wordspan.tokenizers.passage_cuts import Cutter, Places, TokenPlaces
+from wordspan.tokenizers.passage_sizes import TokenCounter
+from wordspan.tokenizers.sentence_rules import mixed_pattern
+
+_BLANK_LINE = r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029"
+
+
+@dataclass(frozen=True)
+class Chunker(Tokenizer):
+    """Passages of at most ``size`` characters, or tokens of ``tokenizer``.
+
+    Each is a slice of the text, and ends at the last of the strongest boundaries that fit: of a
+    paragraph, a sentence, a line, a word or a grapheme. Only white space is left out.
+
+    Args:
+        size: The most that a passage may hold.
+        overlap: How much of a passage's end the next may repeat, in the unit of ``size``.
+        tokenizer: A transform or a function that gives a text's tokens, or their number. A passage
+            that is tokenized alone is then within ``size``.
+
+    Returns:
+        A tokenizer, from a text to a list of passages.
+
+    Example:
+        >>> Chunker(24)("Rain at last. The river is rising fast.")
+        ['Rain at last.', 'The river is rising', 'fast.']
+        >>> Chunker(3, overlap=1, tokenizer=str.split)("to be or not to")
+        ['to be or', 'or not to']
+    """
+
+    size: int
+    _: KW_ONLY
+    overlap: int = 0
+    tokenizer: RowFunction | None = None
+
+    def __post_init__(self) -> None:
+        size, overlap = check_count("size", self.size), check_count("overlap", self.overlap, 0)
+        set_options(self, size=size, overlap=overlap)
+        if overlap >= size:
+            raise OptionError(
+                option("overlap") + f" is {overlap}; make it less than " + option("size")
+                + f", which is {size}."
+            )
+        if self.tokenizer is None:
+            return
+        if not callable(self.tokenizer):
+            raise InputTypeError(
+                option("tokenizer") + f" is {show(self.tokenizer)}; pass a function or a "
+                "transform, such as HuggingFaceTokenizer(name)."
+            )
+        check_wrapping(self)
+        TokenCounter(self.tokenizer, kernels=False)  # refuses a transform that gives no tokens
+
+    @cached_property
+    def __definition(self) -> _Passages:
+        return _Passages(self, kernels=False)
+
+    def spans(self, text: str) -> list[Span]:
+        return self.__definition.spans(text)
+
+    def __wordspan_plan__(self, request: Request) -> Plan:
+        passages = _Passages(self, request.kernels)
+        run = on_one(lambda column: scan_column(column, passages))
+        path = ColumnPath(run, passages.describe, is_compiled=False)
+        return scanning_plan(self, request, lambda: passages, path)
+
+
+class _Passages:
+    """A ``Scanner``. It finds what ``Cutter`` needs, for one text or for a chunk at once."""
+
+    def __init__(self, chunker: Chunker, kernels: bool) -> None:
+        self._size, self._overlap, self._kernels = chunker.size, chunker.overlap, kernels
+        tokenizer = chunker.tokenizer
+        self._counter = None if tokenizer is None else TokenCounter(tokenizer, kernels)
+        self._strong = [matcher_for(_BLANK_LINE), matcher_for(mixed_pattern())]
+        weak = word_pattern(keep_whitespace=True), grapheme_pattern()
+        self._weak = [partial(self._starts, pattern) for pattern in weak]
+
+    def describe(self) -> str:
+        path = f"{self._strong[-1].path()} for sentences, then a Python step for each passage"
+        if self._counter is None:
+            return path
+        if self._counter.takes_columns():
+            return f"{path}; counted by {self._counter.plan.name}: {self._counter.plan.describe()}"
+        return f"{path}; counted row by row (the tokenizer has no offsets for a column)"
+
+    def _scan(self, matcher: Matcher, text: str) -> RowScan:
+        return matcher.row(text) if self._kernels else row_scan(matcher.spans(text))
+
+    def _starts(self, pattern: str, text: str) -> Places:
+        return self._scan(matcher_for(pattern), text)[0]
+
+    def _cutter(self, text: str, strong: list[Places], tokens: TokenPlaces | None) -> Cutter:
+        count = self._counter and _counting(self._counter, text, {})
+        return Cutter(text, self._size, self._overlap, strong, self._weak, count, tokens)
+
+    def spans(self, text: str) -> list[Span]:
+        fits = self._counter is None and len(text) <= self._size
+        strong: list[Places] = [] if fits else [self._scan(m, text)[1] for m in self._strong]
+        return self._cutter(text, strong, self._counter and self._counter.places(text)).passages()
+
+    def row(self, text: str) -> RowScan:
+        return row_scan(self.spans(text))
+
+    def tokens(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in self.spans(text)]
+
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
+        texts, counter = Texts(data, offsets), self._counter
+        if counter and not counter.takes_columns():
+            return _in_bytes(texts, list(map(self.spans, texts.tolist())))
+        strings = texts.tolist()
+        places = counter.column_places(texts, strings) if counter else [None] * len(strings)
+        levels = [_ends(texts, matcher) for matcher in self._strong]
+        cutters = [
+            self._cutter(text, strong, tokens)
+            for text, tokens, *strong in zip(strings, places, *levels, strict=True)
+        ]
+        if counter is None:
+            return _in_bytes(texts, [cutter.passages() for cutter in cutters])
+        return self._checked(texts, cutters, counter)
+
+    def _checked(self, texts: Texts, cutters: list[Cutter], counter: TokenCounter) -> Found:
+        """Cut as if every estimate held, and count all those passages in one batch.
+
+        A text with one that is over is cut again, and only its new passages are counted singly.
+        """
+        drafts = [_draft(cutter) for cutter in cutters]
+        found = _in_bytes(texts, [spans for spans, _ in drafts])
+        counts = counter.column_counts(texts.at(found))
+        results = []
+        for cutter, (spans, is_final), (first, last) in zip(
+            cutters, drafts, pairwise(found.rows.tolist()), strict=True
+        ):
+            if is_final and max(counts[first:last], default=0) <= self._size:
+                results.append(spans)
+            else:
+                known = dict(zip(spans, counts[first:last], strict=True))
+                count = _counting(counter, cutter.text, known)
+                results.append(replace(cutter, count=count).passages())
+        is_same = all(spans is draft for spans, (draft, _) in zip(results, drafts, strict=True))
+        return found if is_same else _in_bytes(texts, results)
+
+
+def _draft(cutter: Cutter) -> tuple[list[Span], bool]:
+    """The passages if all that is asked about fits, and whether nothing else was asked about."""
+    asked: list[Span] = []
+
+    def count(start: int, end: int) -> int:
+        if len(asked) > 1 and start == asked[-1][0] == asked[-2][0]:
+            raise _NeedsCounts  # a search, which would run to the end of the text
+        asked.append((start, end))
+        return 0
+
+    try:
+        spans = replace(cutter, count=count).passages()
+    except _NeedsCounts:
+        return [], False
+    return spans, spans == asked
+
+
+class _NeedsCounts(Exception):
+    """The places of a text's tokens are not enough to cut it."""
+
+
+def _counting(
+    counter: TokenCounter, text: str, known: dict[Span, int]
+) -> Callable[[int, int], int]:
+    return lambda start, end: known.get((start, end)) or counter.count(text[start:end])
+
+
+def _ends(texts: Texts, matcher: Matcher) -> list[Places]:
+    """Where each text's matches end, in characters."""
+    rows, starts, ends, _ = texts.scan(matcher)
+    spans = texts.data, texts.offsets, rows, starts, ends
+    places = np.frombuffer(native.positions(*spans, True, pa.allocate_buffer)[1], np.int64).tolist()
+    return [places[first:last] for first, last in pairwise(rows.tolist())]
+
+
+def _in_bytes(texts: Texts, spans: list[list[Span]]) -> Found:
+    """From spans in each text's characters. Only the bytes that begin none are looked up."""
+    rows = offsets_from(np.fromiter(map(len, spans), np.int64, len(spans)))
+    flat = np.fromiter(chain.from_iterable(chain.from_iterable(spans)), np.int64, 2 * int(rows[-1]))
+    later_bytes = np.flatnonzero(texts.data.view(np.int8) < -64)
+    flat += np.repeat(texts.starts - np.searchsorted(later_bytes, texts.starts), 2 * np.diff(rows))
+    flat += np.searchsorted(later_bytes - np.arange(len(later_bytes)), flat, "right")
+    return Found(rows, flat[::2].astype(np.int32), flat[1::2].astype(np.int32), rows[:0])
