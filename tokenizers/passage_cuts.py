@@ -47,10 +47,12 @@ class Cutter:
     def passages(self) -> list[Span]:
         found: list[Span] = []
         start = fresh = self._after_space(0)  # no passage holds the text from ``fresh`` on
+        level = PARAGRAPH
         while fresh < len(self.text):
+            tolerated = max(level, SPACE)
             end, level = self._end(start, fresh)
-            if start < fresh and level > SPACE:
-                # The overlap gives way if it leaves no room, or would cost a cut inside a word.
+            if start < fresh and (end <= fresh or level > tolerated):
+                # The overlap gives way if it leaves no room, or alone forces a cut with no space.
                 other_end, other_level = self._end(fresh, fresh)
                 if end <= fresh or other_level < level:
                     start, end, level = fresh, other_end, other_level

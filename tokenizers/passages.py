@@ -67,7 +67,9 @@ class Chunker(Tokenizer):
         set_options(self, size=size, overlap=overlap)
         if overlap >= size:
             raise OptionError(
-                option("overlap") + f" is {overlap}; make it less than " + option("size")
+                option("overlap")
+                + f" is {overlap}; make it less than "
+                + option("size")
                 + f", which is {size}."
             )
         if self.tokenizer is None:

@@ -18,7 +18,7 @@ _STOPS = f"[{_STOP}] [{_STOP}{_IGNORED}]*+"
 # Unicode's class Close holds the opening quotes and brackets too.
 _CLOSER = rf"""[\p{{Pe}}\p{{Pf}}"'＂＇{_IGNORED}]"""
 _BREAK = r"(?: \r\n | \r(?!\n) | [\n\x85\u2028] )"
-_GAP = f"{_SPACE}*+ (?: {_BREAK} {_SPACE}*+ )?"  # white space with no blank line in it
+_GAP = f"{_SPACE}* (?: {_BREAK} {_SPACE}* )?"  # white space with no blank line in it
 
 # These stand before a name or an example, so they end no sentence.
 _TITLES = """Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Pres Gov Sen Rep Gen Col Maj Capt Lt Sgt
@@ -47,42 +47,44 @@ def _any_of(words: str) -> str:
 
 
 def _enclosed(opening: str, closing: str) -> str:
-    """A pair of brackets on one line, which may hold pairs of its own kind."""
-    plain = f"[^{opening}{closing}{_LINE_END}]"
-    return f"{opening} (?: {plain} | {opening} {plain}* {closing} )* {closing}"
+    """A pair of brackets on one line, with no other of its kind inside."""
+    return f"{opening} [^{opening}{closing}{_LINE_END}]* {closing}"
 
 
-_TITLE = f"{_enclosed('《', '》')} | {_enclosed('〈', '〉')}"
+# Each kind of bracket multiplies the size of the tables, so only Chinese has titles in titles.
+_TITLE = _enclosed("《", "》")
+_NESTED_TITLE = f"《 (?: [^《》{_LINE_END}] | {_TITLE} )* 》 | {_enclosed('〈', '〉')}"
 # A particle ties a quotation to the sentence around it. Some words merely begin like one.
 _QUOTING = "(?: と (?!ころ|ても|にかく) | って )"
 _PARTICLE = rf"(?: {_QUOTING} | など | [をが、] | [にで]は | [のにはもでへや] (?!\p{{Hiragana}}) )"
 _QUOTATION = rf"""
-    (?: {_enclosed("「", "」")} | {_enclosed("『", "』")} | {_enclosed("（", "）")} ) (?={_PARTICLE})
+    (?: {_enclosed("「", "」")} | {_enclosed("『", "』")} | {_enclosed("（", "）")} )
+    (?={_PARTICLE})
   | [!?！？]++ (?={_QUOTING})
-  | {_STOPS} {_CLOSER}++ (?={_QUOTING})
+  | {_STOPS} {_CLOSER}+ (?={_QUOTING})
 """
 
 
 def _english(more_parts: str = "") -> str:
     smiley = r"[:;] -? [()DP] (?!\S)"
     return rf"""(?x)
-        \s*+ (?: [0-9]{{1,2}} \. (?={_SPACE}) )?                 # the number of a list's item
+        \s* (?: [0-9]{{1,2}} \. (?={_SPACE}) )?                 # the number of a list's item
         (?: {more_parts}
             (?<![\w'’.@/&-])
             (?: {_any_of(_TITLES)} \.
               | {_any_of(_BEFORE_NUMBERS)} \. (?= {_GAP} [0-9] )
-              | {_any_of(_SHORTENED)} \. (?! {_CLOSER}*+ {_GAP} {_UPPER} )
+              | {_any_of(_SHORTENED)} \. (?! {_CLOSER}* {_GAP} {_UPPER} )
               | (?! [ap]\.m\. | [AP]\.M\. | I\.\s )
                 (?: (?: [A-Za-z] \. ){{2,4}} | St \. | {_UPPER} \. )
                 (?! {_GAP} {_any_of(_OPENERS)} [\ '’] ) )
           | [^{_STOP}{_LINE_END}]
-          | {_BREAK} (?! {_SPACE}*+ [{_LINE_END}] )               # a wrapped line
-          | [.!?]++ {_CLOSER}*+ (?= [{_UPPER}{_LOWER}0-9_/=&%*-] )  # 3.2, or an address
-          | \.\.++ (?= {_GAP} (?: [{_LOWER}0-9] | I [\ '’] ) )    # a pause
-          | {_STOPS} {_CLOSER}++ (?= {_GAP} {_LOWER} )            # "Go!" she said
-          | {_STOPS} {_CLOSER}*+ (?= {_SPACE}*+ (?!{smiley}) [,;:，、；：{_STOP}] )
+          | {_BREAK} (?! {_SPACE}* [{_LINE_END}] )               # a wrapped line
+          | [.!?]+ {_CLOSER}* (?= [{_UPPER}{_LOWER}0-9_/=&%*-] )  # 3.2, or an address
+          | \.\.+ (?= {_GAP} (?: [{_LOWER}0-9] | I [\ '’] ) )    # a pause
+          | {_STOPS} {_CLOSER}+ (?= {_GAP} {_LOWER} )            # "Go!" she said
+          | {_STOPS} {_CLOSER}* (?= {_SPACE}* (?!{smiley}) [,;:，、；：{_STOP}] )
         )*
-        (?: {_STOPS} {_CLOSER}*+ (?: {_SPACE}*+ {smiley} | {_SPACE}++ [)\]] (?!\S) )? )? \s*+
+        (?: {_STOPS} {_CLOSER}* (?: {_SPACE}* {smiley} | {_SPACE}+ [)\]] (?!\S) )? )? \s*
     """
 
 
@@ -104,9 +106,9 @@ def _east_asian(more_parts: str) -> str:
 def language_pattern(language: Language) -> str:
     if language == "en":
         return _english()
-    return _east_asian(_TITLE if language == "zh" else f"{_TITLE} | {_QUOTATION}")
+    return _east_asian(_NESTED_TITLE if language == "zh" else f"{_TITLE} | {_QUOTATION}")
 
 
 def mixed_pattern() -> str:
     """For a text whose language nobody has named. The three sets of rules seldom meet."""
-    return _english(f"{_TITLE} | {_STOPS} {_CLOSER}++ (?={_QUOTING}) |")
+    return _english(f"{_TITLE} | {_STOPS} {_CLOSER}+ (?={_QUOTING}) |")
