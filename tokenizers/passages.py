@@ -122,13 +122,14 @@ class _Passages:
         return self._scan(matcher_for(pattern), text)[0]
 
     def _cutter(self, text: str, strong: list[Places], tokens: TokenPlaces | None) -> Cutter:
-        count = self._counter and _counting(self._counter, text, {})
+        count = _counting(self._counter, text, {}) if self._counter else None
         return Cutter(text, self._size, self._overlap, strong, self._weak, count, tokens)
 
     def spans(self, text: str) -> list[Span]:
         fits = self._counter is None and len(text) <= self._size
         strong: list[Places] = [] if fits else [self._scan(m, text)[1] for m in self._strong]
-        return self._cutter(text, strong, self._counter and self._counter.places(text)).passages()
+        tokens = self._counter.places(text) if self._counter else None
+        return self._cutter(text, strong, tokens).passages()
 
     def row(self, text: str) -> RowScan:
         return row_scan(self.spans(text))
