@@ -16,6 +16,7 @@ GROUPS = [
     "features",
     "subwords",
     "model_inputs",
+    "passages",
     "chains",
     "files",
     "batches",
