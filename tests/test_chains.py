@@ -13,6 +13,8 @@ from support import rows_of, texts
 from wordspan.core import limits
 from wordspan.core.rows import as_outputs, name_of
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*your word .* can never match")
+
 JIEBA, SPLIT = ws.JiebaTokenizer(), ws.SimpleSpaceSplit()
 ON_TEXT = [
     ws.Lowercase(),

@@ -14,9 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import ON_PAIRS, ON_TEXT, ON_TOKENS, SLICING
+from catalogue import MODELS, ON_PAIRS, ON_TEXT, ON_TOKENS, SLICING
 from support import fresh, rows_of, texts
 from wordspan.core import limits
+from wordspan.core.compose import steps_of
 from wordspan.core.rows import as_outputs
 
 ALL = [*ON_TEXT, *ON_TOKENS, *ON_PAIRS]
@@ -78,6 +79,11 @@ def test_every_path_gives_the_reference(transform, backend, data, chunk_bytes, t
 @given(text=texts(surrogates=True), lone=st.sampled_from(["\ud83d", "\ude00", "\ud83d\ude00"]))
 def test_lone_surrogates_give_the_reference(transform, text, lone):
     text = text[:5] + lone + text[5:]
+    if steps_of(transform)[0] in MODELS:  # their own libraries take no such text
+        for call in (transform, transform.reference, lambda text: transform.batch([text])):
+            with pytest.raises(ws.DataError, match="lone surrogate"):
+                call(text)
+        return
     assert transform(text) == transform.reference(text)
     assert by_row(transform.batch([text])) == [transform.reference(text)]
 

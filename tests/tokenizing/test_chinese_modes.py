@@ -110,7 +110,9 @@ def test_generated_dictionaries(backend, tmp_path_factory, main, edits, data):
             assert drop_in.FREQ.get(text[:2]) == theirs.FREQ.get(text[:2])
             assert drop_in.lcut(text, True) == theirs.lcut(text, True)
             assert list(drop_in.tokenize(text, "search")) == list(theirs.tokenize(text, "search"))
-            assert ours.with_tags()(text) == tagged(tagger.cut(text, hmm))
+            # jieba's tagger never matches a user word with a percent sign, and ours keeps it whole.
+            if not any("%" in word and len(word) > 1 for word, _, _ in edits):
+                assert ours.with_tags()(text) == tagged(tagger.cut(text, hmm))
             for mode in ("precise", "search", "full"):
                 options = {**without_mode(ours), "keep_runs": data.draw(st.booleans())}
                 cut = ws.JiebaTokenizer(mode=mode, **options)

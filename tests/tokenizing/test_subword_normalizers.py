@@ -173,7 +173,6 @@ def test_what_does_nothing_is_none(settings):
         (in_turn(FORMS[0], {"type": "Nmt"}), "Nmt"),
         ({"type": "Prepend", "prepend": ""}, "Prepend"),
         (replacing("String", "", "x"), "Replace"),
-        (replacing("Regex", "a*", "x"), "Replace"),
         ({"type": "Precompiled", "precompiled_charsmap": None}, "Precompiled"),
         ({"type": "Precompiled", "precompiled_charsmap": "AAEAAA=="}, "Precompiled"),
         ({"lowercase": True}, "of no known type"),
@@ -228,3 +227,8 @@ def test_every_character_in_a_real_map():
         "google-t5/t5-small", "tokenizer.json"
     )
     check(json.loads(Path(path).read_bytes())["normalizer"], every_character_in("a_\u0301_"))
+
+
+def test_a_replacement_of_nothing_is_not_covered():
+    with pytest.raises(Uncovered, match="can match an empty string"):
+        normalizer_from(replacing("Regex", "a*", "x"))

@@ -40,7 +40,7 @@ def words_plan(tokenizer: Transform, *, needs_tags: bool, kernels: bool) -> Plan
             + f" needs tags, which this {name_of(tokenizer)} does not give. "
             + phrase(
                 python="Use a JiebaTokenizer in the precise mode, with only built-in steps after "
-                "it, or pass allow_pos=() to let every word count.",
+                "it, or leave that option empty to let every word count.",
                 command_line="Use -t jieba, in the precise mode.",
             )
         )
