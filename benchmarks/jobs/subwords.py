@@ -121,6 +121,7 @@ def measure_long_words(corpus: Corpus, models: dict[str, Path | str]) -> Iterato
     for name, model in models.items():
         usual = run(corpus, "wordspan", model)[0][1] / corpus.size
         encode = ws.HuggingFaceTokenizer(model, "int").batch
+        encode(pa.array(["a" * 99_999]))  # builds the tables
         seconds = best_seconds(corpus, *(partial(encode, pa.array([w])) for w in words.values()))
         worst, kind = max(zip(seconds, words, strict=True))
         yield figure(
