@@ -1,10 +1,15 @@
 """jieba 0.42.1's interface and results, on wordspan's kernels."""
 
 import logging
+import sys
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
+from wordspan.compat.jieba import finalseg
+from wordspan.compat.jieba._aliases import AliasImporter as _AliasImporter
+from wordspan.compat.jieba._aliases import install
+from wordspan.compat.jieba._changes import watch_module as _watch_module
 from wordspan.compat.jieba._tokenizer import Tokenizer
 from wordspan.compat.jieba._tokenizer import decode as _decode
 from wordspan.compat.jieba._tokenizer import refuse_paddle as _refuse_paddle
@@ -14,7 +19,10 @@ __all__ = [
     *("Tokenizer", "add_word", "cut", "cut_for_search", "default_logger", "del_word"),
     *("disable_parallel", "dt", "enable_paddle", "enable_parallel", "get_FREQ", "initialize"),
     *("lcut", "lcut_for_search", "load_userdict", "setLogLevel", "set_dictionary"),
-    *("suggest_freq", "tokenize"),
+    *("suggest_freq", "tokenize", "calc", "get_DAG", "get_dict_file"),
+    "finalseg",
+    "install",
+    "user_word_tag_tab",
 ]
 
 default_logger = logging.getLogger(__name__)
@@ -24,7 +32,11 @@ dt = Tokenizer()
 add_word, del_word, load_userdict = dt.add_word, dt.del_word, dt.load_userdict
 initialize, set_dictionary, suggest_freq = dt.initialize, dt.set_dictionary, dt.suggest_freq
 lcut, lcut_for_search, tokenize = dt.lcut, dt.lcut_for_search, dt.tokenize
-cut_for_search = dt.cut_for_search
+cut_for_search, calc, get_DAG = dt.cut_for_search, dt.calc, dt.get_DAG
+get_dict_file, user_word_tag_tab = dt.get_dict_file, dt.user_word_tag_tab
+_cut = dt.cut  # As in jieba, a replacement of dt.cut can call the module's cut.
+
+DEFAULT_DICT, DEFAULT_DICT_NAME, pool = None, "dict.txt", None
 
 _by_line = False
 
@@ -48,9 +60,10 @@ def cut(
         >>> list(cut("我爱北京"))
         ['我', '爱', '北京']
     """
-    _refuse_paddle(use_paddle)
+    if use_paddle:
+        _refuse_paddle()
     if not (_by_line and cut_all):
-        return dt.cut(sentence, cut_all, HMM)
+        return _cut(sentence, cut_all, HMM)
     lines = _decode(sentence).splitlines(keepends=True)
     return (word for line in lines for word in dt.lcut(line, cut_all))
 
@@ -69,6 +82,8 @@ def get_FREQ(k: str, d: Any = None) -> Any:
         >>> get_FREQ("北京") > 0, get_FREQ("蓝莓星球", -1)
         (True, -1)
     """
+    if getattr(dt, "_frequencies", True) is None:  # One word is not worth building FREQ for.
+        return dt._words.frequency(k, d) if isinstance(k, str) else d
     return dt.FREQ.get(k, d)
 
 
@@ -119,3 +134,15 @@ def __getattr__(name: str) -> Any:
     if name in ("analyse", "posseg"):
         return import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+_watch_module(
+    __name__,
+    "jieba",
+    values=(
+        *("re_han_default", "re_skip_default", "re_eng", "re_userdict", "finalseg"),
+        *("strdecode", "resolve_filename", "get_module_res", "log_console", "_get_abs_path"),
+        *("text_type", "string_types", "PY2", "default_encoding", "__license__"),
+    ),
+)
+sys.meta_path.insert(0, _AliasImporter())

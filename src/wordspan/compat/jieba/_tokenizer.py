@@ -7,15 +7,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Literal
 
-from wordspan.core.backend import has_kernels
+from wordspan.compat.jieba._changes import Methods, jiebas, notice, replaced, replaced_in
+from wordspan.compat.jieba._internals import Internals
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
 from wordspan.core.limits import MAX_FREQUENCY
 from wordspan.files.word_files import WordReader
-from wordspan.tokenizers.chinese.cutters import new_dictionary
-from wordspan.tokenizers.chinese.cutting import Cutter, Dictionary, Style, Token, can_match
+from wordspan.tokenizers.chinese.cutting import Cutter, Style, Token, can_match
 from wordspan.tokenizers.lexicon.entries import StrPath, checked_word, main_dictionary
 
 _FREQUENCY, _TAG = re.compile("[0-9]+"), re.compile("[a-z]+")
+_IN_JIEBA, _IN_FINALSEG = replaced["jieba"], replaced["jieba.finalseg"]
+
+# Changes that cutting does not depend on, and those that a search for parts does not depend on.
+_BESIDE_SEARCH = {"cut_for_search", "suggest_freq", "user_word_tag_tab", "jieba.re_userdict"}
+_BESIDE_CUT = {"cut", *_BESIDE_SEARCH}
 
 
 def decode(sentence: Any) -> str:
@@ -38,6 +43,9 @@ def refuse_paddle(wanted: bool = True) -> None:
 
 def _split_line(line: str) -> tuple[str, str | None, str | None]:
     """As jieba reads it: any lower-case ending is a tag, and only one space separates."""
+    if pattern := _IN_JIEBA.get("re_userdict"):
+        word, frequency, tag = pattern.match(line).groups()
+        return word, frequency and frequency.strip(), tag and tag.strip()
     endings = []
     for field in (_TAG, _FREQUENCY):
         head, _, last = line.rpartition(" ")
@@ -47,25 +55,12 @@ def _split_line(line: str) -> tuple[str, str | None, str | None]:
     return line, endings[1], endings[0]
 
 
-class _Frequencies:
-    """A read-only ``FREQ``."""
-
-    def __init__(self, words: Dictionary) -> None:
-        self._words = words
-
-    def get(self, word: Any, default: Any = None) -> Any:
-        return self._words.frequency(word, default) if isinstance(word, str) else default
-
-    def __contains__(self, word: Any) -> bool:
-        return self.get(word) is not None
-
-    def __getitem__(self, word: str) -> Any:
-        if word not in self:
-            raise KeyError(word)
-        return self.get(word)
+def given(**options: tuple[Any, Any]) -> dict[str, Any]:
+    """The options that differ from their defaults, since an override may not take the others."""
+    return {name: value for name, (value, default) in options.items() if value != default}
 
 
-class Tokenizer:
+class Tokenizer(Internals):
     """A Chinese tokenizer with a dictionary of its own, which can be changed.
 
     Functions such as ``jieba.lcut`` and ``jieba.add_word`` are the methods of one shared instance,
@@ -81,6 +76,7 @@ class Tokenizer:
     """
 
     def __init__(self, dictionary: StrPath | None = None) -> None:
+        super().__init__()
         self.dictionary = os.path.abspath(dictionary) if dictionary else None
         self.initialized = False
         self.lock = threading.RLock()
@@ -106,9 +102,9 @@ class Tokenizer:
             if dictionary and os.path.abspath(dictionary) != self.dictionary:
                 self.set_dictionary(dictionary)
             if not self.initialized:
-                main = main_dictionary(self.dictionary, WordReader(has_options=False))
-                self._loaded = new_dictionary(main, has_kernels())
-                self._cutters: dict[tuple[str, bool], Cutter] = {}
+                self._load(main_dictionary(self.dictionary, WordReader(has_options=False)))
+                if _LOADERS.overridden(self):
+                    self.FREQ, self.total = self.gen_pfdict(self.get_dict_file())
                 self.initialized = True
 
     def check_initialized(self) -> None:
@@ -141,47 +137,34 @@ class Tokenizer:
             raise missing_file(os.fspath(dictionary_path))
         with self.lock:
             self.dictionary, self.initialized = os.path.abspath(dictionary_path), False
+            self._frequencies = self._total = None
 
-    @property
-    def _words(self) -> Dictionary:
+    def _is_untouched(self) -> bool:
+        methods = self._methods
+        if self._is_touched or _IN_JIEBA or _IN_FINALSEG:
+            return False
+        return bool(methods.of(type(self)) == methods.originals)
+
+    def _needs_jieba(self, harmless: set[str]) -> bool:
+        """Whether the program has changed something else than ``harmless``."""
         self.check_initialized()
-        return self._loaded
-
-    @property
-    def FREQ(self) -> _Frequencies:
-        """The frequency of each word in the dictionary.
-
-        Returns:
-            A read-only view that supports ``[word]``, ``get`` and ``in``.
-
-        Example:
-            >>> "北京" in Tokenizer().FREQ
-            True
-        """
-        return _Frequencies(self._words)
-
-    @property
-    def total(self) -> int:
-        """The sum of the frequencies that were loaded or added.
-
-        Returns:
-            The number by which a word's frequency is divided to give its probability.
-
-        Example:
-            >>> Tokenizer().total > 1_000_000
-            True
-        """
-        return self._words.total
+        if self._is_untouched():
+            return False
+        if changes := (self._own_changes() | replaced_in("jieba", "jieba.finalseg")) - harmless:
+            notice(changes)
+        return bool(changes)
 
     def _cutter(self, mode: str, hmm: Any) -> Cutter:
-        words, key = self._words, (mode, bool(hmm))
-        if key not in self._cutters:
-            self._cutters[key] = words.cutter(Style(*key, keep_empty=True))
+        key = (mode, bool(hmm))
+        if not self.initialized or key not in self._cutters:
+            cutter = self._words.cutter(Style(*key, keep_empty=True))
+            self._cutters[key] = cutter
         return self._cutters[key]
 
     def _tokens(self, sentence: Any, mode: str, hmm: Any) -> list[str]:
+        text = sentence if type(sentence) is str else decode(sentence)
         with self.lock:
-            return self._cutter(mode, hmm).tokens(decode(sentence))
+            return self._cutter(mode, hmm).tokens(text)
 
     def _locate(self, sentence: Any, mode: str, hmm: Any) -> list[Token]:
         with self.lock:
@@ -206,8 +189,11 @@ class Tokenizer:
             >>> Tokenizer().lcut("来到北京大学", cut_all=True)
             ['来到', '北京', '北京大学', '大学']
         """
-        refuse_paddle(use_paddle)
-        return self._tokens(sentence, "full" if cut_all else "precise", HMM)
+        if use_paddle:
+            refuse_paddle()
+        if self.initialized and self._is_untouched():
+            return self._tokens(sentence, "full" if cut_all else "precise", HMM)
+        return list(self.cut(sentence, **given(cut_all=(cut_all, False), HMM=(HMM, True))))
 
     def cut(
         self, sentence: Any, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
@@ -228,7 +214,12 @@ class Tokenizer:
             >>> "/".join(Tokenizer().cut("来到北京大学"))
             '来到/北京大学'
         """
-        yield from self.lcut(sentence, cut_all, HMM, use_paddle)
+        if use_paddle:
+            refuse_paddle()
+        if (self.initialized and self._is_untouched()) or not self._needs_jieba(_BESIDE_CUT):
+            yield from self._tokens(sentence, "full" if cut_all else "precise", HMM)
+        else:
+            yield from jiebas("jieba", "Tokenizer.cut")(self, decode(sentence), cut_all, HMM)
 
     def lcut_for_search(self, sentence: Any, HMM: bool = True) -> list[str]:
         """Cut a text for a search index, where a long word should be found by its parts too.
@@ -245,7 +236,9 @@ class Tokenizer:
             >>> Tokenizer().lcut_for_search("来到北京大学")
             ['来到', '北京', '大学', '北京大学']
         """
-        return self._tokens(sentence, "search", HMM)
+        if self.initialized and self._is_untouched():
+            return self._tokens(sentence, "search", HMM)
+        return list(self.cut_for_search(sentence, **given(HMM=(HMM, True))))
 
     def cut_for_search(self, sentence: Any, HMM: bool = True) -> Iterator[str]:
         """As ``lcut_for_search``, giving the words one by one.
@@ -261,7 +254,10 @@ class Tokenizer:
             >>> "/".join(Tokenizer().cut_for_search("北京大学"))
             '北京/大学/北京大学'
         """
-        yield from self.lcut_for_search(sentence, HMM)
+        if self._needs_jieba(_BESIDE_SEARCH):
+            yield from jiebas("jieba", "Tokenizer.cut_for_search")(self, sentence, HMM)
+        else:
+            yield from self._tokens(sentence, "search", HMM)
 
     def tokenize(
         self,
@@ -285,6 +281,9 @@ class Tokenizer:
         """
         if not isinstance(unicode_sentence, str):
             raise DataError(f"tokenize takes a str, not {show(unicode_sentence)}; decode it first.")
+        if self._needs_jieba(_BESIDE_SEARCH):
+            yield from jiebas("jieba", "Tokenizer.tokenize")(self, unicode_sentence, mode, HMM)
+            return
         for token in self._locate(
             unicode_sentence, "precise" if mode == "default" else "search", HMM
         ):
@@ -345,8 +344,12 @@ class Tokenizer:
         if not word:  # a blank line of someone's word list
             return
         with self.lock:
-            self._words.add([(checked_word(word), frequency, tag)])
-        if frequency != 0 and not self._has_warned and not can_match(word):
+            word = checked_word(word)
+            if frequency is None and not (self.initialized and self._is_untouched()):
+                frequency = self.suggest_freq(word, False)
+            self._add(word, frequency, tag)
+        is_told = self._has_warned or "re_han_default" in _IN_JIEBA
+        if frequency != 0 and not is_told and not can_match(word):
             self._has_warned = True
             warn(
                 f"jieba can never match {show(word)}, nor any word with a space, a symbol or "
@@ -387,7 +390,18 @@ class Tokenizer:
         """
         parts = segment if isinstance(segment, str) else tuple(map(decode, segment))
         with self.lock:
-            frequency = self._words.suggest(parts)
+            if self._needs_jieba(_BESIDE_SEARCH):
+                frequency: int = jiebas("jieba", "Tokenizer.suggest_freq")(self, parts)
+            else:
+                frequency = self._words.suggest(parts)
             if tune:
                 self.add_word("".join(parts), frequency)
         return frequency
+
+
+Tokenizer._methods = Methods(
+    Tokenizer,
+    *("cut", "cut_for_search", "suggest_freq", "get_DAG", "calc"),
+    *("_Tokenizer__cut_all", "_Tokenizer__cut_DAG", "_Tokenizer__cut_DAG_NO_HMM"),
+)
+_LOADERS = Methods(Tokenizer, "get_dict_file", "gen_pfdict")

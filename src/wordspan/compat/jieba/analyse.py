@@ -1,24 +1,38 @@
 """``jieba.analyse``."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from wordspan.compat import jieba
 from wordspan.compat.jieba import posseg
+from wordspan.compat.jieba._changes import PACKAGE, jiebas, notice, replaced_in, watch_module
 from wordspan.files.word_files import WordReader
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.idf_files import read_idf
 from wordspan.tokenizers.lexicon.entries import StrPath
+from wordspan.tokenizers.lexicon.installed import import_quietly, path_of
 
 __all__ = [
     *("TFIDF", "TextRank", "default_textrank", "default_tfidf", "extract_tags"),
     *("set_idf_path", "set_stop_words", "textrank", "tfidf"),
 ]
+if find_spec("whoosh"):
+    __all__ += ["ChineseAnalyzer"]  # noqa: F822
+__path__: list[str] = []  # In jieba this is a package, and programs import from its modules.
+
+_TEXTRANK = "jieba.analyse.textrank"
 
 
-class _Extractor:
+class KeywordExtractor:
+    STOP_WORDS = set(ranking.default_stop_words())  # noqa: RUF012
+
     def __init__(self) -> None:
-        self.stop_words = set(ranking.default_stop_words())
+        self.stop_words = set(self.STOP_WORDS)
 
     def set_stop_words(self, stop_words_path: StrPath) -> None:
         """Keep more words from being this extractor's keywords.
@@ -52,7 +66,7 @@ def _best(weights: Mapping[Any, float], count: int | None, with_weights: bool) -
     return ranked if with_weights else [key for key, _ in ranked]
 
 
-class TFIDF(_Extractor):
+class TFIDF(KeywordExtractor):
     """Finds keywords that are frequent in a text and rare elsewhere.
 
     ``analyse.extract_tags`` and ``analyse.set_idf_path`` are the methods of one shared instance.
@@ -65,12 +79,32 @@ class TFIDF(_Extractor):
         ['油条']
     """
 
+    _idf: ranking.IdfTable | None = None
+    _idf_path: str | None = None
+
     def __init__(self, idf_path: StrPath | None = None) -> None:
         super().__init__()
         self.tokenizer, self.postokenizer = jieba.dt, posseg.dt
-        self._idf: ranking.IdfTable | None = None
         if idf_path:
             self.set_idf_path(idf_path)
+
+    @cached_property
+    def idf_freq(self) -> dict[str, float]:
+        """The inverse document frequency of each word, which can be edited or replaced."""
+        return dict((self._idf or ranking.default_idf()).weights)
+
+    @cached_property
+    def median_idf(self) -> float:
+        """What a word gets that ``idf_freq`` lacks. It can be replaced."""
+        return (self._idf or ranking.default_idf()).median
+
+    @cached_property
+    def idf_loader(self) -> Any:
+        """jieba's ``IDFLoader``, holding this extractor's table."""
+        loader = import_quietly("jieba.analyse.tfidf").IDFLoader()
+        loader.path = self._idf_path or path_of("analyse/idf.txt")
+        loader.idf_freq, loader.median_idf = self.idf_freq, self.median_idf
+        return loader
 
     def set_idf_path(self, idf_path: StrPath) -> None:
         """Use another table of how rare each word is.
@@ -88,6 +122,17 @@ class TFIDF(_Extractor):
             [('豆浆', 4.0), ('油条', 1.0)]
         """
         self._idf = read_idf(idf_path, WordReader(has_options=False))
+        self._idf_path = (
+            os.path.abspath(idf_path) if isinstance(idf_path, str | os.PathLike) else None
+        )
+        for name in ("idf_freq", "median_idf", "idf_loader"):
+            vars(self).pop(name, None)
+
+    def _weights(self) -> Mapping[str, float]:
+        # The default table is shared, so it is copied only for a program that asks for it.
+        if "idf_freq" in vars(self) or type(self).idf_freq is not _LAZY_IDF:
+            return self.idf_freq
+        return (self._idf or ranking.default_idf()).weights
 
     def extract_tags(
         self,
@@ -121,11 +166,19 @@ class TFIDF(_Extractor):
             keys = [
                 w for w in self.tokenizer.cut(sentence) if ranking.is_candidate(w, self.stop_words)
             ]
-        weights = ranking.tfidf([key for key in keys if key], self._idf or ranking.default_idf())
+        counts = Counter(key for key in keys if key)
+        idf, median, total = self._weights().get, self.median_idf, counts.total()
+        weights = {
+            key: count * (idf(getattr(key, "word", key), median) / total)
+            for key, count in counts.items()
+        }
         return _best(weights, topK, withWeight)
 
 
-class TextRank(_Extractor):
+_LAZY_IDF = TFIDF.idf_freq
+
+
+class TextRank(KeywordExtractor):
     """Finds keywords that stand near many other important words of the same text.
 
     ``analyse.textrank`` is the method of one shared instance. The attribute ``span``, 5 at first,
@@ -139,7 +192,23 @@ class TextRank(_Extractor):
     def __init__(self) -> None:
         super().__init__()
         self.tokenizer = self.postokenizer = posseg.dt
+        self.pos_filt = frozenset(ranking.TEXTRANK_TAGS)
         self.span = 5
+
+    def pairfilter(self, wp: posseg.pair) -> bool:
+        """Tell whether a word may be a keyword. Override it to choose otherwise.
+
+        Args:
+            wp: The word with its tag.
+
+        Returns:
+            Whether its tag is allowed, and it is neither a stop word nor a single character.
+
+        Example:
+            >>> TextRank().pairfilter(posseg.pair("港口", "n"))
+            True
+        """
+        return wp.flag in self.pos_filt and ranking.is_candidate(wp.word, self.stop_words)
 
     def textrank(
         self,
@@ -166,11 +235,26 @@ class TextRank(_Extractor):
             >>> textrank("港口旁边的小店有豆浆和油条", topK=1, withWeight=True)
             [('小店', 1.0)]
         """
-        keys = self._candidates(self.tokenizer.cut(sentence), allowPOS, withFlag)
+        if changes := replaced_in(_TEXTRANK):
+            notice(changes)
+            rank = jiebas(_TEXTRANK, "TextRank.textrank")
+            return list(rank(self, sentence, topK, withWeight, allowPOS, withFlag))
+        self.pos_filt = frozenset(allowPOS)
+        pairs = self.tokenizer.cut(sentence)
+        if getattr(self.pairfilter, "__func__", None) is _PAIRFILTER:
+            # This does not read pos_filt, which another thread may be setting.
+            keys = self._candidates(pairs, allowPOS, withFlag)
+        else:
+            keys = [
+                (pair if allowPOS and withFlag else pair.word) if self.pairfilter(pair) else None
+                for pair in pairs
+            ]
         return _best(ranking.textrank(keys, self.span), topK, withWeight)
 
     extract_tags = textrank
 
+
+_PAIRFILTER = TextRank.pairfilter
 
 default_tfidf, default_textrank = TFIDF(), TextRank()
 extract_tags = tfidf = default_tfidf.extract_tags
@@ -193,3 +277,18 @@ def set_stop_words(stop_words_path: StrPath) -> None:
     """
     for extractor in (default_tfidf, default_textrank):
         extractor.set_stop_words(stop_words_path)
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("IDFLoader", "DEFAULT_IDF"):
+        return getattr(import_quietly("jieba.analyse.tfidf"), name)
+    if name in ("ChineseAnalyzer", "analyzer"):
+        try:
+            analyzer = import_module(f"{PACKAGE}._analyzer")
+        except ImportError as error:
+            raise AttributeError(f"{name} needs Whoosh; run 'pip install whoosh'.") from error
+        return analyzer if name == "analyzer" else analyzer.ChineseAnalyzer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+watch_module(__name__, _TEXTRANK, tables=("UndirectWeightedGraph",))
