@@ -165,6 +165,8 @@ class POSTokenizer(Watchful):
         return changes | (tokenizer._own_changes() & _READ_FROM_TOKENIZER)
 
     def _on_kernels(self, sentence: Any, hmm: bool) -> list[pair]:
+        if self._tags is not None:  # The program may hold the table, and expects added words in it.
+            self.makesure_userdict_loaded()
         return [pair(t[0], t[3]) for t in self.tokenizer._locate(sentence, "tagged", hmm)]
 
     def lcut(self, sentence: Any, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
