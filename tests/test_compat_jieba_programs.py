@@ -38,7 +38,8 @@ show()
 class Loud(jieba.Tokenizer):
     def cut(self, sentence):
         return (word.upper() for word in super().cut(sentence))
-print(Loud().lcut(TEXT))
+loud = Loud(); loud.del_word("杭研")  # jieba has deleted it from all tokenizers.
+print(loud.lcut(TEXT))
 """
 PATTERNS = """
 jieba.del_word("杭研")
