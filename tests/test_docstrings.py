@@ -4,6 +4,7 @@ import doctest
 import importlib
 import inspect
 import re
+from functools import cached_property
 from typing import get_args
 
 import pytest
@@ -39,7 +40,7 @@ def documented():
         if cls is not DatasetIterator:  # users get one from Dataset.iterator
             yield cls
         for name, member in inspect.getmembers(cls):
-            if not name.startswith("_"):
+            if not name.startswith("_") and not isinstance(member, set | cached_property):
                 yield member.fget if isinstance(member, property) else member
 
 
