@@ -3,13 +3,13 @@ import gzip
 import json
 from pathlib import Path
 
-import jieba
 import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
+from oracles import jieba
 from wordspan.tokenizers.segmenting.sentences import half_width, joined, read_sentences
 
 SEGMENTED = Path(__file__).parents[3] / "shared" / "segmented"

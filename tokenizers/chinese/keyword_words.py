@@ -7,7 +7,7 @@ from wordspan.core.backend import backend
 from wordspan.core.changed_words import nested_in
 from wordspan.core.columns import Columns
 from wordspan.core.compose import plan_chain, steps_of
-from wordspan.core.errors import InputTypeError, OptionError, option, phrase
+from wordspan.core.errors import InputTypeError, OptionError, keyword, option, phrase
 from wordspan.core.kinds import TEXT, TOKENS, Kind, Kinds
 from wordspan.core.plan import ColumnPath, Plan, Request, chain
 from wordspan.core.rows import Cell, name_of
@@ -40,7 +40,7 @@ def words_plan(tokenizer: Transform, *, needs_tags: bool, kernels: bool) -> Plan
             + f" needs tags, which this {name_of(tokenizer)} does not give. "
             + phrase(
                 python="Use a JiebaTokenizer in the precise mode, with only built-in steps after "
-                "it, or leave that option empty to let every word count.",
+                f"it, or pass {keyword('allow_pos', ())} to let every word count.",
                 command_line="Use -t jieba, in the precise mode.",
             )
         )
