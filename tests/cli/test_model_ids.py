@@ -57,6 +57,7 @@ def test_bert_and_saved_pipelines(run):
     assert packed == (0, "2 4 3 5\n1 1 0 1\n", "")
 
 
+@pytest.mark.heavy
 def test_sentencepiece(run, write):
     library = pytest.importorskip("sentencepiece")
     library.SentencePieceTrainer.train(

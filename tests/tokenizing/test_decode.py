@@ -130,6 +130,7 @@ def test_a_plain_bert():
     check(ws.Decode(BERT, skip_special_tokens=True), rows, ["tides!", "@s far"])
 
 
+@pytest.mark.heavy
 def test_sentencepiece(tmp_path):
     library = pytest.importorskip("sentencepiece")
     library.SentencePieceTrainer.train(
