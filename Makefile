@@ -47,7 +47,7 @@ PANDAS_FRAMES := tests/frames/test_tables.py tests/frames/test_pandas_values.py
 
 test-pandas:
 	$(MAKE) VENV=$(FRAMES) $(FRAMES)/.installed
-	$(FRAMES)/bin/python -m pip install --quiet hypothesis polars pytest
+	$(FRAMES)/bin/python -m pip install --quiet hypothesis opencc polars PyStemmer pytest
 	$(FRAMES)/bin/python -m pip uninstall --quiet --yes pandas
 	$(FRAMES)/bin/pytest -m "not heavy" $(ANY_FRAMES)
 	$(FRAMES)/bin/python -m pip install --quiet "pandas>=2.2,<3"
