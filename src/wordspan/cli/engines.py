@@ -112,3 +112,17 @@ def _is_on_ray(flags: Flags) -> bool:
         if not os.path.isfile(path):
             raise OptionError(f"Ray's workers cannot read {display_name(path)}; save it to a file.")
     return True
+
+
+def map_column(
+    rows: "Dataset",
+    *,
+    column: str,
+    pipeline: "Transform",
+    names: list[str] | None,
+    threads: int | None,
+) -> "Dataset":
+    """Without ``names``, the result takes the text's place and the other columns are left out."""
+    if names is None:
+        return rows.select(column).map(pipeline, threads=threads)
+    return rows.map(pipeline, column, names, threads=threads)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import wordspan
-from wordspan.cli.engines import engine_flags, token_counts, transform_each, transformed
+from wordspan.cli.engines import engine_flags, map_column, token_counts, transform_each, transformed
 from wordspan.cli.flags import Flags, OptionFlag, given, split_commas
 from wordspan.cli.folders import common_format, output_folder, outside
 from wordspan.cli.inputs import input_flags, paths_of
@@ -20,7 +20,7 @@ from wordspan.files.options import NUMBER_FORMATS
 from wordspan.files.paths import STANDARD_STREAM, display_name
 
 if TYPE_CHECKING:
-    from wordspan import Dataset, TextRankKeywords, TfidfKeywords, Transform
+    from wordspan import TextRankKeywords, TfidfKeywords, Transform
 
 
 @click.command()
@@ -78,7 +78,7 @@ def keywords(**flags: Any) -> None:
     if is_text and ranker.with_weights:
         pipeline = wordspan.Compose([ranker, _attach_weights])
     build = partial(
-        _add_keywords, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
+        map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
     )
     if folder:
         return transform_each(flags, build, folder, format, is_text)
@@ -146,19 +146,6 @@ def _with_idf(ranker: "Transform", flags: Flags, folder: str | None) -> "TfidfKe
         flags = {**flags, "files": inputs}
     counts = token_counts(flags, DistinctWords(ranker.tokenizer, bool(ranker.allow_pos)))
     return dataclasses.replace(ranker, idf=idf_from_counts(counts))
-
-
-def _add_keywords(
-    rows: "Dataset",
-    *,
-    column: str,
-    pipeline: "Transform",
-    names: list[str] | None,
-    threads: int | None,
-) -> "Dataset":
-    if names is None:
-        return rows.select(column).map(pipeline, threads=threads)
-    return rows.map(pipeline, column, names, threads=threads)
 
 
 def _attach_weights(words: list[str], weights: list[float]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import wordspan
-from wordspan.cli.engines import engine_flags, transform_each, transformed
+from wordspan.cli.engines import engine_flags, map_column, transform_each, transformed
 from wordspan.cli.flags import Flags, OptionFlag, given
 from wordspan.cli.folders import common_format, output_folder, outside
 from wordspan.cli.ids import gives_ids, id_flags, with_ids
@@ -21,7 +21,7 @@ from wordspan.core.transform import outputs_of
 from wordspan.files.options import NUMBER_FORMATS
 
 if TYPE_CHECKING:
-    from wordspan import Dataset, Transform
+    from wordspan import Transform
 
 # By the number of outputs.
 _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "ends"]}
@@ -94,7 +94,7 @@ def tokenize(**flags: Any) -> None:
     explain_if_asked(flags, pipeline)
     is_alone = is_text or format in NUMBER_FORMATS or packing is not None
     build = partial(
-        _map_column, pipeline=pipeline, names=None if is_alone else names, threads=flags["threads"]
+        map_column, pipeline=pipeline, names=None if is_alone else names, threads=flags["threads"]
     )
     if folder:
         build = partial(pack_file, build=build, packing=packing) if packing else build
@@ -153,19 +153,6 @@ def _output_names(pipeline: "Transform", flags: Flags) -> list[str]:
     usual = "length" if flags["length"] else "ids" if gives_ids(pipeline) else "tokens"
     first = flags["output_column"] or usual
     return [first, *_ADDED_COLUMNS.get(len(outputs_of(pipeline, TEXT) or ()), [])]
-
-
-def _map_column(
-    rows: "Dataset",
-    *,
-    column: str,
-    pipeline: "Transform",
-    names: list[str] | None,
-    threads: int | None,
-) -> "Dataset":
-    if names is None:
-        return rows.select(column).map(pipeline, threads=threads)
-    return rows.map(pipeline, column, names, threads=threads)
 
 
 def _attach(*columns: list[Any]) -> list[str]:

@@ -98,9 +98,6 @@ cdef class SubwordScanner(Scanner):
         finally:
             ws_free(rows)
 
-    def forget(self):
-        self.caches.clear()
-
     def ids(self, list words):
         """The ids of one text's words."""
         cdef list parts = [PyUnicode_AsEncodedString(w, "utf-8", "surrogatepass") for w in words]
