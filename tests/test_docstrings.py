@@ -60,13 +60,15 @@ def test_arguments_result_and_example(value):
     [
         "dataset.iterators",
         *(f"compat.jieba{part}" for part in ("", "._tokenizer", ".analyse", ".posseg")),
+        *(f"compat.jieba.{part}" for part in ("_internals", "finalseg")),
     ],
 )
 def test_examples_outside_the_top_level_names(name, here, monkeypatch):
     for extractor in (analyse.default_tfidf, analyse.default_textrank):
         monkeypatch.setattr(extractor, "stop_words", set(extractor.stop_words))
     module, flags = importlib.import_module(f"wordspan.{name}"), doctest.ELLIPSIS
-    failed, attempted = doctest.testmod(module, extraglobs={"ws": ws}, optionflags=flags)
+    names = {"ws": ws, "Tokenizer": jieba.Tokenizer}
+    failed, attempted = doctest.testmod(module, extraglobs=names, optionflags=flags)
     assert attempted
     assert not failed
 

@@ -11,10 +11,11 @@ import click
 import wordspan
 from wordspan.cli.engines import engine_flags, map_column, token_counts, transform_each, transformed
 from wordspan.cli.flags import Flags, OptionFlag, given, split_commas
-from wordspan.cli.folders import common_format, output_folder, outside
+from wordspan.cli.folders import outside
 from wordspan.cli.inputs import input_flags, paths_of
-from wordspan.cli.outputs import output_flags, output_format, write_rows
+from wordspan.cli.outputs import write_rows
 from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_flags, save_if_asked
+from wordspan.cli.row_outputs import attach, folder_and_format, row_output_flags
 from wordspan.core.errors import OptionError
 from wordspan.files.options import NUMBER_FORMATS
 from wordspan.files.paths import STANDARD_STREAM, display_name
@@ -38,16 +39,7 @@ if TYPE_CHECKING:
 @click.option("--fit", is_flag=True, help="tfidf: first count the IDF in the input itself.")
 @click.option("--idf", metavar="FILE", help="tfidf: a word and its IDF on each line.")
 @click.option("--weights", is_flag=True, help="Add the weights; as text, word/weight.")
-@output_flags
-@click.option("--skip-existing", is_flag=True, help="With -o FOLDER/, keep finished outputs.")
-@click.option("-d", "--delimiter", default=" ", metavar="TEXT", help="Joins words in text output.")
-@click.option(
-    "--output-column",
-    cls=OptionFlag,
-    sets=["output_columns"],
-    metavar="NAME",
-    help="Default: keywords.",
-)
+@row_output_flags("keywords")
 @engine_flags
 def keywords(**flags: Any) -> None:
     """Find the keywords of each line of text, or of each row of a table.
@@ -61,10 +53,7 @@ def keywords(**flags: Any) -> None:
       wordspan keywords reviews.csv -c review --fit --allow-pos 'n*,vn' -o keywords.csv
       wordspan keywords book.txt -t word --lower --fit --save-pipeline keywords.json
     """
-    if folder := output_folder(flags):
-        format = flags["format"] or common_format(outside(folder, paths_of(flags)))
-    else:
-        format = output_format(flags)
+    folder, format = folder_and_format(flags)
     if format in NUMBER_FORMATS:
         raise OptionError(f"{format} holds ids, not keywords; write text or a table.")
     ranker = _ranker(flags)
@@ -76,7 +65,7 @@ def keywords(**flags: Any) -> None:
     pipeline: Transform = ranker
     is_text = format == "text"
     if is_text and ranker.with_weights:
-        pipeline = wordspan.Compose([ranker, _attach_weights])
+        pipeline = wordspan.Compose([ranker, attach])
     build = partial(
         map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
     )
@@ -145,8 +134,4 @@ def _with_idf(ranker: "Transform", flags: Flags, folder: str | None) -> "TfidfKe
     if folder and (inputs := outside(folder, paths)) != paths:
         flags = {**flags, "files": inputs}
     counts = token_counts(flags, DistinctWords(ranker.tokenizer, bool(ranker.allow_pos)))
-    return dataclasses.replace(ranker, idf=idf_from_counts(counts))
-
-
-def _attach_weights(words: list[str], weights: list[float]) -> list[str]:
-    return [f"{word}/{weight}" for word, weight in zip(words, weights, strict=True)]
+    return dataclasses.replace(ranker, idf=idf_from_counts(counts.as_dict()))

@@ -7,12 +7,12 @@ import click
 
 import wordspan
 from wordspan.cli.engines import engine_flags, map_column, transform_each, transformed
-from wordspan.cli.flags import Flags, OptionFlag, given
-from wordspan.cli.folders import common_format, output_folder, outside
+from wordspan.cli.flags import Flags, given
 from wordspan.cli.ids import gives_ids, id_flags, with_ids
-from wordspan.cli.inputs import input_flags, paths_of
-from wordspan.cli.outputs import output_flags, output_format, write_rows
+from wordspan.cli.inputs import input_flags
+from wordspan.cli.outputs import write_rows
 from wordspan.cli.pipeline import build_pipeline, explain_if_asked, pipeline_flags, save_if_asked
+from wordspan.cli.row_outputs import attach, folder_and_format, row_output_flags
 from wordspan.core.compose import steps_of
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
@@ -45,16 +45,7 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
 @click.option("--offsets", is_flag=True, help="Add starts and ends; as text, token/start/end.")
 @click.option("--offset-unit", type=click.Choice(["char", "byte"]), help="Default: char.")
 @click.option("--tags", is_flag=True, help="jieba: add parts of speech; as text, word/tag.")
-@output_flags
-@click.option("--skip-existing", is_flag=True, help="With -o FOLDER/, keep finished outputs.")
-@click.option("-d", "--delimiter", default=" ", metavar="TEXT", help="Joins tokens in text output.")
-@click.option(
-    "--output-column",
-    cls=OptionFlag,
-    sets=["output_columns"],
-    metavar="NAME",
-    help="Default: tokens, ids or length.",
-)
+@row_output_flags("tokens, ids or length")
 @engine_flags
 def tokenize(**flags: Any) -> None:
     """Tokenize lines of text, or a column of a table.
@@ -72,10 +63,7 @@ def tokenize(**flags: Any) -> None:
       wordspan tokenize corpus/ -c text -f parquet -o tokens/ --skip-existing
       wordspan tokenize corpus/ -t huggingface --model gpt2/ --ids --pack 1024 -o train.npy
     """
-    if folder := output_folder(flags):
-        format = flags["format"] or common_format(outside(folder, paths_of(flags)))
-    else:
-        format = output_format(flags)
+    folder, format = folder_and_format(flags)
     is_text = format == "text"
     steps = with_ids(build_pipeline(flags), flags)
     _check_length_and_pack(steps, flags, format)
@@ -90,7 +78,7 @@ def tokenize(**flags: Any) -> None:
         packing = packing_of(flags, steps, names[0])
     save_if_asked(flags, steps)
     if is_text and len(names) > 1:
-        pipeline = wordspan.Compose([pipeline, _attach])
+        pipeline = wordspan.Compose([pipeline, attach])
     explain_if_asked(flags, pipeline)
     is_alone = is_text or format in NUMBER_FORMATS or packing is not None
     build = partial(
@@ -153,8 +141,3 @@ def _output_names(pipeline: "Transform", flags: Flags) -> list[str]:
     usual = "length" if flags["length"] else "ids" if gives_ids(pipeline) else "tokens"
     first = flags["output_column"] or usual
     return [first, *_ADDED_COLUMNS.get(len(outputs_of(pipeline, TEXT) or ()), [])]
-
-
-def _attach(*columns: list[Any]) -> list[str]:
-    """In text, what goes with a token follows it after a slash."""
-    return ["/".join(map(str, parts)) for parts in zip(*columns, strict=True)]
