@@ -8,10 +8,12 @@ from pathlib import Path
 import click
 
 GROUPS = [
+    "lists",
     "spaces",
     "patterns",
     "chinese",
     "segmenter",
+    "counting",
     "ids",
     "features",
     "subwords",

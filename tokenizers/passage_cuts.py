@@ -1,4 +1,4 @@
-"""Where one text is cut into passages. Every path of ``Chunker`` runs this same loop.
+"""Where one text is cut into passages. This loop is ``Chunker``'s definition.
 
 The loop takes a few steps for each passage. Paragraphs and sentences are found beforehand, and
 weaker boundaries only where a passage needs one.

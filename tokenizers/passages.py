@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property, partial
-from itertools import chain, pairwise
+from functools import cache, cached_property, partial
+from itertools import chain, pairwise, repeat
 
 from wordspan.automata.matcher import Matcher, matcher_for
+from wordspan.core.charsets import bitmap, ranges_of
 from wordspan.core.errors import InputTypeError, OptionError, check_count, option, show
 from wordspan.core.lazy import np, pa
+from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.core.plan import ColumnPath, Plan, Request, on_one
 from wordspan.core.rows import RowFunction
 from wordspan.core.strings import (
@@ -20,6 +22,7 @@ from wordspan.core.strings import (
     RowScan,
     Span,
     Texts,
+    as_ints,
     offsets_from,
     row_scan,
 )
@@ -30,6 +33,7 @@ from wordspan.tokenizers.boundaries import grapheme_pattern, word_pattern
 from wordspan.tokenizers.passage_cuts import Cutter, Places, TokenPlaces
 from wordspan.tokenizers.passage_sizes import TokenCounter
 from wordspan.tokenizers.sentence_rules import mixed_pattern
+from wordspan.tokenizers.space import SPLIT_SPACES
 
 _BLANK_LINE = r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029"
 
@@ -92,7 +96,7 @@ class Chunker(Tokenizer):
     def __wordspan_plan__(self, request: Request) -> Plan:
         passages = _Passages(self, request.kernels)
         run = on_one(lambda column: scan_column(column, passages))
-        path = ColumnPath(run, passages.describe, is_compiled=False)
+        path = ColumnPath(run, passages.describe, is_compiled=self.tokenizer is None)
         return scanning_plan(self, request, lambda: passages, path)
 
 
@@ -108,9 +112,10 @@ class _Passages:
         self._weak = [partial(self._starts, pattern) for pattern in weak]
 
     def describe(self) -> str:
-        path = f"{self._strong[-1].path()} for sentences, then a Python step for each passage"
+        path = f"{self._strong[-1].path()} for sentences, then "
         if self._counter is None:
-            return path
+            return path + "the passage kernel, or Python for a row that needs a cut with no space"
+        path += "a Python step for each passage"
         if self._counter.takes_columns():
             return f"{path}; counted by {self._counter.plan.name}: {self._counter.plan.describe()}"
         return f"{path}; counted row by row (the tokenizer has no offsets for a column)"
@@ -139,18 +144,43 @@ class _Passages:
 
     def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
         texts, counter = Texts(data, offsets), self._counter
-        if counter and not counter.takes_columns():
+        if counter is None:
+            return self._by_characters(texts)
+        if not counter.takes_columns():
             return _in_bytes(texts, list(map(self.spans, texts.tolist())))
         strings = texts.tolist()
-        places = counter.column_places(texts, strings) if counter else [None] * len(strings)
-        levels = [_ends(texts, matcher) for matcher in self._strong]
-        cutters = [
-            self._cutter(text, strong, tokens)
-            for text, tokens, *strong in zip(strings, places, *levels, strict=True)
-        ]
-        if counter is None:
-            return _in_bytes(texts, [cutter.passages() for cutter in cutters])
+        cutters = self._cutters(texts, strings, counter.column_places(texts, strings))
         return self._checked(texts, cutters, counter)
+
+    def _cutters(
+        self, texts: Texts, strings: list[str], places: Iterable[TokenPlaces | None]
+    ) -> list[Cutter]:
+        ends = [_ends(texts, texts.scan(matcher)) for matcher in self._strong]
+        return [
+            self._cutter(text, strong, tokens)
+            for text, tokens, *strong in zip(strings, places, *ends, strict=False)
+        ]
+
+    def _by_characters(self, texts: Texts) -> Found:
+        size = min(self._size, MAX_ROW_BYTES)
+        limits = size, min(self._overlap, size - 1)
+        paragraphs, sentences = ((f.rows, f.ends) for f in map(texts.scan, self._strong))
+        left_out = np.zeros(len(texts), np.uint8)
+        scan = native.cut_passages(
+            texts.data, texts.offsets, *limits, _spaces(), paragraphs, sentences, left_out
+        )
+        found = Found(*map(as_ints, scan))
+        if not len(rows := np.flatnonzero(left_out)):
+            return found
+        rest = texts.take(rows).packed()
+        cutters = self._cutters(rest, rest.tolist(), repeat(None))
+        more = _in_bytes(rest, [cutter.passages() for cutter in cutters])
+        shifts = np.repeat(texts.starts.take(rows) - rest.starts, more.counts())
+        counts, places = found.counts(), np.repeat(found.rows.take(rows), more.counts())
+        counts[rows] = more.counts()
+        starts = np.insert(found.starts, places, more.starts + shifts)
+        ends = np.insert(found.ends, places, more.ends + shifts)
+        return Found(offsets_from(counts), starts, ends, found.labels)
 
     def _checked(self, texts: Texts, cutters: list[Cutter], counter: TokenCounter) -> Found:
         """Cut as if every estimate held, and count all those passages in one batch.
@@ -201,9 +231,14 @@ def _counting(
     return lambda start, end: known.get((start, end)) or counter.count(text[start:end])
 
 
-def _ends(texts: Texts, matcher: Matcher) -> list[Places]:
+@cache
+def _spaces() -> bytes:
+    return bitmap(ranges_of(SPLIT_SPACES))
+
+
+def _ends(texts: Texts, matches: Found) -> list[Places]:
     """Where each text's matches end, in characters."""
-    rows, starts, ends, _ = texts.scan(matcher)
+    rows, starts, ends, _ = matches
     spans = texts.data, texts.offsets, rows, starts, ends
     places = np.frombuffer(native.positions(*spans, True, pa.allocate_buffer)[1], np.int64).tolist()
     return [places[first:last] for first, last in pairwise(rows.tolist())]

@@ -81,7 +81,7 @@ def _phrases(convert: TextFunction, old: str, new: str) -> Iterator[Part]:
 
 @dataclass(frozen=True)
 class ConvertChinese(Transform):
-    """Convert Chinese as OpenCC does. It needs ``pip install "wordspan[opencc]"``.
+    """Convert Chinese as OpenCC does. It needs ``pip install ".[opencc]"``.
 
     Put it before the tokenizer, since a character's form can depend on the phrase around it.
 

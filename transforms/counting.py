@@ -2,47 +2,89 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, overload
 
 import numpy as np
 import pyarrow as pa
 
 from wordspan.core import engine, packing
 from wordspan.core.backend import has_kernels
-from wordspan.core.containers import is_arrow, is_instance, to_arrow, to_list
-from wordspan.core.errors import InputTypeError, show
+from wordspan.core.containers import (
+    Container,
+    holds_arrow_text,
+    is_arrow,
+    is_instance,
+    to_arrow,
+    to_list,
+)
+from wordspan.core.errors import InputTypeError, check_flag, show
 from wordspan.core.kinds import TEXT, TOKENS, Kinds
 from wordspan.core.parallel import thread_count
 from wordspan.core.plan import Plan, kernel
-from wordspan.core.rows import is_null, kind_of_rows, to_plain
-from wordspan.core.strings import Ints, Texts, as_ints
+from wordspan.core.rows import RowFunction, is_null, kind_of_rows, to_plain
+from wordspan.core.strings import Array, Texts, as_ints
 from wordspan.core.transform import Transform, as_transform, planner
 from wordspan.files.naming import Names, as_names, find_inputs
 from wordspan.kernels import native
+from wordspan.transforms.counts import Counts
 
 
+@overload
 def count_tokens(
-    column: Any, tokenizer: Callable[..., Any] | None = None, *, threads: int | None = None
-) -> dict[str, int]:
+    column: Container,
+    tokenizer: RowFunction | None = None,
+    *,
+    threads: int | None = None,
+    as_table: Literal[False] = False,
+) -> dict[str, int]: ...
+@overload
+def count_tokens(
+    column: Container,
+    tokenizer: RowFunction | None = None,
+    *,
+    threads: int | None = None,
+    as_table: bool,
+) -> pa.Table: ...
+def count_tokens(
+    column: Container,
+    tokenizer: RowFunction | None = None,
+    *,
+    threads: int | None = None,
+    as_table: bool = False,
+) -> dict[str, int] | pa.Table:
     """How often each token occurs, by falling count, ties in code point order.
 
     Args:
         column: Anything that ``batch`` takes, or a ``Dataset`` of one column.
         tokenizer: Makes tokens of each row. Without one, the column holds them already.
         threads: How many threads may work. The default is all cores.
+        as_table: Whether to give an Arrow table, which is made sooner than a large dict.
 
     Returns:
-        A dict from each token to its count. Nulls are not counted.
+        A dict from each token to its count, or a table with the columns ``token`` and ``count``.
+        Nulls are not counted.
 
     Example:
         >>> count_tokens(["b a b", None, "c b a"], ws.simple_space_split)
         {'b': 3, 'a': 2, 'c': 1}
+        >>> count_tokens([["b", "a", "b"]], as_table=True).to_pydict()
+        {'token': ['b', 'a'], 'count': [2, 1]}
     """
-    transform = None if tokenizer is None else as_transform(tokenizer)
+    check_flag("as_table", as_table)
+    counts = count_in_column(
+        column, None if tokenizer is None else as_transform(tokenizer), threads
+    )
+    return pa.Table.from_batches([counts.as_batch()]) if as_table else counts.as_dict()
+
+
+def count_in_column(
+    column: Container, transform: Transform | None = None, threads: int | None = None
+) -> Counts:
     if hasattr(column, "_batches"):
         return count_in_dataset(column, None, transform, threads)
-    if not is_arrow(column) or is_instance(column, "pandas", "Series"):
+    is_pandas = is_instance(column, "pandas", "Series")
+    if (is_pandas and not holds_arrow_text(column)) or not (is_pandas or is_arrow(column)):
         rows = to_list(column)
         if transform is None or not (column := _as_arrow_text(rows, transform)):
             tally = Tally()
@@ -72,7 +114,7 @@ def count_in_dataset(
     names: Names | None,
     transform: Transform | None = None,
     threads: int | None = None,
-) -> dict[str, int]:
+) -> Counts:
     if not hasattr(dataset, "_batches"):
         raise InputTypeError(f"{show(dataset)} is not a wordspan Dataset; use Vocab.from_column.")
     wanted = as_names("columns", names)
@@ -89,7 +131,7 @@ def count_in_dataset(
 
 def _count(
     columns: Iterable[tuple[int, pa.ChunkedArray]], transform: Transform | None, threads: int | None
-) -> dict[str, int]:
+) -> Counts:
     tally = Tally()
     engine.feed_chunks(
         planner(transform) if transform else _unchanged, columns, tally.add, thread_count(threads)
@@ -117,19 +159,17 @@ class Tally:
         for number, row in rows.items():
             self._counters[thread].update(_tokens_in_row(row, first_row + number))
 
-    def ranked(self) -> dict[str, int]:
+    def ranked(self) -> Counts:
         """The last call: it merges the tables into one of them."""
-        counts = _ranked_table(*_merged(*self._tables.values())) if self._tables else {}
-        if not self._counters:
-            return counts
-        total = Counter(counts)
+        if self._tables and not self._counters:
+            return Counts.of_strings(*_merged(*self._tables.values()))
+        total: Counter[str] = Counter()
+        if self._tables:
+            tokens, counts = _merged(*self._tables.values())
+            total.update(dict(zip(tokens.tolist(), counts.tolist(), strict=True)))
         for counter in self._counters.values():
             total.update(counter)
-        return ranked(total)
-
-
-def ranked(counts: dict[str, int]) -> dict[str, int]:
-    return {token: counts[token] for token in sorted(sorted(counts), key=lambda t: -counts[t])}
+        return Counts.of_mapping(total)
 
 
 def _tokens_in_row(row: Any, number: int) -> list[str]:
@@ -143,8 +183,8 @@ def _tokens_in_row(row: Any, number: int) -> list[str]:
     return [token for token in tokens if isinstance(token, str)]
 
 
-def _merged(first: "native.Words", *others: "native.Words") -> tuple[bytes, Ints, Any]:
-    """The bytes, offsets and counts of all the tables' words."""
+def _merged(first: "native.Words", *others: "native.Words") -> tuple[Texts, Array]:
+    """The words of all the tables, and their counts."""
     missing = []
     for other in others:
         data, offsets, counts = other.export()
@@ -155,24 +195,4 @@ def _merged(first: "native.Words", *others: "native.Words") -> tuple[bytes, Ints
     totals = np.frombuffer(counts, np.int64).copy()
     for positions, more in missing:
         totals[positions] += more
-    return data, as_ints(offsets), totals
-
-
-def _ranked_table(data: bytes, edges: Ints, counts: Any) -> dict[str, int]:
-    # UTF-8 sorts in code point order. NumPy sorts by 16 bytes, and Python settles what is left.
-    words = np.ndarray(len(data) + 9, ">u8", data + bytes(16), strides=(1,))
-    key = _ranks(-counts)
-    for at in (0, 8):
-        unused = 8 * np.clip(at + 8 - np.diff(edges), 0, 8).astype(np.uint64)
-        key = key * len(key) + _ranks(words[edges[:-1] + at] >> unused << unused)
-        key = _ranks(key) if len(key) > 2**20 else key  # so that the next product fits
-    order = np.argsort(key)
-    tokens = Texts(np.frombuffer(data, np.uint8), edges).take(order).tolist()
-    ties = np.flatnonzero(np.diff(np.diff(key[order]) == 0, prepend=False, append=False))
-    for start, last in ties.reshape(-1, 2).tolist():
-        tokens[start : last + 1] = sorted(tokens[start : last + 1])
-    return dict(zip(tokens, counts[order].tolist(), strict=True))
-
-
-def _ranks(values: Any) -> Any:
-    return np.unique(values, return_inverse=True)[1]
+    return Texts.of_buffers(offsets, data), totals

@@ -62,7 +62,7 @@ class _Memory:
 
 @dataclass(frozen=True)
 class Stem(Transform):
-    """Replace each token by its Snowball stem. It needs ``pip install "wordspan[stem]"``.
+    """Replace each token by its Snowball stem. It needs ``pip install ".[stem]"``.
 
     The stemmers expect single words in lower case. A token keeps its span and its tag.
 

@@ -25,6 +25,7 @@ from wordspan.kernels import native
 
 if TYPE_CHECKING:
     from wordspan.files.word_files import Errors
+    from wordspan.transforms.counts import Counts
 
 StrPath = str | os.PathLike[str]
 _FORMAT, _MAX_ID = "wordspan-vocab", 2**31 - 1
@@ -202,10 +203,10 @@ class Vocab(Value):
             >>> Vocab.from_column(rows, min_freq=2, special_tokens=["<unk>"]).tokens
             ['<unk>', 'b', 'a']
         """
-        from wordspan.transforms.counting import count_tokens
+        from wordspan.transforms.counting import count_in_column
 
         options = _Choice(min_freq, None, top_k, special_tokens, special_first)
-        return options.vocab(count_tokens(tokens))
+        return options.vocab(count_in_column(tokens))
 
     @classmethod
     def from_dataset(
@@ -380,9 +381,12 @@ class _Choice:
         self._top_k = None if top_k is None else check_count("top_k", top_k, 0)
         self._specials, self._first = _checked_tokens("special_tokens", specials or ()), first
 
-    def vocab(self, counts: Mapping[str, int]) -> Vocab:
-        specials, most = set(self._specials), float("inf") if self._most is None else self._most
-        words = [t for t, n in counts.items() if self._least <= n <= most and t not in specials]
+    def vocab(self, counts: "Counts") -> Vocab:
+        specials = set(self._specials)
+        # A special token may be among the most frequent, and takes none of their places.
+        enough = None if self._top_k is None else self._top_k + len(specials)
+        candidates = counts.within(self._least, self._most)[:enough].token_list()
+        words = [token for token in candidates if token not in specials]
         return Vocab.from_list(words[: self._top_k], self._specials, self._first)
 
 

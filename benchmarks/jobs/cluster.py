@@ -55,6 +55,7 @@ def time_engines(path: str, name: str, report: Path) -> None:
         start = time.perf_counter()
         counts = function(*arguments, **keywords)
         seconds[engine] = time.perf_counter() - start
+        counts = counts if isinstance(counts, dict) else counts.as_dict()
         if list(counts.items()) != list(expected.items()):
             raise SystemExit(f"{engine}: the counts differ")
 

@@ -1,4 +1,4 @@
-"""From text to counts and ids."""
+"""From text to ids."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -21,7 +21,6 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
         yield from measure_chinese(corpus)
     else:
         yield from measure_lookup(corpus)
-        yield from measure_counting(corpus)
         yield from measure_bert(corpus)
 
 
@@ -42,32 +41,6 @@ def measure_lookup(corpus: Corpus) -> Iterator[list[str]]:
         "split → Lookup, column",
         Contender("ours", lambda: pipe.batch(column, threads=1)),
         Contender("pyarrow split + index_in", by_arrow, without_empty_tokens, exact=True),
-    )
-
-
-def measure_counting(corpus: Corpus) -> Iterator[list[str]]:
-    """Polars splits at one character, so both get a text that has no other spaces."""
-    series = corpus.series.str.replace_all(r"[\s\x1c-\x1f]+", " ")
-    column = pa.chunked_array(series).cast(pa.string()).combine_chunks()
-
-    def by_polars() -> Any:
-        return series.str.split(" ").explode().value_counts()
-
-    def to_dict() -> dict[str, int]:
-        frame = by_polars().sort(["count", "text"], descending=[True, False])
-        counts = dict(zip(frame["text"].to_list(), frame["count"].to_list(), strict=True))
-        counts.pop("", None)
-        return counts
-
-    def as_counts(frame: Any) -> list[dict[str, int]]:
-        return [{token: count for token, count in frame.rows() if token}]
-
-    yield from race(
-        corpus,
-        "count_tokens",
-        Contender("ours", lambda: ws.count_tokens(column, SPLIT, threads=1), lambda d: [d]),
-        Contender("Polars split + value_counts", by_polars, as_counts, exact=True),
-        Contender("the same, sorted into a dict", to_dict, lambda d: [d], exact=True),
     )
 
 

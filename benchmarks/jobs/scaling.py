@@ -7,6 +7,9 @@ import pyarrow as pa
 
 import wordspan as ws
 from harness import Contender, Corpus, best_seconds, figure, other_work, race
+from jobs.patterns import GPT2
+
+GPT2_NAME = "GPT-2's pattern"
 
 
 def in_short_rows(corpus: Corpus) -> pa.Array:
@@ -23,8 +26,10 @@ def whole(result: pa.ChunkedArray) -> list[pa.ChunkedArray]:
 
 def measure(corpus: Corpus) -> Iterator[list[str]]:
     column, short = corpus.column, in_short_rows(corpus)
-    for name in ["jieba"] if corpus.is_chinese else ["space", "wordpunct"]:
-        batch = ws.get_tokenizer(name).batch
+    for name in ["jieba"] if corpus.is_chinese else ["space", "wordpunct", GPT2_NAME]:
+        batch = (
+            ws.RegexTokenizer(pattern=GPT2) if name == GPT2_NAME else ws.get_tokenizer(name)
+        ).batch
         usual = partial(batch, column, threads=1)
         for job, copies in [("two threads", 1), ("two threads, ten times the text", 10)]:
             rows = pa.concat_arrays([column] * copies)

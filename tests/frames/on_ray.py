@@ -44,7 +44,7 @@ def check_private_ray():
     paths = ["bad.txt", "empty.jsonl", *write_files([0, 3])]
     options = ReadOptions(encoding="utf-8", errors="skip")
     with pytest.warns(ws.WordspanWarning, match=r"bad\.txt: skipped 1 bad row, at line 2"):
-        counts = ray_counts(Files(paths, options), "text", ws.simple_space_split, None)
+        counts = ray_counts(Files(paths, options), "text", ws.simple_space_split, None).as_dict()
     expected = {"part-1.txt": 3, ROWS[0]: 3, "b": 2, "0": 1, "1": 1, "2": 1, "a": 1}
     assert list(counts.items()) == list(expected.items())
     assert not sys.modules["ray"].is_initialized()

@@ -90,3 +90,22 @@ def test_the_tokenizer_is_saved_too(tmp_path):
     chunker = ws.Chunker(8, overlap=2, tokenizer=BPE)
     chunker.save(tmp_path / "chunker.json")
     assert ws.load(tmp_path / "chunker.json") == chunker
+
+
+SPACED = [" a", " 好", "\u3000é", ". It", ".\n", "\n\n", "\n", "  ", " the", "\u2029", "。"]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(SPACED), max_size=60).map("".join), min_size=1, max_size=4),
+    st.integers(1, 30),
+    st.integers(0, 29),
+)
+def test_the_kernel_cuts_as_the_definition(texts, size, overlap):
+    """Such texts mostly have a space to cut at, so the kernel leaves few of them to Python."""
+    located = ws.Chunker(size, overlap=overlap % size).with_offsets()
+    columns = [column.to_pylist() for column in located.batch(pa.array(texts))]
+    assert list(zip(*columns, strict=True)) == list(map(located.reference, texts))
+
+
+def test_a_size_beyond_32_bits():
+    assert ws.Chunker(2**40, overlap=2**39).batch(pa.array([" a b "])).to_pylist() == [["a b"]]

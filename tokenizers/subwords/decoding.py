@@ -156,7 +156,10 @@ class Decode(Transform):
         def column(ids: Column) -> Column:
             extent = Column(ids.lists).extent()
             if isinstance(tables, str):
-                return Column(Texts.pack(list(map(self.__text, ids.tolist()))), extent)
+                from wordspan.core.sharing import ListMaker  # it imports NumPy and pyarrow
+
+                rows = ListMaker().rows_of(ids)
+                return Column(Texts.pack(list(map(self.__text, rows))), extent)
             texts, redo = tables.texts(ids.lists)
             return Column(texts, extent, redo=redo)
 

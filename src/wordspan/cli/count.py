@@ -1,7 +1,6 @@
 """``wordspan count``."""
 
-from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,6 +15,9 @@ from wordspan.cli.pipeline import (
     save_if_asked,
 )
 from wordspan.cli.terminal import say
+
+if TYPE_CHECKING:
+    from wordspan.transforms.counts import Counts
 
 _TOKENS_JUDGED = 2000
 _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
@@ -56,21 +58,18 @@ def count(**flags: Any) -> None:
         flags, "pipeline", "ngrams"
     ):
         _hint_at_jieba(counts)
-    top = islice(counts.items(), flags["top"])
-    kept = {token: number for token, number in top if number >= flags["min_freq"]}
+    kept = counts.within(flags["min_freq"])[: flags["top"]]
     if is_text:
-        lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in kept.items())
+        pairs = zip(kept.token_list(), kept.counts.tolist(), strict=True)
+        lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in pairs)
         write_lines(output_path(flags), lines, flags["bom"])
-        return
-    import pyarrow as pa
-
-    schema = pa.schema({"token": pa.string(), "count": pa.int64()})
-    write_rows(flags, [pa.record_batch([list(kept), list(kept.values())], schema=schema)])
+    else:
+        write_rows(flags, [kept.as_batch()])
 
 
-def _hint_at_jieba(counts: dict[str, int]) -> None:
+def _hint_at_jieba(counts: "Counts") -> None:
     """Text that is already cut into words gets no hint, since its tokens are short."""
-    sample = list(islice(counts.items(), 0, None, len(counts) // _TOKENS_JUDGED + 1))
+    sample = counts[:: len(counts) // _TOKENS_JUDGED + 1].as_dict().items()
     sizes = [(len(token) * count, _is_a_clause(token)) for token, count in sample]
     if sum(size for size, is_clause in sizes if is_clause) > sum(size for size, _ in sizes) / 2:
         say("this looks like Chinese, which has no spaces to split at. For words, add -t jieba.")

@@ -22,6 +22,7 @@ from wordspan.files.paths import display_name
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
     from wordspan.dataset.node import Batches
+    from wordspan.transforms.counts import Counts
 
 Build = Callable[..., "Dataset"]  # it must pickle, for Ray
 
@@ -90,8 +91,9 @@ def transform_each(flags: Flags, build: Build, folder: str, format: str, is_alon
         copy_on_threads(copies, replace(run, on_bytes=on_bytes), threads)
 
 
-def token_counts(flags: Flags, pipeline: "Transform") -> dict[str, int]:
-    """By falling count, ties in code point order."""
+def token_counts(flags: Flags, pipeline: "Transform") -> "Counts":
+    from wordspan.transforms.counting import count_in_dataset
+
     if _is_on_ray(flags):
         from wordspan.frames.ray_files import ray_counts
 
@@ -100,7 +102,7 @@ def token_counts(flags: Flags, pipeline: "Transform") -> dict[str, int]:
     with progress(paths_of(flags), prints_data=False) as on_bytes:
         opened = open_input(flags, on_bytes)
         texts = as_dataset(filter(len, opened.batches)).select(opened.column)
-        return wordspan.count_tokens(texts, pipeline, threads=flags["threads"])
+        return count_in_dataset(texts, None, pipeline, flags["threads"])
 
 
 def _is_on_ray(flags: Flags) -> bool:

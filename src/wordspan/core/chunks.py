@@ -8,7 +8,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from wordspan.core import arrow, limits
+from wordspan.core.rows import Cell
 from wordspan.core.strings import Array
+from wordspan.kernels import native
 
 
 def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, list[pa.Array]]]:
@@ -24,6 +26,12 @@ def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, list[
         for start, end in cut_rows(bytes_before_rows(arrays)):
             yield first_row + start, [array.slice(start, end - start) for array in arrays]
         first_row += len(batch)
+
+
+def cut_list(texts: list[Cell]) -> Iterator[tuple[int, list[list[Cell]]]]:
+    """As ``cut_columns``, for a list of texts, whose characters stand in for their bytes."""
+    lengths = np.frombuffer(native.text_lengths(texts, pa.allocate_buffer), np.int64)
+    return ((start, [texts[start:end]]) for start, end in cut_rows(bytes_before(lengths)))
 
 
 def cut_rows(bytes_before: Array) -> Iterator[tuple[int, int]]:

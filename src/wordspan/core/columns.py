@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from wordspan.core.alignment import ColumnAlignment, Spans
 from wordspan.core.kinds import TEXT, Kind
 from wordspan.core.lazy import np, pa
-from wordspan.core.rows import Cell
 from wordspan.core.strings import Array, Ints, Mask, Strings, as_ints, having, offsets_from, ranges
 from wordspan.kernels import native
 
@@ -123,12 +121,6 @@ class Column:
             for side, found, own in zip((firsts, lasts), between, self.spans, strict=True):
                 side[empty] = np.where(bounds[0] == bounds[1], own[owners], found)
         return firsts, lasts
-
-    def tolist(self) -> list[Cell]:
-        if isinstance(self.values, Lists):
-            items = self.values.items.tolist()
-            return [items[start:end] for start, end in pairwise(self.values.rows.tolist())]
-        return self.values.tolist()
 
 
 Columns = Sequence[Column]

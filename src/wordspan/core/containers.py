@@ -13,7 +13,7 @@ from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.core.kinds import TEXT, UNKNOWN, Kind
 from wordspan.core.lazy import LazyModule, np, pa
 from wordspan.core.parallel import thread_count
-from wordspan.core.plan import ColumnPath, Planner
+from wordspan.core.plan import ColumnPath, Plan, Planner
 from wordspan.core.rows import (
     Cell,
     is_array,
@@ -48,7 +48,9 @@ def run_batch(plan_for: Planner, columns: Sequence[Container], threads: int | No
     if is_instance(first, "pandas", "Series"):
         series = sys.modules["pandas"].Series
         lists = _run_lists(plan_for, columns, threads)
-        outputs = [series(rows, first.index, object, first.name) for rows in lists]
+        # Given a list of lists, pandas would look into each for a second dimension.
+        cells = [np.fromiter(rows, object, len(rows)) for rows in lists]
+        outputs = [series(rows, first.index, object, first.name, copy=False) for rows in cells]
     elif is_instance(first, "polars", "Series"):
         series, arrays = sys.modules["polars"].Series, _run_arrow(plan_for, columns, threads)
         outputs = [series(first.name, views.tokens_as_views(array)) for array in arrays]
@@ -73,16 +75,34 @@ def _run_arrow(
 
 
 def _run_lists(plan_for: Planner, columns: Sequence[Container], threads: int) -> list[list[Cell]]:
+    if len(columns) == 1 and holds_arrow_text(columns[0]):
+        plan = plan_for((TEXT,))
+        if _is_worth_a_column(plan, len(columns[0])):
+            return engine.map_texts(plan, to_arrow(columns[0]), threads)
     lists = _same_length([to_list(column) for column in columns])
     # An empty list shows neither its depth nor its items' type, but the other rows do.
     kinds = tuple(TEXT if kind[:2] == TEXT[:2] else kind for kind in map(kind_of_rows, lists))
     plan = plan_for(kinds)
-    if len(lists[0]) >= limits.LARGE_BATCH_ROWS:
-        warn_if_kernels_are_missing()
-        paths = [step.column for step in plan.flat()]
-        if kinds == (TEXT,) and any(isinstance(p, ColumnPath) and p.is_compiled for p in paths):
-            return engine.map_texts(plan, lists[0], threads)
+    if _is_worth_a_column(plan, len(lists[0])) and kinds == (TEXT,):
+        return engine.map_texts(plan, lists[0], threads)
     return run_rows(plan.row, plan.outputs, lists, range(len(lists[0])))
+
+
+def _is_worth_a_column(plan: Plan, rows: int) -> bool:
+    if rows < limits.LARGE_BATCH_ROWS:
+        return False
+    warn_if_kernels_are_missing()
+    paths = [step.column for step in plan.flat()]
+    return any(isinstance(path, ColumnPath) and path.is_compiled for path in paths)
+
+
+def holds_arrow_text(column: Container) -> bool:
+    """Whether a pandas Series keeps its texts in Arrow, as ``str`` does since pandas 3."""
+    if not is_instance(column, "pandas", "Series") or not column.count():
+        return False
+    if (type_ := getattr(column.dtype, "pyarrow_dtype", None)) is not None:
+        return bool(pa.types.is_string(type_) or pa.types.is_large_string(type_))
+    return str(getattr(column.dtype, "storage", "")).startswith("pyarrow")
 
 
 def _same_length(columns: list[Rows]) -> list[Rows]:

@@ -15,13 +15,14 @@ import pyarrow as pa
 from wordspan.core import arrow, limits, packing
 from wordspan.core.arrow import Valid
 from wordspan.core.backend import warn_if_kernels_are_missing
-from wordspan.core.chunks import bytes_before, cut_columns, cut_rows
+from wordspan.core.chunks import cut_columns, cut_list
 from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, warn
 from wordspan.core.kinds import UNKNOWN, Kind
 from wordspan.core.parallel import ordered_map
 from wordspan.core.plan import ColumnPath, Plan, Planner, chain
 from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
+from wordspan.core.sharing import ListMaker
 from wordspan.core.widening import merge_types, widen
 
 # The tests set this, so that a column path cannot break and be covered up by the rows.
@@ -72,17 +73,20 @@ def map_arrow(
     return [in_one_type([_output(arrays, n) for arrays in results]) for n in range(width)]
 
 
-def map_texts(plan: Plan, texts: list[Cell], threads: int) -> list[list[Cell]]:
-    """A list of texts in, Python lists out, through the column paths."""
+def map_texts(plan: Plan, texts: list[Cell] | pa.ChunkedArray, threads: int) -> list[list[Cell]]:
+    """A list or a column of texts in, Python lists out, through the column paths."""
     stages = _stages(plan)
 
-    def run(rows: tuple[int, int]) -> list[list[Cell]]:
-        outputs = _run_chunk(stages, [texts[rows[0] : rows[1]]], rows[0], for_arrow=False)
-        return [to_values(output, rows[0]) for output in outputs]
+    def run(numbered: tuple[int, Sequence[Chunk]]) -> tuple[int, Sequence[Chunk]]:
+        return numbered[0], _run_chunk(stages, numbered[1], numbered[0], for_arrow=False)
 
-    sizes = np.array([len(text) if isinstance(text, str) else 0 for text in texts])
-    chunks = cut_rows(bytes_before(sizes))
-    results = list(ordered_map(run, chunks, threads if plan.allows_threads() else 1))
+    chunks = cut_list(texts) if isinstance(texts, list) else cut_columns([texts])
+    # Making objects needs the GIL, so it is all done here, while the threads scan further chunks.
+    maker = ListMaker()
+    results = [
+        [to_values(output, first_row, maker) for output in outputs]
+        for first_row, outputs in ordered_map(run, chunks, threads if plan.allows_threads() else 1)
+    ]
     outputs: list[list[Cell]] = [[] for _ in range(max(map(len, results)))]
     for lists in results:
         if len(lists) < len(outputs) and any(row is not None for row in lists[0]):
@@ -200,10 +204,14 @@ def _value(chunk: Chunk, row: int, first_row: int) -> Cell:
     return to_values(chunk[row : row + 1], first_row + row)[0]
 
 
-def to_values(chunk: Chunk, first_row: int) -> list[Cell]:
+def to_values(chunk: Chunk, first_row: int, maker: ListMaker | None = None) -> list[Cell]:
+    """A chunk's rows as Python's values. Chunks that have one ``maker`` share their tokens."""
+    if isinstance(chunk, list):
+        return chunk
+    maker = maker or ListMaker()
     if not isinstance(chunk, Output):
-        return chunk if isinstance(chunk, list) else arrow.to_values(chunk, first_row)
-    values = chunk.column.tolist()
+        return maker.arrow_rows(chunk) or arrow.to_values(chunk, first_row)
+    values = maker.rows_of(chunk.column)
     if chunk.held is not None:
         rest = iter(values)
         values = [next(rest) if is_held else None for is_held in chunk.held.tolist()]

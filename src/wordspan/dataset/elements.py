@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wordspan.core import arrow
+from wordspan.core import arrow, engine
 from wordspan.core.errors import DataError
 from wordspan.core.layouts import plain
 from wordspan.dataset.node import Batches, numbered
@@ -22,7 +22,7 @@ def elements(batches: Batches, as_arrays: bool) -> Iterator[Element]:
     for first_row, batch in numbered(batches):
         refuse_repeated_names(names := batch.schema.names)
         columns = [
-            _arrays(name, column, first_row) if as_arrays else arrow.to_values(column, first_row)
+            _arrays(name, column, first_row) if as_arrays else engine.to_values(column, first_row)
             for name, column in zip(names, batch.columns, strict=True)
         ]
         for values in zip(*columns, strict=True):

@@ -33,7 +33,8 @@ from wordspan.dataset.dataset import Dataset
 from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files, Stream
 from wordspan.files.serializing import deserialized, serialized
-from wordspan.transforms.counting import count_in_dataset, ranked
+from wordspan.transforms.counting import count_in_dataset
+from wordspan.transforms.counts import Counts
 
 Task = tuple[Files, Callable[[], Iterator[Any]]]  # a file, and the work on it
 
@@ -65,19 +66,19 @@ def ray_copies(copies: list[Copy], run: Run, address: str | None) -> None:
 
 def ray_counts(
     files: Files, column: str, transform: Callable[..., Any] | None, address: str | None
-) -> dict[str, int]:
+) -> Counts:
     """As ``count_tokens``. Only each file's counts leave the workers."""
     step = None if transform is None else as_transform(transform)
 
     def count(part: Files) -> Iterator[dict[str, int]]:
         filled = Stream(filter(len, part.batches(Run())))  # an empty file may not have the column
-        yield count_in_dataset(Dataset(filled), column, step, threads=1)
+        yield count_in_dataset(Dataset(filled), column, step, threads=1).as_dict()
 
     total: Counter[str] = Counter()
     with closing(_run([(part, partial(count, part)) for part in files.each()], address)) as results:
         for counts in results:
             total.update(counts)
-    return ranked(total)
+    return Counts.of_mapping(total)
 
 
 def _serialized_batches(

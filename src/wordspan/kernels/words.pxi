@@ -27,7 +27,24 @@ cdef extern from "bert.h" nogil:
     void ws_bert_prepare(ws_bert *)
     ws_scanner ws_scan_bert
 
+cdef extern from "ranking.h" nogil:
+    bint ws_rank(ws_slices, const int64_t *, int32_t *)
+
 import os
+
+
+def rank(const uint8_t[::1] data, ints starts, ints ends, const int64_t[::1] counts, allocate):
+    """The strings' positions by falling count, ties in code point order."""
+    cdef ws_slices slices
+    cdef bint done
+    view_slices(data, starts, ends, &slices)
+    buffers = []
+    cdef int32_t *order = new_ints(allocate, common_length((slices.count, counts.shape[0])), buffers)
+    with nogil:
+        done = ws_rank(slices, &counts[0], order)
+    if not done:
+        raise MemoryError
+    return buffers[0]
 
 
 cdef class Words:
@@ -46,6 +63,22 @@ cdef class Words:
 
     def __dealloc__(self):
         ws_words_release(&self.words)
+
+    def __len__(self):
+        return self.words.count
+
+    def size(self):
+        """The bytes of all words together."""
+        return self.words.offsets[self.words.count]
+
+    def strings(self, size_t first):
+        """The words from this position on."""
+        cdef const int32_t *edges = self.words.offsets
+        cdef size_t k
+        return [
+            PyUnicode_DecodeUTF8(<char *>self.words.bytes + edges[k], edges[k + 1] - edges[k], NULL)
+            for k in range(first, self.words.count)
+        ]
 
     def find(
         self, const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1] ends, allocate
@@ -123,3 +156,7 @@ cdef class BertScanner(Scanner):
             raise ValueError("each special token needs a text and a label")
         view_slices(data, offsets[: labels.shape[0]], offsets[1:], &self.bert.specials)
         self.bert.special_labels = &labels[0]
+
+
+include "lists.pxi"
+include "passages.pxi"
