@@ -158,7 +158,7 @@ static void fill_window(const ws_bert *bert, window *view, const uint8_t *data, 
                         int32_t end) {
     int32_t size = end - at < WINDOW ? end - at : WINDOW;
     size_t count = 0;
-#pragma GCC unroll 4
+    WS_UNROLL(4)
     for (int32_t k = 0; k < size; k++) {
         uint8_t mapped = view->text[k] = bert->plain[data[at + k]];
         view->stops[count] = at + k;
@@ -172,7 +172,7 @@ static void fill_window(const ws_bert *bert, window *view, const uint8_t *data, 
 static void label_words(const ws_words table, size_t limit, plain_word *words, size_t count) {
     for (plain_word *one = words; one < words + count; one++) {
         one->label = (int32_t)table.slots[one->home] - 1;
-        __builtin_prefetch(table.keys + one->label + 1);
+        WS_PREFETCH(table.keys + one->label + 1);
     }
     for (plain_word *one = words; one < words + count; one++) {
         bool fits = (size_t)(one->end - one->start) <= limit;
@@ -220,10 +220,10 @@ static int32_t scan_plain(const ws_bert *bert, word *w, window *view, const uint
             if (!(goes_on = size < WS_KEY_BYTES && bert->breaks[after])) break;
             ws_key key = ws_key_of(view->text + (at - view->start), (size_t)size, WS_KEY_BYTES);
             uint32_t home = ws_home(&table, key);
-            __builtin_prefetch(table.slots + home);
+            WS_PREFETCH(table.slots + home);
             words[count++] = (plain_word){key, home, at, stop, -1, bert->alone[after]};
             at = stop + 1;
-            if (__builtin_expect(stop == end || bert->alone[after] == WS_GIVE_UP, 0))
+            if (WS_UNLIKELY(stop == end || bert->alone[after] == WS_GIVE_UP))
                 words[count - 1].break_label = WS_SKIP, at = stop, goes_on = false;
         }
         view->next = next;

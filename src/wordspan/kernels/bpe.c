@@ -26,15 +26,15 @@ static inline uint64_t *merge_slot(const ws_bpe *bpe, uint64_t pair) {
 /* So that the cache misses of the next look-ups overlap. */
 static inline void ask_for(const ws_bpe *bpe, int32_t left, int32_t right) {
     size_t at = filter_bit(bpe, pair_of(left, right)) >> 3;
-    __builtin_prefetch(bpe->filter + at);
-    __builtin_prefetch(bpe->merges + at);
+    WS_PREFETCH(bpe->filter + at);
+    WS_PREFETCH(bpe->merges + at);
 }
 
 static inline uint32_t rank_of(const ws_bpe *bpe, int32_t left, int32_t right) {
     uint64_t pair = pair_of(left, right);
     if (!ws_has_bit(bpe->filter, filter_bit(bpe, pair))) return NO_MERGE;
     uint32_t rank = (uint32_t)(*merge_slot(bpe, pair) & ((1u << RANK_BITS) - 1)) - 1;
-    __builtin_prefetch(bpe->made + (rank & ((1u << RANK_BITS) - 1)));
+    WS_PREFETCH(bpe->made + (rank & ((1u << RANK_BITS) - 1)));
     return rank;
 }
 

@@ -7,13 +7,10 @@ const ws_vector *ws_active = &ws_portable;
 
 const ws_vector *ws_available(size_t index) {
 #ifdef WS_HAS_AVX512
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") &&
-        __builtin_cpu_supports("bmi2") && index-- == 0)
-        return &ws_avx512;
+    if (ws_runs_avx512() && index-- == 0) return &ws_avx512;
 #endif
 #ifdef WS_HAS_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && index-- == 0)
-        return &ws_avx2;
+    if (ws_runs_avx2() && index-- == 0) return &ws_avx2;
 #endif
 #ifdef WS_HAS_NEON
     if (index-- == 0) return &ws_neon;

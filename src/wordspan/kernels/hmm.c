@@ -18,7 +18,7 @@ void ws_viterbi(const ws_hmm *hmm, const uint16_t *han, int32_t length, uint8_t 
     for (int32_t at = 1; at < length; at++) {
         const double *emission = hmm->emission[han[at] - WS_HAN_FIRST];
         unsigned choices = 0;
-#pragma GCC unroll 4
+        WS_UNROLL(4)
         for (int state = 0; state < 4; state++) {
             int one = BEFORE[state][0], other = BEFORE[state][1];
             double first = scores[one] + hmm->transition[one][state] + emission[state];

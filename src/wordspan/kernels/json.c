@@ -57,10 +57,7 @@ static inline position skip_plain(position at, position end) {
         memcpy(&word, at, 8);
         uint64_t borrows = ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
         uint64_t found = (borrows | (word - ones * ' ')) & ~word & ones * 0x80;
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-        if (found) return at + __builtin_ctzll(found) / 8;
-#endif
-        if (found) break;
+        if (found) return at + ws_trailing_zeros(found) / 8;
     }
     while (at < end && *at != '"' && *at != '\\' && *at >= ' ') at++;
     return at;

@@ -4,8 +4,8 @@
 
 /* The last segment that begins at or before `at`. Positions mostly rise, so the search starts at
  * the segment of the position before, and widens its steps from there. */
-static inline size_t segment_at(ws_alignment map, size_t near, int32_t at) {
-    size_t low = near, high = near + 1;
+static inline size_t segment_at(ws_alignment map, size_t guess, int32_t at) {
+    size_t low = guess, high = guess + 1;
     for (size_t step = 1; low && map.edges[low] > at; step *= 2)
         high = low, low = low > step ? low - step : 0;
     for (size_t step = 1; high < map.count && map.edges[high] <= at; step *= 2)

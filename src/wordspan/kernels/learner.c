@@ -64,7 +64,7 @@ bool ws_learn(ws_learnt *learnt, const ws_lessons *lessons, size_t first, size_t
             for (int k = 0; k < WS_PLACES; k++) sum[k] += own->weights[k];
             if (p + 4 >= starts || c >= 4) continue; /* only the n-grams are too many to be cached */
             for (size_t byte = 0; byte < sizeof *learnt; byte += 64)
-                __builtin_prefetch((const char *)(learnt + features[(p + 4) * columns + c]) + byte);
+                WS_PREFETCH((const char *)(learnt + features[(p + 4) * columns + c]) + byte);
         }
         for (int k = 0; k < WS_PLACES; k++) scores[4 * p + k] += sum[k];
     }

@@ -51,7 +51,7 @@ static inline bool any_invalid_by_byte(const uint8_t *bytes, size_t size) {
 static inline uint64_t squeeze_by_bit(uint64_t bits, uint64_t chosen) {
     uint64_t result = 0;
     for (bits &= chosen; bits; bits &= bits - 1)
-        result |= 1ull << __builtin_popcountll(chosen & ((bits & -bits) - 1));
+        result |= 1ull << ws_count_bits(chosen & ((bits & -bits) - 1));
     return result;
 }
 
@@ -59,7 +59,8 @@ static const uint8_t ASCII_ROWS[16] = {1, 2, 4, 8, 16, 32, 64, 128};
 
 #if defined(WS_AVX2) || defined(WS_NEON)
 /* POSITIONS[b] holds, a byte each, the positions of the bits that are set in b. */
-#define PLACE(b, k) ((uint64_t)((b) >> k & 1) * k << 8 * __builtin_popcount((b) & ((1 << k) - 1)))
+#define BITS_IN(b) (((b) * 0x08040201ull >> 3 & 0x11111111) % 15) /* a constant, for a byte */
+#define PLACE(b, k) ((uint64_t)((b) >> k & 1) * k << 8 * BITS_IN((b) & ((1 << k) - 1)))
 #define ROW(b) (PLACE(b, 1) | PLACE(b, 2) | PLACE(b, 3) | PLACE(b, 4) | PLACE(b, 5) | \
                 PLACE(b, 6) | PLACE(b, 7))
 #define ROWS4(b) ROW(b), ROW(b + 1), ROW(b + 2), ROW(b + 3)
@@ -81,12 +82,12 @@ static const uint64_t POSITIONS[256] = {ROWS64(0), ROWS64(64), ROWS64(128), ROWS
 /* Write base + the position of each set bit, and give their count. `to` needs room for 64:
  * writing a few too many costs less than a loop whose end the processor cannot predict. */
 static inline size_t write_positions(uint64_t bits, int32_t base, int32_t *to) {
-    int count = __builtin_popcountll(bits);
+    int count = ws_count_bits(bits);
     if (count > 2) {
         write_many_positions(bits, base, to);
     } else {
-        to[0] = base + __builtin_ctzll(bits | 1ull << 63);
-        to[1] = base + 63 - __builtin_clzll(bits | 1);
+        to[0] = base + ws_trailing_zeros(bits | 1ull << 63);
+        to[1] = base + 63 - ws_leading_zeros(bits | 1);
     }
     return (size_t)count;
 }

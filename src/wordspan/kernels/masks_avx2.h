@@ -4,6 +4,7 @@
 #define WS_SET_NAME "avx2"
 #define WIDTH 32
 #define OP(name) _mm256_##name
+#define BITWISE(name) _mm256_##name##_si256
 typedef __m256i vector;
 
 static inline __m256i look_up(const uint8_t table[16], __m256i indexes) {
@@ -26,7 +27,7 @@ static inline uint64_t widen(const uint8_t *block, uint16_t *slots) {
         __m256i *to = (__m256i *)(slots + at);
         _mm256_storeu_si256(to, _mm256_cvtepu8_epi16(_mm256_castsi256_si128(kept)));
         _mm256_storeu_si256(to + 1, _mm256_cvtepu8_epi16(_mm256_extracti128_si256(kept, 1)));
-        leads |= top_bits(bytes & _mm256_add_epi8(bytes, bytes)) << at;
+        leads |= top_bits(BITWISE(and)(bytes, _mm256_add_epi8(bytes, bytes))) << at;
     }
     return leads;
 }
@@ -49,7 +50,7 @@ static inline void write_many_positions(uint64_t bits, int32_t base, int32_t *to
         __m256i eight = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&POSITIONS[bits & 255]));
         _mm256_storeu_si256((void *)to, _mm256_add_epi32(eight, bases));
         bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
-        to += __builtin_popcount(bits & 255);
+        to += ws_count_bits32(bits & 255);
     }
 }
 
@@ -62,6 +63,6 @@ static inline void compress(const uint8_t *block, uint64_t bits, uint8_t *to) {
         __m128i eight = _mm_loadl_epi64((const void *)(block + at));
         __m128i order = _mm_loadl_epi64((const void *)&POSITIONS[bits & 255]);
         _mm_storel_epi64((void *)to, _mm_shuffle_epi8(eight, order));
-        to += __builtin_popcount(bits & 255);
+        to += ws_count_bits32(bits & 255);
     }
 }

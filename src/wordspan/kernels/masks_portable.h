@@ -47,7 +47,7 @@ static inline flag_masks flags_of(const uint16_t *slots) {
 }
 
 static inline void write_many_positions(uint64_t bits, int32_t base, int32_t *to) {
-    for (; bits; bits &= bits - 1) *to++ = base + __builtin_ctzll(bits);
+    for (; bits; bits &= bits - 1) *to++ = base + ws_trailing_zeros(bits);
 }
 
 static inline void compress(const uint8_t *block, uint64_t bits, uint8_t *to) {

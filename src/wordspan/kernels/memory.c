@@ -1,6 +1,5 @@
 /* Working memory. malloc hands large blocks back to the system, and faulting their pages in
  * again costs as much as a scan. So a few are kept for the next chunk of the column. */
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "spans.h"
@@ -11,17 +10,17 @@
 
 typedef union {
     size_t size;
-    max_align_t alignment;
+    ws_aligned alignment;
 } header;
 
-static _Atomic(header *) kept[KEPT];
+static ws_shared_pointer kept[KEPT];
 
 void *ws_allocate(size_t size) {
     header *block = NULL;
-#ifndef __SANITIZE_ADDRESS__ /* a roomy block would hide an overrun from the sanitizer */
+#ifndef WS_SANITIZED /* a roomy block would hide an overrun from the sanitizer */
     if (size >= SMALLEST_KEPT && size <= LARGEST_KEPT) {
         size = LARGEST_KEPT; /* one size fits all; pages that are never touched cost nothing */
-        for (int k = 0; k < KEPT && !block; k++) block = atomic_exchange(&kept[k], NULL);
+        for (int k = 0; k < KEPT && !block; k++) block = ws_exchange(&kept[k], NULL);
     }
 #endif
     if (!block && !(block = malloc(sizeof(header) + size))) return NULL;
@@ -32,6 +31,6 @@ void *ws_allocate(size_t size) {
 void ws_free(void *memory) {
     header *block = memory ? (header *)memory - 1 : NULL;
     for (int k = 0; k < KEPT && block && block->size == LARGEST_KEPT; k++)
-        block = atomic_exchange(&kept[k], block);
+        block = ws_exchange(&kept[k], block);
     free(block);
 }

@@ -23,14 +23,14 @@ static void find_short_words(const ws_lexicon *lexicon, const uint16_t *units, i
         found->deeper[k] = 0;
         homes[k] = ws_home_slot(lexicon, hash);
         bits[k] = (uint32_t)ws_filter_bit(lexicon, hash);
-        __builtin_prefetch(lexicon->filter + bits[k] / 8);
+        WS_PREFETCH(lexicon->filter + bits[k] / 8);
     }
     for (int k = 0; k < size; k++) {
         places[count] = (uint32_t)k;
         homes[count] = homes[k];
         count += ws_has_bit(lexicon->filter, bits[k]);
     }
-    for (int c = 0; c < count; c++) __builtin_prefetch(lexicon->slots + homes[c]);
+    for (int c = 0; c < count; c++) WS_PREFETCH(lexicon->slots + homes[c]);
     for (int c = 0; c < count; c++) {
         uint32_t k = places[c];
         uint32_t node = ws_probe(lexicon, ws_edge_key(units[k], units[k + 1]), homes[c]);
@@ -39,7 +39,7 @@ static void find_short_words(const ws_lexicon *lexicon, const uint16_t *units, i
                                      ws_has_bit(lexicon->filter, ws_filter_bit(lexicon, hash)));
         found->pair[k] = lexicon->logs[ws_entry(lexicon, node)];
         found->deeper[k] = node & go_on;
-        __builtin_prefetch(lexicon->slots + (ws_home_slot(lexicon, hash) & go_on));
+        WS_PREFETCH(lexicon->slots + (ws_home_slot(lexicon, hash) & go_on));
     }
 }
 

@@ -2,8 +2,6 @@
  * The column is scanned as one text, with a bit at each row's start that breaks a run, so short
  * rows cost no more than long ones. */
 
-#define INLINE static inline __attribute__((always_inline))
-
 typedef struct {
     uint64_t bits; /* at first where rows start in the block, and afterwards where runs start */
     size_t runs_before;
@@ -16,7 +14,7 @@ typedef struct {
     uint64_t carry; /* whether the byte before the block is in a run */
 } run_writer;
 
-INLINE bool open_runs(run_writer *w, ws_texts texts, size_t most, ws_spans *out) {
+WS_ALWAYS_INLINE bool open_runs(run_writer *w, ws_texts texts, size_t most, ws_spans *out) {
     *w = (run_writer){.size = texts.offsets[texts.rows]};
     w->blocks = (size_t)w->size / 64 + 1;
     most = most < (size_t)w->size ? most : (size_t)w->size;
@@ -29,17 +27,18 @@ INLINE bool open_runs(run_writer *w, ws_texts texts, size_t most, ws_spans *out)
     return true;
 }
 
-INLINE void write_runs(run_writer *w, const uint8_t *data, size_t block, const uint8_t *bytes,
-                       uint64_t member, uint64_t starts, uint8_t *restrict packed) {
+WS_ALWAYS_INLINE void write_runs(run_writer *w, const uint8_t *data, size_t block,
+                                 const uint8_t *bytes, uint64_t member, uint64_t starts,
+                                 uint8_t *restrict packed) {
     int32_t base = (int32_t)(block * 64);
     /* Hints cannot fault. The next chunk of a column mostly lies right after this one. */
-    __builtin_prefetch((const void *)((uintptr_t)data + w->size + base), 0, 2);
+    WS_PREFETCH_LATER((const void *)((uintptr_t)data + w->size + base));
     w->notes[block] = (block_note){starts, w->started};
     if (packed) {
-        __builtin_prefetch((const void *)((uintptr_t)packed + w->used + 2048), 1, 3);
+        WS_PREFETCH_WRITE((const void *)((uintptr_t)packed + w->used + 2048));
         w->started += write_positions(squeeze(starts, member), w->used, w->starts + w->started);
         compress(bytes, member, packed + w->used);
-        w->used += __builtin_popcountll(member);
+        w->used += ws_count_bits(member);
     } else {
         uint64_t ends = (member << 1 | w->carry) & (~member | starts);
         w->started += write_positions(starts, base, w->starts + w->started);
@@ -48,11 +47,11 @@ INLINE void write_runs(run_writer *w, const uint8_t *data, size_t block, const u
     w->carry = member >> 63;
 }
 
-INLINE bool close_runs(run_writer *w, ws_texts texts, ws_spans *out) {
+WS_ALWAYS_INLINE bool close_runs(run_writer *w, ws_texts texts, ws_spans *out) {
     for (size_t r = 1; r <= texts.rows; r++) {
         size_t at = (size_t)texts.offsets[r];
         uint64_t earlier = w->notes[at / 64].bits & ((1ull << at % 64) - 1);
-        out->rows[r] = (int32_t)w->notes[at / 64].runs_before + __builtin_popcountll(earlier);
+        out->rows[r] = (int32_t)w->notes[at / 64].runs_before + ws_count_bits(earlier);
     }
     out->packed_size = w->used;
     out->count = w->started;
@@ -67,7 +66,7 @@ static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, co
     uint64_t member = masks.member ^ *spill;
     *spill = 0;
     for (uint64_t mixed = masks.mixed; mixed; mixed &= mixed - 1) {
-        int bit = __builtin_ctzll(mixed);
+        int bit = ws_trailing_zeros(mixed);
         int32_t at = base + bit;
         bool differs = ws_has_bit(set->members, ws_decode(data, &at, size)) != set->filter.usual;
         uint64_t bytes = ((uint64_t)differs << (at - base - bit)) - differs;
@@ -77,8 +76,8 @@ static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, co
     return member;
 }
 
-INLINE bool find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out,
-                      uint8_t *restrict packed) {
+WS_ALWAYS_INLINE bool find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out,
+                                uint8_t *restrict packed) {
     run_writer w;
     /* Runs in one row have gaps between them. */
     if (!open_runs(&w, texts, ((size_t)texts.offsets[texts.rows] + texts.rows) / 2, out))
@@ -113,8 +112,9 @@ static inline uint64_t spread(uint64_t seeds, uint64_t bits, uint64_t seed_befor
     return seeds | (bits & ~(bits + ((seeds << 1 | seed_before) & bits)));
 }
 
-INLINE block_runs runs_in_block(const ws_classes *classes, const run_writer *w, const uint8_t *data,
-                                size_t block, const block_runs *before) {
+WS_ALWAYS_INLINE block_runs runs_in_block(const ws_classes *classes, const run_writer *w,
+                                          const uint8_t *data, size_t block,
+                                          const block_runs *before) {
     int32_t base = (int32_t)(block * 64);
     uint8_t padded[CLASSIFY_READS];
     const uint8_t *bytes = readable(data + base, w->size - base, padded);
@@ -122,7 +122,7 @@ INLINE block_runs runs_in_block(const ws_classes *classes, const run_writer *w, 
     block_runs runs = {.later = wide.all & ~wide.leads};
     for (int k = 0; k < 3; k++) runs.planes[k] = ascii_members(classes->ascii[k], bytes);
     for (uint64_t leads = wide.leads; leads; leads &= leads - 1) {
-        int32_t at = base + __builtin_ctzll(leads);
+        int32_t at = base + ws_trailing_zeros(leads);
         uint64_t number = ws_map(classes->numbers, ws_decode(data, &at, w->size));
         for (int k = 0; k < 3; k++) runs.planes[k] |= leads & -leads & -(number >> k & 1);
     }
@@ -142,7 +142,7 @@ static inline uint64_t from_bit(uint64_t bits, uint64_t next_bits, int shift) {
 }
 
 /* The starts of the runs that have fewer than `least` characters. */
-INLINE uint64_t short_runs(const block_runs *now, const block_runs *next, int least) {
+WS_ALWAYS_INLINE uint64_t short_runs(const block_runs *now, const block_runs *next, int least) {
     uint64_t inner = now->member & ~now->starts, next_inner = next->member & ~next->starts;
     uint64_t enough = now->starts, has_wide = 0;
     for (int k = 1; k < least; k++) {
@@ -151,16 +151,16 @@ INLINE uint64_t short_runs(const block_runs *now, const block_runs *next, int le
     }
     /* Those have enough bytes. Where a character has several, the characters are counted. */
     for (uint64_t unsure = enough & has_wide; unsure; unsure &= unsure - 1) {
-        int bit = __builtin_ctzll(unsure);
+        int bit = ws_trailing_zeros(unsure);
         uint64_t rest = from_bit(inner, next_inner, bit) | 1, run = rest & ~(rest + 1);
-        int characters = __builtin_popcountll(run & ~from_bit(now->later, next->later, bit));
+        int characters = ws_count_bits(run & ~from_bit(now->later, next->later, bit));
         enough ^= (uint64_t)(characters < least) << bit;
     }
     return now->starts & ~enough;
 }
 
-INLINE bool find_classes(const ws_classes *tables, ws_texts texts, ws_spans *out,
-                         uint8_t *restrict packed) {
+WS_ALWAYS_INLINE bool find_classes(const ws_classes *tables, ws_texts texts, ws_spans *out,
+                                   uint8_t *restrict packed) {
     run_writer w;
     if (!open_runs(&w, texts, SIZE_MAX, out)) return false;
     const ws_classes classes = *tables;

@@ -21,12 +21,12 @@ static inline void run(ws_machine machine, uint16_t *slots, const size_t cuts[ST
         first[s] = slots + (direction > 0 || !size ? cuts[s] : cuts[s + 1] - 1);
         shared = size < shared ? size : shared;
     }
-#pragma GCC unroll 4
+    WS_UNROLL(4)
     for (ptrdiff_t k = 0; k < shared; k++)
-#pragma GCC unroll 8
+        WS_UNROLL(8)
         for (int s = 0; s < STREAMS; s++)
             states[s] = step(machine, states[s], first[s] + k * direction);
-#pragma GCC unroll 8
+    WS_UNROLL(8)
     for (int s = 0; s < STREAMS; s++)
         for (ptrdiff_t k = shared; k < (ptrdiff_t)(cuts[s + 1] - cuts[s]); k++)
             states[s] = step(machine, states[s], first[s] + k * direction);

@@ -3,7 +3,9 @@
 
 #include "chinese.h"
 
-#define ALNUM ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['a' ... 'z'] = 1
+#define TEN 1, 1, 1, 1, 1, 1, 1, 1, 1, 1
+#define ALPHABET TEN, TEN, 1, 1, 1, 1, 1, 1
+#define ALNUM ['0'] = TEN, ['A'] = ALPHABET, ['a'] = ALPHABET
 #define SIGNS ['+'] = 1, ['#'] = 1, ['&'] = 1, ['.'] = 1, ['_'] = 1
 static const char IN_TAGGED_BLOCK[128] = {ALNUM, SIGNS};
 static const char IN_BLOCK[128] = {ALNUM, SIGNS, ['%'] = 1, ['-'] = 1};

@@ -94,7 +94,7 @@ bool ws_count_characters(ws_texts texts, const int32_t *rows, int32_t *starts, i
 /* Most tokens are short, and one fixed-size move beats a call that must look at the size. */
 static inline size_t copy_slice(ws_slices slices, size_t k, uint8_t *to) {
     size_t start = (size_t)slices.starts[k], size = (size_t)slices.ends[k] - start;
-    if (__builtin_expect(size <= WS_COPY_SLACK && start + WS_COPY_SLACK <= slices.size, 1))
+    if (WS_LIKELY(size <= WS_COPY_SLACK && start + WS_COPY_SLACK <= slices.size))
         memcpy(to, slices.data + start, WS_COPY_SLACK);
     else if (size)
         memcpy(to, slices.data + start, size);
@@ -138,7 +138,7 @@ void ws_make_views(ws_slices slices, uint8_t *views) {
         size_t start = (size_t)slices.starts[k], size = (size_t)slices.ends[k] - start;
         uint8_t padded[16] = {0};
         const uint8_t *text = slices.data + start;
-        if (__builtin_expect(start + 16 > slices.size, 0))
+        if (WS_UNLIKELY(start + 16 > slices.size))
             text = size ? memcpy(padded, text, size) : padded;
         uint64_t bytes[2], mask[2];
         memcpy(bytes, text, 16);

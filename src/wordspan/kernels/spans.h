@@ -2,9 +2,7 @@
 #ifndef WS_SPANS_H
 #define WS_SPANS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "compiler.h"
 
 /* Row r is data[offsets[r]..offsets[r + 1]). The binding checks that offsets start at 0,
  * never fall and stay inside data. The bytes may be invalid UTF-8: kernels then give

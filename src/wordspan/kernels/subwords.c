@@ -23,7 +23,7 @@ static inline void ask(part *new, ws_cache *cache, ws_slices words, int32_t star
     uint64_t size = end - start > WS_PART_BYTES ? 0 : (uint64_t)(end - start); /* no entry has 0 */
     const uint8_t *text = words.data + start, *mask = (const uint8_t *)KEEP + 32 - size;
     uint8_t padded[32];
-    if (__builtin_expect(words.size - (size_t)start < 32, 0))
+    if (WS_UNLIKELY(words.size - (size_t)start < 32))
         text = memcpy(memset(padded, 0, 32), text, size);
     uint64_t a = eight(text) & eight(mask), b = eight(text + 8) & eight(mask + 8);
     uint64_t c = eight(text + 16) & eight(mask + 16), d = eight(text + 24) & eight(mask + 24);
@@ -32,7 +32,7 @@ static inline void ask(part *new, ws_cache *cache, ws_slices words, int32_t star
                     c * 0xC2B2AE3D27D4EB4Full + d * 0xFF51AFD7ED558CCDull;
     *new = (part){{a, b, c, d}, cache->slots + (hash >> (64 - WS_SLOT_BITS)), start, end,
                   (uint32_t)row, is_whole};
-    __builtin_prefetch(new->slot);
+    WS_PREFETCH(new->slot);
 }
 
 static bool work_out(const ws_model *model, ws_cache *cache, const uint8_t *data, const part *asked,
@@ -58,7 +58,7 @@ static inline void copy_field(int32_t *to, const ws_cached *entry, int shift, ui
                               int32_t base) {
     uint32_t values[8];
     memcpy(values, entry->pieces, sizeof values);
-#pragma GCC unroll 1
+    WS_UNROLL(1)
     for (int k = 0; k < 8; k++) values[k] = (values[k] >> shift & mask) + (uint32_t)base;
     memcpy(to, values, sizeof values);
 }
@@ -66,7 +66,7 @@ static inline void copy_field(int32_t *to, const ws_cached *entry, int shift, ui
 static bool answer(const ws_model *model, ws_cache *cache, const uint8_t *data, const part *parts,
                    size_t count, bool located, ws_spans *out) {
     if (!ws_reserve(out, 8 * count)) return false;
-    for (size_t k = 0; k < count; k++) __builtin_prefetch(cache->entries + *parts[k].slot);
+    for (size_t k = 0; k < count; k++) WS_PREFETCH(cache->entries + *parts[k].slot);
     ws_spans spans = *out; /* a copy can stay in registers */
     for (const part *one = parts; one < parts + count; one++) {
         const ws_cached *entry = cache->entries + *one->slot;

@@ -19,13 +19,13 @@ static inline const ws_gram *gram_in(const ws_gram *slot, uint64_t key) {
 }
 
 static inline void add_lanes(int16_t *restrict sums, const int8_t *restrict lanes) {
-#pragma GCC unroll 1
+    WS_UNROLL(1)
     for (int k = 0; k < WS_LANES; k++) sums[k] += lanes[k];
 }
 
 static inline void add_three(int16_t *restrict sums, const int8_t *restrict one,
                              const int8_t *restrict two, const int8_t *restrict three) {
-#pragma GCC unroll 1
+    WS_UNROLL(1)
     for (int k = 0; k < WS_LANES; k++) sums[k] += one[k] + two[k] + three[k];
 }
 
@@ -39,7 +39,7 @@ static void sum_weights(const ws_linear *tables, const uint16_t *units, const ui
     uint32_t places[2 * WS_BLOCK + 1];
     size_t waiting = 0;
     for (size_t p = 0; p < count; p++)
-        __builtin_prefetch(slots[p] = ws_gram_slot(model.grams, (uint32_t)four_units(units + p)));
+        WS_PREFETCH(slots[p] = ws_gram_slot(model.grams, (uint32_t)four_units(units + p)));
     /* In this order no sum overlaps the one before, which would stall the processor. */
     for (uint32_t phase = 0; phase < WS_LANES / 2; phase++)
         for (uint32_t p = phase; p < count; p += WS_LANES / 2) {
@@ -54,7 +54,7 @@ static void sum_weights(const ws_linear *tables, const uint16_t *units, const ui
             waiting += followers >> ws_follower_bit(four) & 1;
         }
     for (size_t k = 0; k < waiting; k++)
-        __builtin_prefetch(slots[k] = ws_gram_slot(model.grams, keys[k]));
+        WS_PREFETCH(slots[k] = ws_gram_slot(model.grams, keys[k]));
     for (size_t k = 0; k < waiting; k++)
         add_lanes(scores + 2 * places[k], gram_in(slots[k], keys[k])->weights.lanes);
 }

@@ -6,7 +6,7 @@
 #define EACH(state, set)                                                                           \
     for (int part_ = 0; part_ < 4; part_++)                                                        \
         for (uint64_t rest_ = (set).bits[part_], state;                                            \
-             rest_ && (state = 64 * part_ + __builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
+             rest_ && (state = 64 * part_ + ws_trailing_zeros(rest_), true); rest_ &= rest_ - 1)
 
 static const double NEVER = -3.14e100;
 
@@ -24,7 +24,7 @@ bool ws_tagger_fits(const ws_tagger *tagger, size_t size) {
     size_t emissions = (size - sizeof *tagger) / sizeof(double), needed = 0;
     for (size_t han = 0; han < WS_HAN_COUNT; han++) {
         if (tagger->han[han].first_emission != needed) return false;
-        for (int k = 0; k < 4; k++) needed += __builtin_popcountll(tagger->han[han].emitting.bits[k]);
+        for (int k = 0; k < 4; k++) needed += ws_count_bits(tagger->han[han].emitting.bits[k]);
     }
     return needed == emissions;
 }

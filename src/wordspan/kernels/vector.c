@@ -52,9 +52,9 @@ static int32_t find_need(const ws_filter *needs, const uint8_t *data, int32_t at
     const ws_filter filter = *needs;
     uint8_t padded[CLASSIFY_READS];
     for (; at < size; at += 64) {
-        __builtin_prefetch((const void *)((uintptr_t)data + size + at), 0, 2); /* the next chunk */
+        WS_PREFETCH_LATER((const void *)((uintptr_t)data + size + at)); /* the next chunk */
         uint64_t hits = classify(&filter, readable(data + at, size - at, padded)).mixed;
-        if (hits) return at + __builtin_ctzll(hits);
+        if (hits) return at + ws_trailing_zeros(hits);
     }
     return size;
 }
@@ -69,7 +69,7 @@ static void fill_slots(ws_char_map letters, ws_texts texts, size_t from, size_t 
             uint16_t *block = slots + (base - start);
             uint64_t leads = widen(readable(texts.data + base, size - base, padded), block);
             for (leads &= first_bits(end - base); leads; leads &= leads - 1) {
-                int32_t bit = __builtin_ctzll(leads), at = base + bit;
+                int32_t bit = ws_trailing_zeros(leads), at = base + bit;
                 block[bit] = WS_FIRST_LETTER + ws_map(letters, ws_decode(texts.data, &at, end));
             }
         }
@@ -92,7 +92,7 @@ static void pack_flagged(const uint16_t *slots, ws_texts texts, size_t from, siz
             inside = (masks.ends - masks.starts - (inside >> 63)) & first_bits(end - base);
             next_start += write_positions(squeeze(masks.starts, inside), used, next_start);
             compress(readable(texts.data + base, size - base, padded), inside, packed + used);
-            used += __builtin_popcountll(inside);
+            used += ws_count_bits(inside);
         }
         slots += end - start + 1;
         out->rows[r + 1] = (int32_t)(next_start - out->starts);

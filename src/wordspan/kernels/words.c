@@ -104,11 +104,11 @@ static void find_block(const ws_words words, ws_slices slices, int32_t *numbers)
         size_t start = (size_t)slices.starts[k], size = (size_t)slices.ends[k] - start;
         keys[k] = ws_key_of(slices.data + start, size, slices.size - start);
         homes[k] = ws_home(&words, keys[k]);
-        __builtin_prefetch(words.slots + homes[k]);
+        WS_PREFETCH(words.slots + homes[k]);
     }
     for (size_t k = 0; k < slices.count; k++) {
         numbers[k] = (int32_t)words.slots[homes[k]] - 1;
-        __builtin_prefetch(words.keys + numbers[k] + 1);
+        WS_PREFETCH(words.keys + numbers[k] + 1);
     }
     for (size_t k = 0; k < slices.count; k++) {
         doubtful[doubts] = (uint8_t)k;

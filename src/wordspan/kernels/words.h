@@ -35,13 +35,11 @@ int32_t ws_words_add(ws_words *words, const uint8_t *word, size_t size, size_t r
 bool ws_words_add_all(ws_words *words, ws_slices slices, int32_t *numbers);
 void ws_words_find_all(const ws_words *words, ws_slices slices, int32_t *numbers);
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keys keep the size in their last byte");
-
 static inline ws_key ws_key_of(const uint8_t *word, size_t size, size_t readable) {
     static const uint64_t KEEP[4] = {~0ull, ~0ull, 0, 0};
     ws_key key, mask;
     size_t kept = size < WS_KEY_BYTES ? size : WS_KEY_BYTES;
-    if (__builtin_expect(readable >= WS_KEY_BYTES, 1)) {
+    if (WS_LIKELY(readable >= WS_KEY_BYTES)) {
         memcpy(&key, word, WS_KEY_BYTES);
     } else {
         ws_key padded = {0, 0};
@@ -53,8 +51,8 @@ static inline ws_key ws_key_of(const uint8_t *word, size_t size, size_t readable
 }
 
 static inline uint64_t ws_mix(const ws_words *words, uint64_t one, uint64_t other) {
-    __uint128_t product = (__uint128_t)(one ^ words->seeds[0]) * (other ^ words->seeds[1]);
-    return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9E3779B97F4A7C15ull >> 32;
+    uint64_t product = ws_folded_product(one ^ words->seeds[0], other ^ words->seeds[1]);
+    return product * 0x9E3779B97F4A7C15ull >> 32;
 }
 
 /* The first slot to try for a word that its key holds whole. */
@@ -76,7 +74,7 @@ static inline int32_t ws_words_find(const ws_words *words, const uint8_t *word, 
                                     size_t readable) {
     ws_key key = ws_key_of(word, size, readable);
     int32_t number = (int32_t)words->slots[ws_home(words, key)] - 1;
-    if (__builtin_expect(ws_is_doubtful(words, number, key), 0))
+    if (WS_UNLIKELY(ws_is_doubtful(words, number, key)))
         return (int32_t)*ws_words_probe(words, word, size, key) - 1;
     return number;
 }
