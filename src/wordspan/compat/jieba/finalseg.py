@@ -21,8 +21,8 @@ def cut(sentence: str | bytes) -> Iterator[str]:
         An iterator of words.
 
     Example:
-        >>> list(cut("杭研大厦"))
-        ['杭研', '大厦']
+        >>> list(cut("他来到了杭研"))
+        ['他来', '到', '了', '杭研']
     """
     viterbi = jiebas("jieba.finalseg", "viterbi")
     cut_block = jiebas("jieba.finalseg", "__cut", viterbi=viterbi)
