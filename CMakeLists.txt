@@ -54,6 +54,11 @@ else()
   set(AVX512_OPTIONS /arch:AVX512)
 endif()
 
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  # Inner loops join tests with & on purpose, to spare a branch.
+  list(APPEND WARNINGS -Wno-unknown-warning-option -Wno-bitwise-instead-of-logical)
+endif()
+
 # --- The module ---
 
 file(GLOB_RECURSE LOOPS CONFIGURE_DEPENDS "${KERNELS}/*.c")
