@@ -1,6 +1,8 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+# cython: freethreading_compatible=True
 """The binding: checks every buffer that a kernel will trust, then calls it without the GIL."""
 
+cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t

@@ -58,7 +58,11 @@ cdef Py_ssize_t read_word(word, uint32_t *points) except -1:
 
 
 cdef class Lexicon:
-    """Words with frequencies and tags. A borrowed buffer is copied before the first change."""
+    """Words with frequencies and tags. A borrowed buffer is copied before the first change.
+
+    One thread at a time may change it, while any number read it. Where there is no GIL, critical
+    sections keep a reader from seeing half of a move to a larger buffer.
+    """
 
     cdef ws_lexicon view
     cdef bint borrowed
@@ -98,7 +102,8 @@ cdef class Lexicon:
         larger.start(slot_bits, old.header.entries + words)
         if not ws_lexicon_copy(&old, &larger.view):
             raise MemoryError
-        self.view, self.buffer, self.borrowed = larger.view, larger.buffer, False
+        with cython.critical_section(self):
+            self.view, self.buffer, self.borrowed = larger.view, larger.buffer, False
 
     cdef int32_t find(self, word) except -2:
         cdef uint32_t[WS_MAX_WORD] points
@@ -115,8 +120,9 @@ cdef class Lexicon:
             raise ValueError("a word cannot be empty")
         if self.borrowed or not ws_lexicon_has_room(&self.view, length):
             self.reserve(self.view.header.entries // 4 + 256, 2 * length)
-        self.total += frequency
-        return ws_lexicon_add(&self.view, points, length, count, tag)
+        with cython.critical_section(self):
+            self.total += frequency
+            return ws_lexicon_add(&self.view, points, length, count, tag)
 
     def delete(self, word):
         """Make it no word, and one that the model may not put together either."""
@@ -124,11 +130,13 @@ cdef class Lexicon:
         self.view.marks[self.find(word)] |= WS_FORCE_SPLIT
         self.view.header.force_splits = 1
 
+    @cython.critical_section
     def get(self, word, default=None):
         """A word's frequency, 0 for the mere prefix of a word, else `default`."""
         cdef int32_t entry = self.find(word)
         return default if entry < 0 else self.view.frequencies[entry]
 
+    @cython.critical_section
     def tag(self, word):
         return self.view.marks[max(self.find(word), 0)] & ~WS_FORCE_SPLIT
 
@@ -157,13 +165,15 @@ cdef class Segmenter(Scanner):
             self.settings.hmm = <const ws_hmm *>view_struct(model, sizeof(ws_hmm))
 
     cdef int scan(self, ws_texts texts, ws_spans *out) except -1:
-        if self.total is not self.lexicon.total:
-            self.settings.log_total = log(self.lexicon.total)
-            self.total = self.lexicon.total
-        # Another thread may move the lexicon to a larger buffer while this one scans.
-        held = self.lexicon.buffer
-        cdef ws_segmenter settings = self.settings
-        settings.lexicon = self.lexicon.view
+        cdef ws_segmenter settings
+        with cython.critical_section(self.lexicon):
+            if self.total is not self.lexicon.total:
+                self.settings.log_total = log(self.lexicon.total)
+                self.total = self.lexicon.total
+            # Another thread may move the lexicon to a larger buffer while this one scans.
+            held = self.lexicon.buffer
+            settings = self.settings
+            settings.lexicon = self.lexicon.view
         self.scan_with(&settings, texts, out)
         del held
         return 0

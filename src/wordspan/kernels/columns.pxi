@@ -150,10 +150,10 @@ def strings(const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::
 
 def pack(list values, allocate):
     """Strings as UTF-8, end to end: their offsets and their bytes."""
-    cdef Py_ssize_t k, count = len(values)
     cdef int64_t total = 0
     cdef bytes encoded
     cdef list parts = [PyUnicode_AsUTF8String(value) for value in values]  # raises unless a str
+    cdef Py_ssize_t k, count = len(parts)
     buffers = []
     cdef int32_t *offsets = <int32_t *>new_buffer(allocate, 4 * (count + 1), buffers)
     offsets[0] = 0

@@ -88,7 +88,10 @@ cdef inline character_at(text, Py_ssize_t at):
     if character is None:
         character = PyUnicode_FromOrdinal(point)
         if point < 0x10000:
-            characters[point] = character
+            # Readers take no lock, so an entry that they may have seen is never replaced.
+            with cython.critical_section(characters):
+                if characters[point] is None:
+                    characters[point] = character
     return character
 
 

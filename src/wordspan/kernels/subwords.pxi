@@ -68,7 +68,10 @@ cdef class SubwordScanner(Scanner):
         if not self.model.tables:
             raise TypeError("make one of SubwordScanner's subclasses")
         # Each call has a cache to itself, so threads share nothing that changes.
-        cache = self.caches.pop() if self.caches else new_zeros(sizeof(ws_cache))
+        try:
+            cache = self.caches.pop()
+        except IndexError:
+            cache = new_zeros(sizeof(ws_cache))
         cdef ws_cache *slots = <ws_cache *>view_struct(cache, sizeof(ws_cache))
         cdef bint done
         out.labelled = True
@@ -227,6 +230,8 @@ cdef class AddedScanner(Scanner):
         cdef ws_added_token *tokens = <ws_added_token *>&memory[0]
         cdef bytes text
         cdef size_t k
+        if len(rules) != len(texts):
+            raise ValueError("each added token needs a rule")
         tokens[0].id, openers = -1, set()
         for k in range(len(texts)):
             number, single_word, lstrip, rstrip = rules[k]
