@@ -5,7 +5,8 @@ BIN := $(VENV)/bin
 KERNELS := $(wildcard $(addprefix src/wordspan/kernels/*.,c h pyx pxi))
 CORPORA ?= $(wildcard ../shared/corpora/*.txt)
 
-.PHONY: demo test test-all sanitized test-sanitized fuzz test-oldest test-pandas lint bench clean
+.PHONY: demo test test-all sanitized test-sanitized fuzz test-oldest test-pandas test-windows \
+	lint bench clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/python docs/demo.py
@@ -52,6 +53,10 @@ test-pandas:
 	$(FRAMES)/bin/pytest -m "not heavy" $(ANY_FRAMES)
 	$(FRAMES)/bin/python -m pip install --quiet "pandas>=2.2,<3"
 	$(FRAMES)/bin/pytest -m "not heavy" $(ANY_FRAMES) $(PANDAS_FRAMES)
+
+# Cross-compiles and tests under Wine, in .venv-windows. Needs Wine, MinGW and micromamba.
+test-windows:
+	PYTHON=$(PYTHON) tools/test_windows.sh
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

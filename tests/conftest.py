@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from wordspan.kernels import available
 
 _relaxed = {"deadline": None, "suppress_health_check": list(HealthCheck), "database": None}
 settings.register_profile("quick", max_examples=60, derandomize=True, **_relaxed)
+settings.register_profile("brief", max_examples=20, derandomize=True, **_relaxed)
 settings.register_profile("thorough", max_examples=3000, **_relaxed)
 settings.register_profile("fuzz", max_examples=int(os.environ.get("EXAMPLES", 20_000)), **_relaxed)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
@@ -30,10 +32,19 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     """Tables are built afresh for each run, in a folder that its workers share."""
+    config.addinivalue_line("markers", "posix: needs fork, signals, links or the like")
+    config.addinivalue_line("markers", "windows: runs only there; see make test-windows")
     if not hasattr(config, "workerinput"):
         config.stash[_cache] = tempfile.TemporaryDirectory(prefix="wordspan-tests-")
         os.environ["WORDSPAN_CACHE_DIR"] = config.stash[_cache].name
         config.add_cleanup(config.stash[_cache].cleanup)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Tests for another system are deselected, since a skip fails the run in CI."""
+    other = "posix" if sys.platform == "win32" else "windows"
+    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
+    items[:] = [item for item in items if not item.get_closest_marker(other)]
 
 
 @pytest.hookimpl(wrapper=True)

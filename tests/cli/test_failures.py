@@ -135,6 +135,7 @@ def test_no_message_spells_out_a_keyword_that_has_a_flag():
     assert found == []
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_partial_file(here, number):
     (here / "out.txt").write_text("old")

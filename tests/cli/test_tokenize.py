@@ -1,12 +1,9 @@
 import contextlib
-import fcntl
 import json
 import os
-import pty
 import struct
 import subprocess
 import sys
-import termios
 
 import pytest
 
@@ -64,6 +61,10 @@ def test_a_closed_pipe_is_quiet(tmp_path):
 
 
 def on_terminal(*arguments):
+    import fcntl
+    import pty
+    import termios
+
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     subprocess.run([*COMMAND, *arguments], stdout=theirs, stderr=theirs, check=True, timeout=60)
@@ -75,6 +76,7 @@ def on_terminal(*arguments):
     return shown.decode()
 
 
+@pytest.mark.posix
 def test_a_terminal_gets_a_bar_and_no_escape_sequences(here):
     (here / "in.txt").write_text("a \x1b[2J b\n")
     assert on_terminal("in.txt") == "a \\x1b[2J b\r\n"

@@ -2,13 +2,13 @@
 
 import json
 import re
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
 from wordspan.core.errors import DataError, show, warn
+from wordspan.core.windows import shell_quote
 from wordspan.files.decoding import SURROGATE
 from wordspan.files.options import format_of
 
@@ -198,7 +198,7 @@ def _is_words(items: list[object]) -> bool:
 def _export_advice(name: str) -> str:
     return (
         "If a column has sentences with spaces between their words, save it as text with: "
-        f"wordspan tokenize {shlex.quote(name)} -c COLUMN -o sentences.txt"
+        f"wordspan tokenize {shell_quote(name)} -c COLUMN -o sentences.txt"
     )
 
 

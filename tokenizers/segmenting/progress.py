@@ -8,7 +8,7 @@ from contextlib import contextmanager
 @contextmanager
 def work_progress(label: str) -> Iterator[Callable[[int, int], None] | None]:
     """A bar that is told how much is done of what total, if standard error is a terminal."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):  # pythonw.exe has no streams
         yield None
         return
     from tqdm import tqdm

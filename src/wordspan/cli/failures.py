@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from wordspan.cli.terminal import say
+from wordspan.cli.terminal import prepare_streams, say
 from wordspan.cli.wording import with_flags
 from wordspan.core.errors import ColumnError, MissingFileError, OptionError, WordspanError
 
@@ -29,7 +29,10 @@ def reporting_failures(command: click.Command) -> Iterator[None]:
     def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
         say(f"note: {message if isinstance(message, str) else with_flags(message, command)}")
 
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # removes partial files
+    prepare_streams()
+    # An orderly exit removes partial files. SIGBREAK is Windows' Ctrl-Break.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGTERM)):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
     warnings.showwarning = show_warning
     try:
         yield

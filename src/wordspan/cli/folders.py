@@ -22,15 +22,20 @@ def output_folder(flags: Flags) -> str | None:
     return os.path.expanduser(path) if is_folder else None
 
 
+def _place(path: str) -> str:
+    """The same for all names of one file. On Windows, they may differ in case."""
+    return os.path.normcase(os.path.realpath(path))
+
+
 def outside(folder: str, paths: list[str]) -> list[str]:
     """The inputs, less what an earlier run wrote into an output folder that lies among them."""
     if STANDARD_STREAM in paths or not all(map(os.path.isfile, paths)):
         raise OptionError("a pipe has no name to give its output in a folder; pass -o FILE.")
-    inside = os.path.join(os.path.realpath(folder), "")
+    inside = os.path.join(_place(folder), "")
 
     def is_output(path: str) -> bool:
-        real = os.path.realpath(path)
-        given = real.removesuffix(FoundPath.of(path).relative)
+        real = _place(path)
+        given = real.removesuffix(os.path.normcase(FoundPath.of(path).relative))
         return real.startswith(inside) and not given.startswith(inside)
 
     return [path for path in paths if not is_output(path)] or paths
@@ -54,14 +59,14 @@ def _stem(name: str, *, archives: bool = True) -> str:
 def output_paths(folder: str, paths: list[str], format: str) -> list[str]:
     """Each input's output: its name under the folder that it was found in, with a new suffix."""
     outputs = []
-    owners = {os.path.realpath(path): f"the input {path}" for path in paths}
+    owners = {_place(path): f"the input {path}" for path in paths}
     for path in paths:
         name = _stem(FoundPath.of(path).relative) + _SUFFIXES.get(format, f".{format}")
         outputs.append(output := os.path.join(folder, name))
-        if owner := owners.get(os.path.realpath(output)):
+        if owner := owners.get(_place(output)):
             raise OptionError(
                 f"{path} would be written to {output}, over {owner}. Choose another folder for -o, "
                 "pass the inputs' common folder, whose subfolders are kept, or rename a file."
             )
-        owners[os.path.realpath(output)] = f"the output of {path}"
+        owners[_place(output)] = f"the output of {path}"
     return outputs

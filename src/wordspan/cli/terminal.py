@@ -1,12 +1,16 @@
 """Writing to a terminal. Users' text must not be able to send it commands."""
 
+import errno
 import io
 import os
 import re
+import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
+
+from wordspan.core.windows import IS_WINDOWS
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _CONTROL_BUT_LAYOUT = re.compile(f"(?![\t\n]|\r\n){_CONTROL.pattern}")
@@ -32,6 +36,36 @@ def visible(token: str, limit: int | None = None) -> str:
 def say(message: str) -> None:
     # One write, so that the notes of two threads do not share a line.
     print(f"wordspan: {printable(message)}\n", end="", file=sys.stderr)
+
+
+class _WindowsPipe(io.FileIO):
+    """Windows reports a pipe that has lost its reader as an invalid argument."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno != errno.EINVAL:
+                raise
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+
+
+def prepare_streams() -> None:
+    """Let help and messages hold any character, and let a closed pipe raise BrokenPipeError."""
+    output = sys.__stdout__
+    if IS_WINDOWS and output and sys.stdout is output and _is_pipe(output.fileno()):
+        pipe = _WindowsPipe(output.fileno(), "w", closefd=False)
+        buffer = pipe if output.write_through else io.BufferedWriter(pipe)
+        sys.stdout = io.TextIOWrapper(buffer, output.encoding, write_through=output.write_through)
+    # Windows gives pipes and files a code page, though the rows that go there are UTF-8.
+    encoding = "utf-8" if IS_WINDOWS and not os.environ.get("PYTHONIOENCODING") else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _is_pipe(descriptor: int) -> bool:
+    return stat.S_ISFIFO(os.fstat(descriptor).st_mode)
 
 
 class _Screen(io.RawIOBase):

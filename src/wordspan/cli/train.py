@@ -1,7 +1,6 @@
 """``wordspan train``."""
 
 import os
-import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -12,6 +11,7 @@ from wordspan.cli.score import counted, encoding_flag, percent, sentences_in
 from wordspan.cli.terminal import say
 from wordspan.core.atomic import atomic_write
 from wordspan.core.errors import OptionError
+from wordspan.core.windows import shell_quote
 from wordspan.tokenizers.segmenting.progress import work_progress
 
 
@@ -70,7 +70,7 @@ def train(files: tuple[str, ...], **flags: Any) -> None:
         )
     say(
         f"saved the model to {output}. "
-        f"Use it with: wordspan tokenize FILE -t segment --model {shlex.quote(output)}"
+        f"Use it with: wordspan tokenize FILE -t segment --model {shell_quote(output)}"
     )
 
 

@@ -1,11 +1,10 @@
 """The library's messages mention keyword arguments; here the same options are flags."""
 
-import shlex
-
 import click
 
 from wordspan.cli.flags import OptionFlag
 from wordspan.core.errors import Mention, Phrase, message_of
+from wordspan.core.windows import shell_quote
 
 
 def with_flags(error: BaseException, command: click.Command) -> str:
@@ -42,4 +41,4 @@ def _as_typed(flag: click.Option, mention: Mention) -> str:
         placeholder = str(flag.metavar).rpartition("=")[2]
         value = [f"{key}={placeholder if item is ... else item}" for key, item in value.items()]
     values = value if isinstance(value, list) else [value]
-    return " ".join(f"{spelling} {shlex.quote(str(item))}" for item in values)
+    return " ".join(f"{spelling} {shell_quote(str(item))}" for item in values)

@@ -2,16 +2,19 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from wordspan.core.errors import FileError, InputTypeError, WordspanError, show
+from wordspan.core.windows import IS_WINDOWS, fault_in_name
 
 StrPath = str | os.PathLike[str]
 
 # Renaming over what these point to would defeat a shell's ">>".
 _DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+_WAITS = (0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
 
 
 def path_text(path: object) -> str:
@@ -27,6 +30,8 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     A device or a pipe cannot be replaced, so it is written directly.
     """
     name = os.path.expanduser(path_text(path))
+    if not os.path.isdir(name) and (fault := fault_in_name(os.path.basename(name))):
+        raise FileError(f"Cannot write {name}: {fault}; choose another name.")
     with _naming_failures(name):
         try:
             mode = os.stat(name).st_mode
@@ -57,11 +62,29 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            os.replace(temporary, target)
+            _replace(temporary, target, name)
     except BaseException:
         with suppress(OSError):
             os.unlink(temporary)
         raise
+
+
+def _replace(temporary: str, target: str, name: str) -> None:
+    """Windows refuses while either file is open, as a virus scanner has a new one for a moment."""
+    for seconds in (*_WAITS, None):
+        try:
+            return os.replace(temporary, target)
+        except PermissionError as error:
+            if not IS_WINDOWS:
+                raise
+            if seconds is None:
+                failure = FileError(
+                    f"Cannot write {name}: it is open in this or another program, or protected. "
+                    "Close it, or choose another name."
+                )
+                failure.errno = error.errno
+                raise failure from error
+            time.sleep(seconds)
 
 
 def is_replacement(file: BinaryIO) -> bool:

@@ -6,6 +6,7 @@ use. The folder is a convenience: if it is missing, read-only or damaged, tables
 
 import contextlib
 import hashlib
+import io
 import mmap
 import os
 import struct
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from wordspan import __version__
+from wordspan.core.windows import IS_WINDOWS
 
 Section = bytes | bytearray | memoryview
 
@@ -64,10 +66,18 @@ def _unpack(content: memoryview) -> list[memoryview]:
     return [content[start : start + size] for start, size in zip(starts, sizes, strict=False)]
 
 
+def _in_memory(file: io.BufferedReader) -> memoryview:
+    if not IS_WINDOWS:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    # There, nobody could replace or delete a mapped file. Whole pages keep the sections aligned.
+    pages = memoryview(mmap.mmap(-1, os.fstat(file.fileno()).st_size))
+    return pages[: file.readinto(pages)].toreadonly()
+
+
 def _open(path: str, key: bytes) -> memoryview | None:
     try:
         with open(path, "rb") as file:
-            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            content = _in_memory(file)
         stored_key, checksum, count = _HEADER.unpack_from(content)
     except (OSError, ValueError, struct.error):
         return None

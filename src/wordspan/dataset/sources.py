@@ -22,6 +22,7 @@ from wordspan.core.errors import (
     show,
 )
 from wordspan.core.values import changed_options
+from wordspan.core.windows import with_slashes
 from wordspan.dataset.fingerprints import ByVersion, FileContent
 from wordspan.dataset.node import Batches, Node, Run
 from wordspan.dataset.tables import empty_batch
@@ -143,7 +144,7 @@ class Files(Source):
         description = ["files", contents, options]
         # A file may move, unless its path is part of its rows.
         if self.options.path_column:
-            description.append([FoundPath.of(path).shown for path in self.paths])
+            description.append([with_slashes(FoundPath.of(path).shown) for path in self.paths])
         if self.options.partitions:
             description.append([FoundPath.of(path).partition_folders() for path in self.paths])
         return description

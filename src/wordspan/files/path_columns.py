@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core.errors import ColumnError, keyword, option, warn
+from wordspan.core.windows import with_slashes
 from wordspan.files import streams
 from wordspan.files.columns import listed
 from wordspan.files.options import ReadOptions
@@ -31,7 +32,7 @@ class PathColumns:
         if options.path_column:
             if options.path_column in self.names:
                 raise self._clash(options.path_column)
-            self.values[options.path_column] = path.shown
+            self.values[options.path_column] = with_slashes(path.shown)
             self.names.append(options.path_column)
 
     def add_to(self, rows: Rows) -> Iterator[Rows]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from wordspan.core.atomic import StrPath as StrPath
 from wordspan.core.atomic import path_text as path_text
 from wordspan.core.errors import FileError, MissingFileError, did_you_mean
+from wordspan.core.windows import with_slashes
 from wordspan.files.side_files import is_marker, set_aside
 
 STANDARD_STREAM = "-"
@@ -107,7 +108,7 @@ def _expand(source: str) -> list[FoundPath]:
     if not os.path.exists(source):
         source = os.path.expanduser(source)
     if os.path.isdir(source):
-        files = sorted(_walk(source))
+        files = sorted(_walk(source), key=with_slashes)
         if not files:
             raise MissingFileError(f"The folder {source!r} holds no data files.")
         return _found_under(source, files)
@@ -121,7 +122,7 @@ def _expand(source: str) -> list[FoundPath]:
     if not found:
         raise missing_file(source)
     folder = os.path.dirname(_WILDCARD.split(source)[0])
-    return _found_under(folder, sorted(found))
+    return _found_under(folder, sorted(found, key=with_slashes))
 
 
 def _found_under(folder: str, files: list[str]) -> list[FoundPath]:

@@ -31,9 +31,9 @@ def _parse_arguments() -> argparse.Namespace:
 
 def _main() -> None:
     arguments = _parse_arguments()
-    output = standard_output()
     has_no_flags = click.Command("jieba")  # none of those above sets an option of the library
     with reporting_failures(has_no_flags), open_source(arguments.filename) as source:
+        output = standard_output()
         jieba.initialize(arguments.dict)
         if arguments.user_dict:
             jieba.load_userdict(arguments.user_dict)
