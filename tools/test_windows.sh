@@ -11,7 +11,10 @@ WINDOWS_PYTHON=$FOLDER/python
 PACKAGES=$WINDOWS_PYTHON/Lib/site-packages
 
 # All that touches the system, what users have stored, and each kernel against its reference.
-TESTS=(tests/cli tests/core tests/dataset tests/files tests/test_stored.py)
+TESTS=(
+    tests/cli tests/core tests/dataset tests/files tests/test_stored.py
+    tests/test_contract.py::test_every_path_gives_the_reference tests/tokenizing/test_*_kernels.py
+)
 
 need() {
     command -v "$1" >/dev/null && return
@@ -41,7 +44,7 @@ install_dependencies() {
         --requirements pyproject.toml --extra test
 }
 
-# MinGW has Microsoft's intrinsics too, so this build runs the forms in compiler.h that no other does.
+# MinGW has Microsoft's intrinsics too, so this build runs compiler.h's forms for MSVC.
 build_kernels() {
     PATH=$TOOLS:$PATH cmake -S . -B "$FOLDER/build" -G Ninja --log-level=WARNING \
         -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Windows \
@@ -57,16 +60,20 @@ build_kernels() {
 
 install_wordspan() {
     rm -rf "$PACKAGES/wordspan"
-    cp --recursive --dereference src/wordspan "$PACKAGES"
+    cp --recursive --dereference --preserve=timestamps src/wordspan "$PACKAGES"
     cp "$FOLDER"/build/_native*.pyd "$PACKAGES/wordspan/kernels/_native.pyd"
 }
 
 start_wine() {
+    x86_64-w64-mingw32-gcc -shared tools/wine_random.c -o "$WINDOWS_PYTHON/bcryptprimitives.dll"
     export WINEPREFIX=$FOLDER/wine WINEDEBUG=-all LC_ALL=C.UTF-8
     export WINEPATH="Z:$WINDOWS_PYTHON;Z:$WINDOWS_PYTHON/Library/bin"
     # No downloads of Mono or Gecko, no debugger, and Microsoft's C library, which NumPy needs.
     export WINEDLLOVERRIDES="mscoree,mshtml=;winedbg.exe=;ucrtbase=n,b"
-    unset DISPLAY WAYLAND_DISPLAY PYTHONUTF8 PYTHONIOENCODING
+    # The tests' own files are UTF-8. tests/core/test_windows.py turns this off again.
+    export PYTHONUTF8=1
+    # Without bytecode on disk, each new process would compile pandas and pyarrow again.
+    unset DISPLAY WAYLAND_DISPLAY PYTHONDONTWRITEBYTECODE
     mkdir -p "$WINEPREFIX"
     trap 'wineserver --kill || true' EXIT # this prefix's server, and no other
     wineserver --persistent
@@ -91,4 +98,4 @@ start_wine
 windows_python -c "import wordspan; assert wordspan.backend() != 'python', 'no kernels'"
 (($#)) || set -- -n auto "${TESTS[@]}"
 HYPOTHESIS_PROFILE=${HYPOTHESIS_PROFILE:-brief} \
-    windows_python -m pytest -o cache_dir="$FOLDER/pytest" -m "not heavy and not posix" "$@"
+    windows_python -m pytest -o cache_dir="$FOLDER/pytest" -m "not heavy" "$@"

@@ -89,7 +89,8 @@ def test_options_become_flags(part, in_python, as_flag):
     locate(error, 3)
     error = pickle.loads(pickle.dumps(error))
     assert str(error) == f"row 3: pass {in_python}."
-    assert with_flags(error, tokenize) == f"row 3: pass {as_flag}."
+    typed = as_flag.replace("'", '"') if sys.platform == "win32" else as_flag
+    assert with_flags(error, tokenize) == f"row 3: pass {typed}."
 
 
 @pytest.mark.parametrize("text", ["a unit= b", "errors='skip' b", "format is x", "{errors}"])

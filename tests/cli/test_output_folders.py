@@ -17,7 +17,7 @@ def inputs(tmp_path, monkeypatch):
 
 def files_in(folder):
     found = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_text() for path in found}
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in found}
 
 
 def test_each_input_gives_a_file_and_its_json_stays():
@@ -42,9 +42,10 @@ def test_a_failed_run_is_finished_and_its_outputs_are_no_inputs():
 
 
 def test_no_output_takes_the_place_of_an_input_or_another_output():
-    assert "over the input in/a.jsonl" in cli("tokenize", "in", "-o", "in").stderr
+    assert f"over the input {Path('in/a.jsonl')}" in cli("tokenize", "in", "-o", "in").stderr
     Path("in/a.csv").write_text("text\nx y\n")
-    assert "over the output of in/a.csv" in cli("tokenize", "in", "-f", "csv", "-o", "o/").stderr
+    done = cli("tokenize", "in", "-f", "csv", "-o", "o/")
+    assert f"over the output of {Path('in/a.csv')}" in done.stderr
     assert not Path("o").exists()
 
 

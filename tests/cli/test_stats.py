@@ -35,6 +35,7 @@ def test_the_report_stands_alone(run, write, here, text, charts):
     assert not re.search(r"<script|src=|href=|url\(", page)
 
 
+@pytest.mark.posix  # Windows allows no "<" in a name
 def test_tokens_stay_text(run, write, here):
     done = run("stats", write("<b>.txt", "<script> \x1b[2J\n"), "--report", "r.html")
     page = (here / "r.html").read_text(encoding="utf-8")

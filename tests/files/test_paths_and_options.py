@@ -13,11 +13,16 @@ def test_folders_and_globs_are_sorted_and_leave_markers_out(save, tmp_path):
     data = [save(name, "") for name in ("_notes.txt", "a.txt", "b/c.txt", "d.txt")]
     for marker in ("_SUCCESS", ".a.txt.crc", ".git/x.txt", "_temporary/x", "~$a.xlsx"):
         save(marker, "")
-    os.symlink(tmp_path, tmp_path / "b" / "loop")
     assert expand_paths(tmp_path) == data
-    os.unlink(tmp_path / "b" / "loop")
     assert expand_paths(tmp_path / "**" / "*.txt") == data
     assert expand_paths([data[3], "-", data[1]]) == [data[3], "-", data[1]]
+
+
+@pytest.mark.posix
+def test_a_link_that_loops_is_not_followed(save, tmp_path):
+    data = [save(name, "") for name in ("a.txt", "b/c.txt")]
+    os.symlink(tmp_path, tmp_path / "b" / "loop")
+    assert expand_paths(tmp_path) == data
 
 
 def test_an_existing_name_wins_over_a_glob(save):

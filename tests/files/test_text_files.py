@@ -138,6 +138,7 @@ def test_standard_input(load, monkeypatch):
     assert not sys.stdin.closed
 
 
+@pytest.mark.posix
 def test_a_named_pipe(load, tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)

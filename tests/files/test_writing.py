@@ -101,6 +101,7 @@ def test_a_failure_keeps_the_old_file(tmp_path, monkeypatch, format):
     assert (os.listdir(tmp_path), path.read_text()) == (["a"], "old")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("format", TABLE_FORMATS)
 def test_a_closed_pipe(format):
     reader, writer = os.pipe()
@@ -109,6 +110,7 @@ def test_a_closed_pipe(format):
         write_batches([batch(t=["a"])], stream, format)
 
 
+@pytest.mark.posix
 def test_writing_over_the_input_through_a_link(tmp_path):
     target, link = tmp_path / "a.txt", tmp_path / "link.txt"
     target.write_bytes(b"a\r\nb")
@@ -119,6 +121,7 @@ def test_writing_over_the_input_through_a_link(tmp_path):
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"a\nb\n", 0o640)
 
 
+@pytest.mark.posix
 def test_a_named_pipe_is_written_directly(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)

@@ -99,6 +99,7 @@ def in_a_daemonic_fork(function):
         child.join()
 
 
+@pytest.mark.posix
 def test_a_started_iterator_goes_on_in_both_processes():
     rows = ws.Dataset.from_generator(lambda: range(3000), "n").prefetch(1).iterator()
     next(rows)
@@ -106,12 +107,14 @@ def test_a_started_iterator_goes_on_in_both_processes():
     assert in_a_daemonic_fork(lambda: list(rows)) == rest == list(rows)
 
 
+@pytest.mark.posix
 def test_a_sink_says_that_it_stayed_in_the_parent():
     with ws.data_sink(int, ROWS) as step:
         assert "before a fork" in str(in_a_daemonic_fork(step))
         assert step() == 1
 
 
+@pytest.mark.posix
 def test_workers_in_a_daemonic_process():
     def run():
         with pytest.warns(ws.WordspanWarning, match="daemonic"):

@@ -34,6 +34,7 @@ print(os.wait()[1], pipe.batch(column, threads=3) == expected)
 """
 
 
+@pytest.mark.posix
 def test_a_fork_after_threads_have_run():
     assert python("-c", FORK).stdout == "0 True\n"
 
@@ -64,6 +65,7 @@ except KeyboardInterrupt:
 """
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_stops_a_long_batch_after_a_few_chunks(threads):
     with subprocess.Popen(
