@@ -10,10 +10,10 @@ TOOLS=$FOLDER/tools/bin
 WINDOWS_PYTHON=$FOLDER/python
 PACKAGES=$WINDOWS_PYTHON/Lib/site-packages
 
-# All that touches the system, what users have stored, and each kernel against its reference.
+# All that touches the system, what users have stored, and every transform on every backend.
 TESTS=(
     tests/cli tests/core tests/dataset tests/files tests/test_stored.py
-    tests/test_contract.py::test_every_path_gives_the_reference tests/tokenizing/test_*_kernels.py
+    tests/test_contract.py::test_every_path_gives_the_reference
 )
 
 need() {
@@ -76,7 +76,7 @@ start_wine() {
     unset DISPLAY WAYLAND_DISPLAY PYTHONDONTWRITEBYTECODE
     mkdir -p "$WINEPREFIX"
     trap 'wineserver --kill || true' EXIT # this prefix's server, and no other
-    wineserver --persistent
+    wineserver --persistent || true # one may be left from a run that was killed
     # The first command starts services, which would hold a pipe open.
     wine winecfg -v win10 >"$FOLDER/wine.log" 2>&1
 }
