@@ -209,6 +209,7 @@ def test_a_file_counts_as_it_was_when_opened(started):
     assert list(resumed) == [{"text": "c"}]
 
 
+@pytest.mark.posix  # Windows lets nobody replace a file that is being read
 def test_a_large_file_that_was_replaced_gives_a_notice(started, monkeypatch):
     monkeypatch.setattr(fingerprints, "_BYTES_HASHED_AT_ONCE", 0)
     path, start = started
