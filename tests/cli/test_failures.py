@@ -89,7 +89,8 @@ def test_options_become_flags(part, in_python, as_flag):
     locate(error, 3)
     error = pickle.loads(pickle.dumps(error))
     assert str(error) == f"row 3: pass {in_python}."
-    assert with_flags(error, tokenize) == f"row 3: pass {as_flag}."
+    typed = as_flag.replace("'", '"') if sys.platform == "win32" else as_flag
+    assert with_flags(error, tokenize) == f"row 3: pass {typed}."
 
 
 @pytest.mark.parametrize("text", ["a unit= b", "errors='skip' b", "format is x", "{errors}"])
@@ -135,6 +136,7 @@ def test_no_message_spells_out_a_keyword_that_has_a_flag():
     assert found == []
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_partial_file(here, number):
     (here / "out.txt").write_text("old")
