@@ -156,7 +156,3 @@ cdef class BertScanner(Scanner):
             raise ValueError("each special token needs a text and a label")
         view_slices(data, offsets[: labels.shape[0]], offsets[1:], &self.bert.specials)
         self.bert.special_labels = &labels[0]
-
-
-include "lists.pxi"
-include "passages.pxi"
