@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.26)
 project(wordspan LANGUAGES C)
 
 set(KERNELS "${CMAKE_CURRENT_SOURCE_DIR}/src/wordspan/kernels")
-set(VECTOR_SOURCE "${KERNELS}/vector.c")
+set(VECTOR_SOURCE "${KERNELS}/vector/vector.c")
 
 # --- Python ---
 

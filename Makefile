@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-KERNELS := $(wildcard $(addprefix src/wordspan/kernels/*.,c h pyx pxi))
+KERNELS := $(wildcard $(addprefix src/wordspan/kernels/*/*.,c h pxi) src/wordspan/kernels/*.pyx)
 CORPORA ?= $(wildcard ../shared/corpora/*.txt)
 
 .PHONY: demo test test-all sanitized test-sanitized fuzz test-oldest test-pandas test-windows \
@@ -72,7 +72,7 @@ clean:
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml CMakeLists.txt $(KERNELS) | $(BIN)/python
+$(VENV)/.installed: pyproject.toml CMakeLists.txt tools/building/wordspan_build.py $(KERNELS) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 

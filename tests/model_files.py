@@ -7,7 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from wordspan.core.cache import cache_folder
+from wordspan.core.support.cache import cache_folder
 from wordspan.tokenizers.subwords.byte_level import spelt
 
 _TIKTOKEN_CACHE = "llama_index/core/_static/tiktoken_cache/"

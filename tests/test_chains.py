@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import wordspan as ws
 from catalogue import BERT, MODELS, VECTORS, VOCAB, Chunks
 from support import rows_of, texts
-from wordspan.core import limits
 from wordspan.core.rows import as_outputs, name_of
+from wordspan.core.support import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*your word .* can never match")
 

@@ -10,7 +10,7 @@ import pytest
 
 import wordspan as ws
 from support import SAMPLES
-from wordspan.core import limits
+from wordspan.core.support import limits
 
 pytestmark = pytest.mark.heavy
 

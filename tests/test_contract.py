@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 import wordspan as ws
 from catalogue import MODELS, ON_PAIRS, ON_TEXT, ON_TOKENS, SLICING
 from support import fresh, rows_of, texts
-from wordspan.core import limits
 from wordspan.core.compose import steps_of
 from wordspan.core.rows import as_outputs
+from wordspan.core.support import limits
 
 ALL = [*ON_TEXT, *ON_TOKENS, *ON_PAIRS]
 TEXTS = ["我爱北京 ab", "", " Two  Words\n", "é\1x"]

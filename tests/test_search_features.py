@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from support import rows_of
-from wordspan.core import limits
+from wordspan.core.support import limits
 from wordspan.transforms import stemming
 
 SPLIT, CHARACTERS = ws.SimpleSpaceSplit(), ws.UnicodeCharTokenizer()

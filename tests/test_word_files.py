@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import wordspan as ws
-from wordspan.cli.tokenize import tokenize
-from wordspan.cli.wording import with_flags
+from wordspan.cli.commands.tokenize import tokenize
+from wordspan.cli.display.wording import with_flags
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -23,8 +23,8 @@ from wordspan.core.tokenizer import (
 )
 from wordspan.core.transform import Transform, WithOffsets
 from wordspan.core.values import set_options
-from wordspan.files import streams
-from wordspan.files.paths import StrPath, path_text
+from wordspan.files.storage import streams
+from wordspan.files.storage.paths import StrPath, path_text
 from wordspan.tokenizers.hub import import_extra, read_tokenizer_json
 from wordspan.tokenizers.subwords.encoders import (
     Encoder,
@@ -144,7 +144,7 @@ class HuggingFaceTokenizer(ModelTokenizer):
 
     @cached_property
     def __wordspan_encoder__(self) -> Encoder:
-        from wordspan.tokenizers.subwords.reading import (
+        from wordspan.tokenizers.subwords.tokenizer_json import (
             encoder_from_json,
         )  # SentencePiece needs none
 

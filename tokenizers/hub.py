@@ -13,9 +13,9 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.core.extras import import_extra as import_extra
-from wordspan.files.paths import StrPath
-from wordspan.files.word_files import WordReader
+from wordspan.core.support.extras import import_extra as import_extra
+from wordspan.files.storage.paths import StrPath
+from wordspan.files.words.word_files import WordReader
 from wordspan.tokenizers.bert import vocab_folder
 
 _FILE_NAME = "tokenizer.json"

@@ -11,10 +11,10 @@ from numbers import Integral
 from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, OptionError, option, show
 from wordspan.core.kinds import TEXT
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Plan
 from wordspan.core.rows import RowFunction, name_of
 from wordspan.core.strings import Array, Strings, Texts
+from wordspan.core.support.lazy import np
 from wordspan.core.transform import as_transform, planner
 from wordspan.tokenizers.passage_cuts import TokenPlaces
 

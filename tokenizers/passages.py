@@ -8,10 +8,7 @@ from functools import cache, cached_property, partial
 from itertools import chain, pairwise, repeat
 
 from wordspan.automata.matcher import Matcher, matcher_for
-from wordspan.core.charsets import bitmap, ranges_of
 from wordspan.core.errors import InputTypeError, OptionError, check_count, option, show
-from wordspan.core.lazy import np, pa
-from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.core.plan import ColumnPath, Plan, Request, on_one
 from wordspan.core.rows import RowFunction
 from wordspan.core.strings import (
@@ -26,6 +23,9 @@ from wordspan.core.strings import (
     offsets_from,
     row_scan,
 )
+from wordspan.core.support.charsets import bitmap, ranges_of
+from wordspan.core.support.lazy import np, pa
+from wordspan.core.support.limits import MAX_ROW_BYTES
 from wordspan.core.tokenizer import Tokenizer, scan_column, scanning_plan
 from wordspan.core.values import check_wrapping, set_options
 from wordspan.kernels import native

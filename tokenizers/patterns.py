@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import Protocol
 
 from wordspan.automata.matcher import Matcher, matcher_for
-from wordspan.automata.patterns import checked_pattern, checked_timeout
+from wordspan.automata.regex_module import checked_pattern, checked_timeout
 from wordspan.core.columns import Column, Columns
 from wordspan.core.errors import OptionError, keyword
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Plan, Request, on_one
 from wordspan.core.strings import (
     Bytes,
@@ -23,6 +22,7 @@ from wordspan.core.strings import (
     Texts,
     row_scan,
 )
+from wordspan.core.support.lazy import np
 from wordspan.core.tokenizer import (
     Tokenizer,
     scan_and_copy,

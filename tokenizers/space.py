@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, overload
 
-from wordspan.core.charsets import class_table, complement, ranges_of
 from wordspan.core.plan import Plan, Request, kernel, on_one
 from wordspan.core.rows import Cell, as_text, is_array, locate
 from wordspan.core.strings import (
     Span,
 )
+from wordspan.core.support.charsets import class_table, complement, ranges_of
 from wordspan.core.tokenizer import (
     Tokenizer,
     scan_and_copy,

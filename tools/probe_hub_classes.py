@@ -11,7 +11,7 @@ from collections.abc import Callable
 import unicodedata2
 from tokenizers import normalizers, pre_tokenizers
 
-from wordspan.core.charsets import ranges_of
+from wordspan.core.support.charsets import ranges_of
 
 CHARACTERS = [chr(point) for point in range(0x110000) if not 0xD800 <= point < 0xE000]
 

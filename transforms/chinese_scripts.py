@@ -11,14 +11,14 @@ from pathlib import Path
 from wordspan.core.alignment import COPIED, Part
 from wordspan.core.columns import Column
 from wordspan.core.errors import check_choice
-from wordspan.core.extras import import_extra
 from wordspan.core.items import Item
 from wordspan.core.plan import Plan, Request, kernel
 from wordspan.core.rows import Cell
+from wordspan.core.support.extras import import_extra
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.transforms import splicing
-from wordspan.transforms.text import TextFunction, each_text, text_plan
+from wordspan.transforms.support import splicing
+from wordspan.transforms.support.text_plans import TextFunction, each_text, text_plan
 
 # OpenCC refuses a lone surrogate, and with some configs drops all that follows a NUL. So it gets
 # the text between them.

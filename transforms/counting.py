@@ -8,7 +8,8 @@ from typing import Any, Literal, overload
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import engine, packing
+from wordspan.core import engine
+from wordspan.core.arrays import packing
 from wordspan.core.backend import has_kernels
 from wordspan.core.containers import (
     Container,
@@ -20,14 +21,14 @@ from wordspan.core.containers import (
 )
 from wordspan.core.errors import InputTypeError, check_flag, show
 from wordspan.core.kinds import TEXT, TOKENS, Kinds
-from wordspan.core.parallel import thread_count
 from wordspan.core.plan import Plan, kernel
 from wordspan.core.rows import RowFunction, is_null, kind_of_rows, to_plain
 from wordspan.core.strings import Array, Texts, as_ints
+from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import Transform, as_transform, planner
-from wordspan.files.naming import Names, as_names, find_inputs
+from wordspan.files.schema.naming import Names, as_names, find_inputs
 from wordspan.kernels import native
-from wordspan.transforms.counts import Counts
+from wordspan.transforms.support.counts import Counts
 
 
 @overload

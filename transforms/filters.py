@@ -10,23 +10,23 @@ from typing import Literal
 
 import regex
 
+from wordspan.automata.kernel_tables import load_kernel
 from wordspan.automata.matcher import Matcher, matcher_for
-from wordspan.automata.patterns import checked_pattern
-from wordspan.automata.tables import load_kernel
+from wordspan.automata.regex_module import checked_pattern
 from wordspan.core.errors import InputTypeError, OptionError, check_choice, check_count, show
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Plan, Request
 from wordspan.core.rows import Cell, RowFunction, as_text, name_of
 from wordspan.core.strings import (
     Mask,
     Strings,
 )
+from wordspan.core.support.lazy import np
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.files.word_files import Errors, WordReader
-from wordspan.files.wordlists import Words, read_words
+from wordspan.files.words.stop_lists import Words, read_words
+from wordspan.files.words.word_files import Errors, WordReader
 from wordspan.kernels import native
-from wordspan.transforms.sequences import list_plan, on_lists
+from wordspan.transforms.support.sequences import list_plan, on_lists
 
 TokenClass = Literal["space", "punctuation", "symbols", "digits", "emoji"]
 

@@ -17,18 +17,18 @@ from wordspan.core.errors import (
 )
 from wordspan.core.items import Item
 from wordspan.core.kinds import UNKNOWN, Kind
-from wordspan.core.lazy import np
-from wordspan.core.limits import MAX_NESTING, MAX_ROW_BYTES, MAX_ROW_ITEMS
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request, kernel
 from wordspan.core.rows import Cell, name_of, to_plain
 from wordspan.core.strings import (
     Array,
 )
+from wordspan.core.support.lazy import np
+from wordspan.core.support.limits import MAX_NESTING, MAX_ROW_BYTES, MAX_ROW_ITEMS
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.transforms import filling
 from wordspan.transforms.numeric import integer_range
-from wordspan.transforms.sequences import ARRAYS, as_list, is_nested, list_plan, on_lists
+from wordspan.transforms.support import filling
+from wordspan.transforms.support.sequences import ARRAYS, as_list, is_nested, list_plan, on_lists
 
 
 def _first_item(row: Cell) -> Cell:

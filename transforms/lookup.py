@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from wordspan.core.errors import OptionError, UnknownTokenError, check_choice, option, phrase, show
-from wordspan.core.lazy import np, pa
 from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell, as_text
 from wordspan.core.strings import (
     Array,
     Strings,
 )
+from wordspan.core.support.lazy import np, pa
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
 from wordspan.transforms.numeric import IntegerType

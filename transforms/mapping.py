@@ -10,7 +10,7 @@ from wordspan.core.rows import Cell
 from wordspan.core.strings import Coded, Texts
 from wordspan.core.transform import Transform
 from wordspan.core.values import check_wrapping
-from wordspan.transforms.text import each_text
+from wordspan.transforms.support.text_plans import each_text
 
 
 @dataclass(frozen=True)

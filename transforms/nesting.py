@@ -8,12 +8,12 @@ from wordspan.core.columns import Column, Columns, Lists
 from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.core.items import Item
 from wordspan.core.kinds import UNKNOWN, Kind, Kinds
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request, inside_lists, kernel
 from wordspan.core.rows import Cell, RowFunction, as_text, call_plain, name_of, to_plain
+from wordspan.core.support.lazy import np
 from wordspan.core.transform import Transform, as_transform, plan_of
 from wordspan.core.values import check_wrapping
-from wordspan.transforms.sequences import ARRAYS
+from wordspan.transforms.support.sequences import ARRAYS
 
 
 @dataclass(frozen=True)

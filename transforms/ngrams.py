@@ -15,18 +15,18 @@ from wordspan.core.errors import (
     show,
 )
 from wordspan.core.items import Item, covering
-from wordspan.core.lazy import np
-from wordspan.core.limits import MAX_ROW_BYTES, MAX_ROW_ITEMS
 from wordspan.core.plan import Mismatch, Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell, to_plain
 from wordspan.core.strings import (
     offsets_from,
     ranges,
 )
+from wordspan.core.support.lazy import np
+from wordspan.core.support.limits import MAX_ROW_BYTES, MAX_ROW_ITEMS
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.transforms import filling
-from wordspan.transforms.sequences import (
+from wordspan.transforms.support import filling
+from wordspan.transforms.support.sequences import (
     ARRAYS,
     as_list,
     as_tokens,

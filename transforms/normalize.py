@@ -20,8 +20,8 @@ from wordspan.core.plan import (
 )
 from wordspan.core.rows import Cell
 from wordspan.core.transform import Transform
-from wordspan.transforms import splicing
-from wordspan.transforms.text import (
+from wordspan.transforms.support import splicing
+from wordspan.transforms.support.text_plans import (
     Edit,
     TextFunction,
     as_source,
@@ -32,7 +32,7 @@ from wordspan.transforms.text import (
     text_plan,
     traced,
 )
-from wordspan.transforms.unicode_forms import Form, casefold, normalize, strip_marks
+from wordspan.transforms.support.unicode_forms import Form, casefold, normalize, strip_marks
 
 # The classes below only find where to look, so they may be too wide. They hold the code points
 # that regex takes for unassigned, in case the data that does the work is newer.

@@ -20,15 +20,15 @@ from wordspan.core.errors import (
     show,
 )
 from wordspan.core.items import Item
-from wordspan.core.lazy import np
-from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell, as_text
+from wordspan.core.support.lazy import np
+from wordspan.core.support.limits import MAX_ROW_ITEMS
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.transforms import filling
-from wordspan.transforms.sequences import ARRAYS, as_list
-from wordspan.transforms.splicing import runs_of
+from wordspan.transforms.support import filling
+from wordspan.transforms.support.sequences import ARRAYS, as_list
+from wordspan.transforms.support.splicing import runs_of
 
 IntegerType = Literal["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
 NumberType = IntegerType | Literal["float16", "float32", "float64"]
@@ -124,7 +124,10 @@ class ToNumber(Transform):
         )
 
     def __of_column(self, column: Column) -> Column:
-        from wordspan.core import arrow, packing  # these import pyarrow at once
+        from wordspan.core.arrays import (
+            arrow,
+            packing,  # these import pyarrow at once
+        )
 
         texts, is_float = column.strings, self.data_type in _FLOAT_FORMATS
         # Arrow reads more than the definition does, such as 0x10, so it sees only these characters.

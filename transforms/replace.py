@@ -6,9 +6,10 @@ from itertools import islice
 
 import regex
 
+from wordspan.automata.kernel_tables import Mode
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.automata.parser import parse
-from wordspan.automata.patterns import checked_pattern, checked_timeout, within
+from wordspan.automata.regex_module import checked_pattern, checked_timeout, within
 from wordspan.automata.syntax import (
     Group,
     Look,
@@ -16,11 +17,9 @@ from wordspan.automata.syntax import (
     can_be_empty,
     walk,
 )
-from wordspan.automata.tables import Mode
 from wordspan.core.columns import Column
 from wordspan.core.errors import check_flag
 from wordspan.core.items import Item
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Plan, Request, on_one
 from wordspan.core.rows import Cell
 from wordspan.core.strings import (
@@ -28,11 +27,18 @@ from wordspan.core.strings import (
     Texts,
     offsets_from,
 )
+from wordspan.core.support.lazy import np
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.transforms import splicing
-from wordspan.transforms.templates import Template, edits_of, fill_column, filled, parse_template
-from wordspan.transforms.text import Edit, each_text, parts_of, text_plan, traced
+from wordspan.transforms.support import splicing
+from wordspan.transforms.support.replacement_templates import (
+    Template,
+    edits_of,
+    fill_column,
+    filled,
+    parse_template,
+)
+from wordspan.transforms.support.text_plans import Edit, each_text, parts_of, text_plan, traced
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import Protocol
 
 from wordspan.core.columns import Column
 from wordspan.core.errors import check_choice
-from wordspan.core.extras import import_extra
 from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell
 from wordspan.core.strings import Coded, Strings, Texts
+from wordspan.core.support.extras import import_extra
 from wordspan.core.transform import Transform
-from wordspan.transforms.seen import SeenTokens
-from wordspan.transforms.text import each_text
+from wordspan.transforms.support.seen import SeenTokens
+from wordspan.transforms.support.text_plans import each_text
 
 # Past either limit the stems are forgotten, so that endless text cannot fill the memory.
 _REMEMBERED_STEMS, _REMEMBERED_BYTES = 2**18, 2**22

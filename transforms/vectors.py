@@ -23,11 +23,11 @@ from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell
 from wordspan.core.transform import Transform
 from wordspan.core.values import Value, set_options
-from wordspan.files.paths import StrPath
-from wordspan.files.word_files import Errors, WordReader
-from wordspan.transforms import filling
-from wordspan.transforms.sequences import as_tokens, check_text, on_lists
-from wordspan.transforms.vector_files import read_vectors
+from wordspan.files.storage.paths import StrPath
+from wordspan.files.words.word_files import Errors, WordReader
+from wordspan.transforms.support import filling
+from wordspan.transforms.support.sequences import as_tokens, check_text, on_lists
+from wordspan.transforms.support.vector_files import read_vectors
 
 Floats = NDArray[np.float32]
 

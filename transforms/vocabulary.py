@@ -20,12 +20,12 @@ from wordspan.core.errors import (
 )
 from wordspan.core.rows import to_plain
 from wordspan.core.values import Value
-from wordspan.files.word_values import items_of, without_count
+from wordspan.files.words.word_values import items_of, without_count
 from wordspan.kernels import native
 
 if TYPE_CHECKING:
-    from wordspan.files.word_files import Errors
-    from wordspan.transforms.counts import Counts
+    from wordspan.files.words.word_files import Errors
+    from wordspan.transforms.support.counts import Counts
 
 StrPath = str | os.PathLike[str]
 _FORMAT, _MAX_ID = "wordspan-vocab", 2**31 - 1
@@ -159,7 +159,7 @@ class Vocab(Value):
             >>> Vocab.from_file("counts.txt", delimiter=",").vocab()
             {'tide': 0, 'ebb': 1}
         """
-        from wordspan.transforms.vocabulary_files import ids_by_place
+        from wordspan.transforms.support.vocabulary_files import ids_by_place
 
         size = None if vocab_size is None else check_count("vocab_size", vocab_size)
         specials = _checked_tokens("special_tokens", special_tokens or ())
@@ -260,7 +260,7 @@ class Vocab(Value):
             >>> Vocab.from_file("vocab.json").tokens
             ['tide', 'ebb']
         """
-        from wordspan.core.saving import write_document
+        from wordspan.core.support.saving import write_document
 
         write_document(path, _FORMAT, self._options())
 
@@ -416,20 +416,20 @@ def _read(
     path: StrPath, delimiter: str, encoding: str | None, errors: "Errors"
 ) -> Vocab | Sequence[str | None]:
     """A vocabulary if the file gives ids, and otherwise the token in each place."""
-    from wordspan.files import documents
-    from wordspan.files.word_files import WordReader, json_in
-    from wordspan.transforms.vocabulary_files import tokens_in
+    from wordspan.files import saved_documents
+    from wordspan.files.words.word_files import WordReader, json_in
+    from wordspan.transforms.support.vocabulary_files import tokens_in
 
     lines, name = WordReader(encoding, errors).lines(path), os.fspath(path)
     text = "\n".join(line or "" for line in lines)
-    if documents.names_a_format(text):
-        with documents.reading(name):
-            return Vocab(**documents.parse_document(text, name, _FORMAT))
+    if saved_documents.names_a_format(text):
+        with saved_documents.reading(name):
+            return Vocab(**saved_documents.parse_document(text, name, _FORMAT))
     is_json = name.lower().endswith(".json")
-    content: Any = documents.parse_json(text, name) if is_json else json_in(text)
+    content: Any = saved_documents.parse_json(text, name) if is_json else json_in(text)
     if content is None and not is_json:
         return tokens_in(name, lines, delimiter)
-    with documents.reading(name):
+    with saved_documents.reading(name):
         if isinstance(content, dict):
             return Vocab.from_dict(content)
         return _checked_tokens("the vocabulary", content)

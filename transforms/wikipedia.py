@@ -11,10 +11,10 @@ from wordspan.core.items import Item
 from wordspan.core.plan import Plan, Request, kernel
 from wordspan.core.rows import Cell
 from wordspan.core.transform import Transform
-from wordspan.transforms import splicing
 from wordspan.transforms.normalize import lowered_column, lowered_item
 from wordspan.transforms.replace import Replacer
-from wordspan.transforms.text import each_text, parts_by_character, text_plan
+from wordspan.transforms.support import splicing
+from wordspan.transforms.support.text_plans import each_text, parts_by_character, text_plan
 
 Form = TypeVar("Form", str, Item, Column)
 

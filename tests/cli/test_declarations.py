@@ -5,8 +5,8 @@ from typing import get_args
 import pytest
 
 import wordspan as ws
+from wordspan.cli.commands.tokenize import tokenize
 from wordspan.cli.main import commands
-from wordspan.cli.tokenize import tokenize
 from wordspan.tokenizers.names import TOKENIZERS, TokenizerName
 
 

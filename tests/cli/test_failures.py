@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from support import ROOT, python
-from wordspan.cli.tokenize import tokenize
-from wordspan.cli.wording import with_flags
+from wordspan.cli.commands.tokenize import tokenize
+from wordspan.cli.display.wording import with_flags
 from wordspan.core.errors import (
     DataError,
     WordspanWarning,

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from support import SAMPLES
-from wordspan.cli.text_column import plausible_columns
+from wordspan.cli.options.text_column import plausible_columns
 
 
 def test_reading_options(run, write):

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from wordspan.cli.summary import Bin, Summary
+from wordspan.cli.display.summary import Bin, Summary
 
 
 def test_the_figures(run, write):

@@ -1,6 +1,6 @@
 import pytest
 
-from wordspan.core.cache import cached
+from wordspan.core.support.cache import cached
 
 SECTIONS = [b"abc", b"", b"0123456789"]
 

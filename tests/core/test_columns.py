@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from support import rows_of, texts
-from wordspan.core.views import tokens_as_views
+from wordspan.core.arrays.views import tokens_as_views
 from wordspan.kernels import native
 
 ROWS = ["skip me", " a  b ", "", None, "你好 a-long-token-of-many-bytes", "x"] * 3

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
-from wordspan.core import limits, sharing
+from wordspan.core.arrays import sharing
+from wordspan.core.support import limits
 
 SPLIT = ws.SimpleSpaceSplit()
 WORDS = st.sampled_from(["to", "be", "é", "好的", "a\0", "a", "x" * 15, "x" * 16, "x" * 17])

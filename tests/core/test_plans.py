@@ -15,7 +15,7 @@ from support import ROOT, python, rows_of, shared
 from wordspan.core import engine, strings
 from wordspan.core.transform import retired
 from wordspan.tokenizers.bert.pieces import BertModel
-from wordspan.tokenizers.chinese import compiled
+from wordspan.tokenizers.chinese import kernel_cutters
 
 SPLIT, JIEBA = ws.SimpleSpaceSplit(), ws.JiebaTokenizer()
 
@@ -77,7 +77,7 @@ def test_reviews_stay_on_the_column_path_from_end_to_end(monkeypatch):
     pipe = ws.Compose([ws.NormalizeUTF8("NFKC"), JIEBA.with_tags(), stop]).with_offsets()
     reviews = ws.Dataset.from_files(shared("userfiles/takeaway_reviews.csv"))
     names = ["tokens", "tags", "starts", "ends"]
-    monkeypatch.delattr(compiled.KernelCutter, "locate")  # which any row would need
+    monkeypatch.delattr(kernel_cutters.KernelCutter, "locate")  # which any row would need
     rows = reviews.map(pipe, "review", names).to_arrow().to_pylist()
     assert len(rows) == 11_987
     assert "row by row" not in pipe.explain()

@@ -10,8 +10,8 @@ import pytest
 
 import wordspan as ws
 from support import ROOT
-from wordspan.core import atomic, windows
-from wordspan.core.cache import cached
+from wordspan.core.support import atomic, windows
+from wordspan.core.support.cache import cached
 
 COMMAND = [sys.executable, "-m", "wordspan"]
 

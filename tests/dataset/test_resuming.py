@@ -13,7 +13,7 @@ import pytest
 
 import wordspan as ws
 from support import ROOT, python
-from wordspan.dataset import fingerprints
+from wordspan.dataset.identity import fingerprints
 
 WORDS = ws.Dataset.from_columns({"text": ["a", "b", "ab", "ba", "aa"]})
 

@@ -1,9 +1,9 @@
 import pytest
 
-from wordspan.files import streams
 from wordspan.files.options import ReadOptions
 from wordspan.files.reading import read_batches
-from wordspan.files.schemas import concat
+from wordspan.files.schema.schemas import concat
+from wordspan.files.storage import streams
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordspan as ws
-from wordspan.files import row_groups
+from wordspan.files.columnar import row_groups
 from wordspan.files.options import ReadOptions
 from wordspan.files.reading import read_batches
 

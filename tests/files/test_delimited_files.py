@@ -13,11 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordspan.core.errors import DataError, WordspanWarning
-from wordspan.files import cursor, delimited, headers, plain_records, streams
-from wordspan.files.decoding import Decoder
-from wordspan.files.dialects import Dialect
+from wordspan.files.delimited import csv_rows, headers, plain_records
+from wordspan.files.delimited.csv_dialects import Dialect
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
+from wordspan.files.plain_text import cursor
+from wordspan.files.plain_text.text_decoding import Decoder
+from wordspan.files.storage import streams
 from wordspan.kernels import native
 
 PARTS = ["a", "b c", "好", '"', '""', "\n", "\r\n", "\r", "\t", ",", " ", "\\", "\u3000", "\ufeff"]
@@ -32,11 +34,11 @@ def outcome(data, delimiter, *, size=2**20, sample=200, fast=True, **options):
     """The rows with their lines or else the error, the notices, and the corrections."""
     options = ReadOptions(**options)
     faults = Faults("a", options.errors)
-    parse = delimited.parse_block if fast else lambda *_: None
+    parse = csv_rows.parse_block if fast else lambda *_: None
     with (
         mock.patch.object(streams, "BATCH_BYTES", size),
         mock.patch.object(headers, "SAMPLE_ROWS", sample),
-        mock.patch.object(delimited, "parse_block", parse),
+        mock.patch.object(csv_rows, "parse_block", parse),
         warnings.catch_warnings(record=True) as notices,
     ):
         warnings.simplefilter("always", WordspanWarning)
@@ -44,7 +46,7 @@ def outcome(data, delimiter, *, size=2**20, sample=200, fast=True, **options):
         try:
             rows = [
                 (place, list(row.values()))
-                for batch, places in delimited.read_delimited(decoder, options, delimiter)
+                for batch, places in csv_rows.read_delimited(decoder, options, delimiter)
                 for place, row in zip(places, batch.to_pylist(), strict=True)
             ]
             faults.report()
@@ -94,7 +96,7 @@ def test_every_cell_or_a_notice_or_an_error():
             rows = [[cell.replace("\r", "\r\n") for cell in cells] for cells in rows]
         rows = [cells if "".join(cells).strip() else ["z", *cells[1:]] for cells in rows]
         text = write(writer, rows, delimiter, end)
-        with mock.patch.object(delimited, "parse_block", counted):
+        with mock.patch.object(csv_rows, "parse_block", counted):
             found, notices, _ = outcome(text.encode(), delimiter, size=size, sample=2)
         stated = outcome(
             text.encode(), delimiter, size=size, sample=2, quote=None if writer == "join" else '"'

@@ -17,7 +17,7 @@ from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files
 from wordspan.files import reading
 from wordspan.files.options import ReadOptions
-from wordspan.files.paths import expand_paths
+from wordspan.files.storage.paths import expand_paths
 
 
 @pytest.fixture(autouse=True)

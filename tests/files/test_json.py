@@ -13,15 +13,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
-from wordspan.core import arrow, objects
+from wordspan.core.arrays import arrow, objects
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import ColumnError, DataError, WordspanWarning
-from wordspan.files import json_rows, json_spans, streams
-from wordspan.files.decoding import Decoder
-from wordspan.files.json_columns import typed_json
+from wordspan.files.json_formats import json_rows, json_spans
+from wordspan.files.json_formats.json_columns import typed_json
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions
-from wordspan.files.schemas import align, concat, merge_schemas
+from wordspan.files.plain_text.text_decoding import Decoder
+from wordspan.files.schema.schemas import align, concat, merge_schemas
+from wordspan.files.storage import streams
 
 KEYS = st.sampled_from(["a", "b", "c", "é", 'q"', "a.b", ""])
 INTEGERS = st.integers(-9, 9) | st.sampled_from([2**53, 2**53 + 1, 2**63 - 1, 2**63, 2**64])

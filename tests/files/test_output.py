@@ -17,7 +17,9 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from support import python, texts
-from wordspan.files import columnar_output, csv_output, json_output
+from wordspan.files.columnar import columnar_output
+from wordspan.files.delimited import csv_output
+from wordspan.files.json_formats import json_output
 from wordspan.files.writing import write_batches
 
 STRINGS = texts(max_size=6) | st.text('"\\,;\t\n\r =+-1\ufeff\x0b\x1fa', max_size=40)
@@ -84,7 +86,7 @@ def test_other_readers_get_every_cell(rows):
 
 
 def test_tokens_are_written_with_no_python_string(monkeypatch):
-    monkeypatch.delattr("wordspan.core.arrow.to_values")
+    monkeypatch.delattr("wordspan.core.arrays.arrow.to_values")
     batch = pa.record_batch({"n": [1], "tokens": [["a", '"']], "meta": [{"ok": True}]})
     assert written(batch, "jsonl")[0] == 2 * b'{"n":1,"tokens":["a","\\""],"meta":{"ok":true}}\n'
     assert written(batch, "csv")[0].endswith(b'1,"[""a"",""\\""""]","{""ok"":true}"\n')
@@ -196,7 +198,7 @@ def test_a_failure_on_either_thread_leaves_no_file(here, fails):
 @pytest.mark.parametrize("kernels", [True, False])
 @pytest.mark.parametrize("name", ["text", "a\nb\tc"])
 def test_our_tsv_is_never_taken_for_a_row_to_a_line(tmp_path, monkeypatch, kernels, name):
-    monkeypatch.setattr("wordspan.files.csv_output.has_kernels", lambda: kernels)
+    monkeypatch.setattr("wordspan.files.delimited.csv_output.has_kernels", lambda: kernels)
     rows = ws.Dataset.from_columns({"id": ["1", "2", "3"], name: ["w", "x\ny\tz", "x\r\n\t"]})
     rows.write(tmp_path / "a.tsv")
     assert list(ws.Dataset.from_files(tmp_path / "a.tsv")) == list(rows)

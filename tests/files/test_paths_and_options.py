@@ -4,9 +4,9 @@ import pickle
 import pytest
 
 from wordspan.core.errors import ColumnError, MissingFileError, WordspanError
-from wordspan.files.columns import find_column
 from wordspan.files.options import ReadOptions, format_of
-from wordspan.files.paths import expand_paths
+from wordspan.files.schema.column_choice import find_column
+from wordspan.files.storage.paths import expand_paths
 
 
 def test_folders_and_globs_are_sorted_and_leave_markers_out(save, tmp_path):

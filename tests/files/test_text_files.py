@@ -12,8 +12,8 @@ import pytest
 
 from support import shared
 from wordspan.core.errors import DataError, WordspanWarning
-from wordspan.files.decoding import read_lines, read_text
 from wordspan.files.options import ReadOptions
+from wordspan.files.plain_text.text_decoding import read_lines, read_text
 from wordspan.files.reading import read_batches
 
 BAD_BYTE = b"one two\nbad \xff byte\nthree\n"
@@ -149,9 +149,12 @@ def test_a_named_pipe(load, tmp_path):
 def test_imports_stay_light(save):
     program = """
 import sys
-from wordspan.core import atomic
-from wordspan.files import columns, decoding, options, paths
-decoding.read_lines(sys.argv[1])
+from wordspan.core.support import atomic
+from wordspan.files.schema import column_choice
+from wordspan.files.plain_text import text_decoding
+from wordspan.files import options
+from wordspan.files.storage import paths
+text_decoding.read_lines(sys.argv[1])
 assert not {"numpy", "pyarrow"} & set(sys.modules)
 from wordspan.files.reading import read_batches
 list(read_batches(sys.argv[1], options.ReadOptions()))

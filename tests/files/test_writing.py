@@ -7,11 +7,11 @@ import pyarrow as pa
 import pytest
 
 from wordspan.core.errors import ColumnError, DataError, FileError, OptionError, WordspanWarning
-from wordspan.files import schemas
-from wordspan.files.lines import format_lines
 from wordspan.files.options import TABLE_FORMATS, ReadOptions
+from wordspan.files.plain_text.line_output import format_lines
 from wordspan.files.reading import read_batches
-from wordspan.files.schemas import concat, settle
+from wordspan.files.schema import schemas
+from wordspan.files.schema.schemas import concat, settle
 from wordspan.files.writing import write_batches
 
 TEXTS = ["", "我, 你", 'a "b"\r\nc', "a\rb", "x;y\tz", " ", "007", "\0", ""]

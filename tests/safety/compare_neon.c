@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "vector.h"
+#include "vector/vector.h"
 
 #define CHECK(condition) \
     if (!(condition)) printf("round %d: %s\n", round, #condition), exit(1)

@@ -17,7 +17,7 @@ import wordspan as ws
 from catalogue import BERT, MODELS, VOCAB
 from support import ROOT, SAMPLES, texts
 from wordspan.automata.matcher import Matcher
-from wordspan.core.cache import cached
+from wordspan.core.support.cache import cached
 from wordspan.kernels import native
 from wordspan.tokenizers.bert.basic import BasicModel
 from wordspan.tokenizers.bert.wordpiece import WordpieceModel

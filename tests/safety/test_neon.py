@@ -5,7 +5,7 @@ import pytest
 
 from support import ROOT, SAMPLES
 from wordspan.automata.classes import members
-from wordspan.core.charsets import class_table
+from wordspan.core.support.charsets import class_table
 
 KERNELS = ROOT / "src" / "wordspan" / "kernels"
 
@@ -15,8 +15,10 @@ def test_neon_equals_portable_under_emulation(here):
     if not (shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64")):
         pytest.skip("needs Debian's gcc-aarch64-linux-gnu and qemu-user")
     compiler = ["aarch64-linux-gnu-gcc", "-O2", "-static", "-Wall", "-Werror", f"-I{KERNELS}"]
-    subprocess.run([*compiler, "-DWS_NEON", "-c", KERNELS / "vector.c", "-o", "neon.o"], check=True)
-    sources = [ROOT / "tests" / "safety" / "compare_neon.c", "neon.o", *KERNELS.glob("*.c")]
+    subprocess.run(
+        [*compiler, "-DWS_NEON", "-c", KERNELS / "vector" / "vector.c", "-o", "neon.o"], check=True
+    )
+    sources = [ROOT / "tests" / "safety" / "compare_neon.c", "neon.o", *KERNELS.rglob("*.c")]
     subprocess.run([*compiler, "-DWS_HAS_NEON", *sources, "-lm", "-o", "compare"], check=True)
 
     samples = "\u3000\xa0\u2003".join(path.read_text() for path in sorted(SAMPLES.glob("*.txt")))

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import wordspan as ws
 from pattern_maker import make_pattern, make_rows
 from support import corpus, rows_of, texts
-from wordspan.automata import tables
+from wordspan.automata import kernel_tables
 from wordspan.automata.matcher import Matcher
 from wordspan.core.strings import Texts
 
@@ -23,7 +23,9 @@ FILLER = "- " * 3000  # after this much text without a need, the sieve does not 
 @pytest.fixture
 def without_tables(monkeypatch):
     monkeypatch.setattr("wordspan.automata.program.MAX_TABLE_STATES", 0)
-    monkeypatch.setattr(tables, "cached", lambda _, __, build: list(map(memoryview, build())))
+    monkeypatch.setattr(
+        kernel_tables, "cached", lambda _, __, build: list(map(memoryview, build()))
+    )
 
 
 def check(pattern, mode, rows):

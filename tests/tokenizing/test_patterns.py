@@ -147,7 +147,7 @@ def test_the_flags_of_fuzzy_matching_are_kept():
 @pytest.mark.parametrize("flags", ["(?x)", "(?xa)", "(?xu)"])
 @pytest.mark.parametrize("space", ["\u3000", "\xa0", "\x1c", "\x85", "\v"])
 def test_the_warm_up_changes_no_result(monkeypatch, flags, space):
-    monkeypatch.setattr("wordspan.core.limits.CHARACTERS_BEFORE_TABLES", 500)
+    monkeypatch.setattr("wordspan.core.support.limits.CHARACTERS_BEFORE_TABLES", 500)
     pattern, row = rf"{flags} 第 \d+ 章 {space} \w+", f"第1章{space}go 第2章on"
     tokenizer = ws.RegexTokenizer(pattern=pattern)
     assert [tokenizer(row) for _ in range(20)] == [regex.findall(pattern, row)] * 20

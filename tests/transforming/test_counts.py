@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
-from wordspan.transforms.counts import Counts
+from wordspan.transforms.support.counts import Counts
 
 STEMS = st.sampled_from(["", "abcdef", "abcdefg", "好" * 5, "\0" * 7, "x" * 21])
 TOKENS = st.builds(str.__add__, STEMS, st.text("\0ab\x7f好😀", max_size=4))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import wordspan as ws
 from support import check_mindspore_case, corpus, mindspore_cases, python, rows_of, shared, texts
 from wordspan.tokenizers.presets import basic_english
-from wordspan.transforms.unicode_forms import casefold, normalize, strip_marks
+from wordspan.transforms.support.unicode_forms import casefold, normalize, strip_marks
 
 FORMS = ["NFC", "NFD", "NFKC", "NFKD"]
 NORMALIZERS = [ws.Lowercase(), ws.CaseFold(), ws.StripAccents(), *map(ws.NormalizeUTF8, FORMS)]

@@ -21,7 +21,7 @@ from wordspan.kernels import native
 from wordspan.tokenizers.bert.cleaning import MindSporeCleaning
 from wordspan.tokenizers.bert.pieces import AS_WORD, BertModel, pack_specials
 from wordspan.tokenizers.bert.rules import rules_for
-from wordspan.transforms.unicode_forms import Form
+from wordspan.transforms.support.unicode_forms import Form
 
 _SPECIALS = ("[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]")
 _SPECIAL = re.compile("|".join([*map(re.escape, _SPECIALS), r"\[unused[0-9]+\]"]))

@@ -13,10 +13,10 @@ import unicodedata2
 
 from wordspan.core.alignment import Part
 from wordspan.core.items import Item
-from wordspan.transforms import unicode_forms
-from wordspan.transforms.text import parts_by_character
+from wordspan.transforms.support import unicode_forms
+from wordspan.transforms.support.text_plans import parts_by_character
 
-PART, SPACE, ALONE, MAY_COMPOSE = range(4)  # a character's role, as in kernels/bert.h
+PART, SPACE, ALONE, MAY_COMPOSE = range(4)  # a character's role, as in kernels/words/bert.h
 
 _CHINESE = (
     r"\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002ceaf"

@@ -12,11 +12,11 @@ from wordspan.tokenizers.bert.pieces import PREFIX_ROOM, cut_word
 from wordspan.tokenizers.bert.rules import rules_for
 from wordspan.tokenizers.subwords.encoders import Facts
 from wordspan.tokenizers.subwords.models import Model
-from wordspan.tokenizers.subwords.normalizers.reading import normalizer_from
+from wordspan.tokenizers.subwords.normalizers.normalizer_json import normalizer_from
 from wordspan.tokenizers.subwords.pipeline import Pipeline
-from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_from
+from wordspan.tokenizers.subwords.pretokenizers.pretokenizer_json import pretokenizer_from
 from wordspan.tokenizers.subwords.steps import Settings, Uncovered
-from wordspan.transforms.text import as_source
+from wordspan.transforms.support.text_plans import as_source
 
 
 class HubWordpiece(Model):

@@ -10,15 +10,15 @@ from itertools import accumulate
 
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
-from wordspan.core.lazy import np
 from wordspan.core.plan import Cut, Plan, Request, kernel
 from wordspan.core.strings import Coded, Found, Mask, Strings, Texts, having
+from wordspan.core.support.lazy import np
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
 from wordspan.kernels import native
-from wordspan.transforms.text import as_source
+from wordspan.transforms.support.text_plans import as_source
 
-GIVE_UP, AS_WORD = -1, -2  # labels, as in kernels/bert.h
+GIVE_UP, AS_WORD = -1, -2  # labels, as in kernels/words/bert.h
 PREFIX_ROOM = 64
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from wordspan.core.errors import OptionError, show
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import as_text
-from wordspan.files import documents
+from wordspan.files import saved_documents
 from wordspan.tokenizers.bert.hub_model import bert_pipeline, cleaning_of
 from wordspan.tokenizers.bert.tokenizer import BertTokenizer
 from wordspan.tokenizers.bert.vocab_folder import usual_post_processor
@@ -17,7 +17,7 @@ from wordspan.tokenizers.hub import read_tokenizer_json
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, encoding_plan
 from wordspan.tokenizers.subwords.steps import Settings
-from wordspan.transforms.unicode_forms import Form
+from wordspan.transforms.support.unicode_forms import Form
 from wordspan.transforms.vocabulary import Vocab
 
 _TRAITS = ("normalized", "single_word", "lstrip", "rstrip")
@@ -110,8 +110,8 @@ class PretrainedBert(BertTokenizer):
 
 def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:
     name = os.fspath(name_or_path)
-    content = documents.parse_json(read_tokenizer_json(name_or_path), name)
-    with documents.reading(name):
+    content = saved_documents.parse_json(read_tokenizer_json(name_or_path), name)
+    with saved_documents.reading(name):
         for step, wanted in _STEPS.items():
             settings = content.get(step) or {}
             is_old_wordpiece = "max_input_chars_per_word" in settings  # these have no type

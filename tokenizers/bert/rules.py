@@ -6,8 +6,8 @@ from functools import cache
 import unicodedata2
 
 from wordspan.automata.classes import every_character, members
-from wordspan.core.cache import Section, cached
-from wordspan.core.charsets import CODE_POINTS, two_level
+from wordspan.core.support.cache import Section, cached
+from wordspan.core.support.charsets import CODE_POINTS, two_level
 from wordspan.tokenizers.bert.cleaning import ALONE, COMPOSING, MAY_COMPOSE, SPACE, Cleaning
 
 _BLOCK = 64

@@ -14,7 +14,7 @@ from wordspan.core.values import options_of, set_options
 from wordspan.tokenizers.bert.basic import BasicModel, BasicTokenizer
 from wordspan.tokenizers.bert.pieces import BertModel
 from wordspan.tokenizers.bert.wordpiece import WordpieceModel, WordpieceTokenizer
-from wordspan.transforms.unicode_forms import Form
+from wordspan.transforms.support.unicode_forms import Form
 from wordspan.transforms.vocabulary import Vocab
 
 

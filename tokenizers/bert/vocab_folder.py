@@ -5,9 +5,9 @@ import os
 from typing import Any
 
 from wordspan.core.errors import OptionError, show, warn
-from wordspan.files import documents
-from wordspan.files.word_files import WordReader
-from wordspan.transforms.vocabulary_files import ids_by_place, tokens_in
+from wordspan.files import saved_documents
+from wordspan.files.words.word_files import WordReader
+from wordspan.transforms.support.vocabulary_files import ids_by_place, tokens_in
 
 _READER = WordReader("utf-8", has_options=False)
 # Other models have a vocab.txt too, and cut text by other rules.
@@ -30,7 +30,7 @@ def as_tokenizer_json(folder: str) -> str:
     """The ``tokenizer.json`` that the folder stands for."""
     path = os.path.join(folder, "vocab.txt")
     ids = ids_by_place(path, tokens_in(path, _READER.lines(path), ""))
-    with documents.reading(folder):
+    with saved_documents.reading(folder):
         settings = _read(folder, "special_tokens_map.json") | _read(folder, "tokenizer_config.json")
         _check_is_bert(folder, settings)
         if "do_lower_case" not in settings:
@@ -67,7 +67,9 @@ def as_tokenizer_json(folder: str) -> str:
 
 def _read(folder: str, name: str) -> Json:
     path = os.path.join(folder, name)
-    return dict(documents.parse_json(_READER.text(path), path)) if os.path.exists(path) else {}
+    return (
+        dict(saved_documents.parse_json(_READER.text(path), path)) if os.path.exists(path) else {}
+    )
 
 
 def _check_is_bert(folder: str, settings: Json) -> None:

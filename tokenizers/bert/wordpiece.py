@@ -18,7 +18,7 @@ from wordspan.core.values import set_options
 from wordspan.kernels import native
 from wordspan.tokenizers.bert.pieces import GIVE_UP, PREFIX_ROOM, BertModel, cut_word
 from wordspan.transforms.nesting import flattened
-from wordspan.transforms.sequences import on_lists
+from wordspan.transforms.support.sequences import on_lists
 from wordspan.transforms.vocabulary import Vocab, checked_vocab
 
 

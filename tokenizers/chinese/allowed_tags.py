@@ -7,9 +7,9 @@ from functools import cached_property
 
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import InputTypeError, did_you_mean, option, show
-from wordspan.core.lazy import np
 from wordspan.core.strings import Bytes, ColumnScan, Found, Ints, Mask, as_ints
-from wordspan.tokenizers.chinese import tables
+from wordspan.core.support.lazy import np
+from wordspan.tokenizers.chinese import dictionary_tables
 from wordspan.tokenizers.chinese.cutting import Cutter, Token
 from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords
 from wordspan.tokenizers.lexicon.tagset import TAGS
@@ -53,7 +53,7 @@ def unknown_tags_message(
         known.update(tag for _, _, tag in user.entries if tag)
     if main and unknown():
         if has_kernels():
-            known.update(tables.compiled_dictionary(main).tags)
+            known.update(dictionary_tables.compiled_dictionary(main).tags)
         else:
             known.update(tag for _, _, tag in main.parse()[0] if tag)
     if not (missing := unknown()):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
-from wordspan.core.lazy import np
 from wordspan.core.strings import Bytes, ColumnScan, Ints, Texts
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.chinese.cutting import Cutter, Dictionary, Token
 from wordspan.tokenizers.lexicon.keeping import Finder, kept_and_rest, kept_spans
 

@@ -15,7 +15,6 @@ from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
 from wordspan.tokenizers.chinese.allowed_tags import AllowedTags, FilteringCutter
 from wordspan.tokenizers.chinese.around_kept import KeepingCutter
-from wordspan.tokenizers.chinese.compiled import KernelDictionary
 from wordspan.tokenizers.chinese.cutting import (
     OUTSIDE_BLOCKS,
     OUTSIDE_TAGGED_BLOCKS,
@@ -24,6 +23,7 @@ from wordspan.tokenizers.chinese.cutting import (
     Style,
     can_match,
 )
+from wordspan.tokenizers.chinese.kernel_cutters import KernelDictionary
 from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords
 from wordspan.tokenizers.lexicon.finders import RUNS, WordFinder
 from wordspan.tokenizers.lexicon.keeping import (
@@ -103,7 +103,7 @@ class Cutters:
         if self._gives_tags:
             return cut_column(texts, found, tags=Coded(self._tags, found.labels))
         redo: Mask | None = None
-        if self._style.mode == "full" and found.labels.any():  # see kernels/full.c
+        if self._style.mode == "full" and found.labels.any():  # see kernels/chinese/full.c
             redo = having(found.rows, found.labels > 0)
         return cut_column(texts, found, redo=redo)
 

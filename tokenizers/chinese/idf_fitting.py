@@ -10,10 +10,10 @@ from typing import SupportsIndex
 from wordspan.core.columns import Column, Columns, Lists
 from wordspan.core.errors import DataError
 from wordspan.core.kinds import TOKENS
-from wordspan.core.lazy import np
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import Cell
 from wordspan.core.strings import Coded, offsets_from
+from wordspan.core.support.lazy import np
 from wordspan.core.transform import Transform
 from wordspan.tokenizers.chinese.keyword_words import after_words, words_plan
 from wordspan.tokenizers.chinese.ranking import IdfTable, is_candidate

@@ -14,7 +14,7 @@ from wordspan.core.rows import Cell, name_of
 from wordspan.core.transform import Transform
 from wordspan.tokenizers.chinese.allowed_tags import unknown_tags_message
 from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer
-from wordspan.transforms.sequences import as_tokens
+from wordspan.transforms.support.sequences import as_tokens
 
 
 def _chain_of(tokenizer: Transform, needs_tags: bool, kernels: bool) -> Plan:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from wordspan.core.columns import Column, Columns, Lists
-from wordspan.core.lazy import np
 from wordspan.core.strings import Coded, offsets_from
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.chinese.allowed_tags import AllowedTags
 from wordspan.tokenizers.chinese.ranking import IdfTable
 

@@ -25,8 +25,8 @@ from wordspan.core.tokenizer import (
 )
 from wordspan.core.transform import Transform, defining_class
 from wordspan.core.values import set_options
-from wordspan.files.word_files import Errors, WordReader
-from wordspan.tokenizers.chinese import tables
+from wordspan.files.words.word_files import Errors, WordReader
+from wordspan.tokenizers.chinese import dictionary_tables
 from wordspan.tokenizers.chinese.allowed_tags import checked_tags, unknown_tags_message
 from wordspan.tokenizers.chinese.cutters import Cutters, new_dictionary, shared_dictionary
 from wordspan.tokenizers.chinese.cutting import Style
@@ -124,7 +124,7 @@ class JiebaTokenizer(Tokenizer):
         if self.dictionary and self.dictionary is not dictionary:
             main = self.dictionary
             if (
-                notice := tables.compiled_dictionary(main).notice
+                notice := dictionary_tables.compiled_dictionary(main).notice
                 if has_kernels()
                 else main.parse()[1]
             ):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from wordspan.core.errors import DataError, OptionError, show
-from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
+from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.tokenizers.lexicon.tagset import TAGS
 
 Entry = tuple[str, int | None, str | None]  # a word, its frequency and its tag

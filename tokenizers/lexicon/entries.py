@@ -13,13 +13,13 @@ from wordspan.core.errors import (
     show,
     warn,
 )
-from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
+from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.core.values import Value
-from wordspan.files.word_values import items_of, warn_of_file_names
+from wordspan.files.words.word_values import items_of, warn_of_file_names
 from wordspan.tokenizers.lexicon.dictionary_lines import Entry, as_line, parse_lines
 
 if TYPE_CHECKING:
-    from wordspan.files.word_files import WordReader
+    from wordspan.files.words.word_files import WordReader
 
 
 class UserWords(Value):
@@ -90,7 +90,7 @@ def user_entries(source: Any, reader: "WordReader") -> list[Entry]:
 
 def _read(path: str | os.PathLike[str], reader: "WordReader") -> str | list[Entry]:
     """The file's text, or its entries if it is JSON."""
-    from wordspan.files.word_files import json_in
+    from wordspan.files.words.word_files import json_in
 
     text = reader.table(path)
     if (content := json_in(text)) is None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from wordspan.core.charsets import bitmap
 from wordspan.core.strings import (
     Bytes,
     ColumnScan,
@@ -13,6 +12,7 @@ from wordspan.core.strings import (
     RowScan,
     Span,
 )
+from wordspan.core.support.charsets import bitmap
 from wordspan.kernels import native
 
 # In the order in which they take their turn: a date is no longer there for "number" to cut.

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from wordspan.core.errors import InputTypeError, option, show
-from wordspan.core.lazy import np
 from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Strings, Texts
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.lexicon.finders import PRESETS
 
 _KEEP_PATTERN_SECONDS = 10.0
@@ -28,7 +28,7 @@ def checked_patterns(patterns: Iterable[str]) -> tuple[str, ...]:
         )
     if not (patterns := sorted(patterns, key=str) if isinstance(patterns, set) else list(patterns)):
         return ()
-    from wordspan.automata.patterns import checked_pattern
+    from wordspan.automata.regex_module import checked_pattern
 
     return tuple(checked_pattern("keep_patterns", pattern) for pattern in patterns)
 

@@ -1,6 +1,6 @@
 """jieba's part-of-speech tags."""
 
-# A tag's number is its place here. The first three are fixed by kernels/chinese.h.
+# A tag's number is its place here. The first three are fixed by kernels/chinese/chinese.h.
 TAGS = [
     "x",
     "m",

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import TypeVar
 
 from wordspan.core.errors import DataError, show, warn
-from wordspan.core.windows import shell_quote
-from wordspan.files.decoding import SURROGATE
+from wordspan.core.support.windows import shell_quote
 from wordspan.files.options import format_of
+from wordspan.files.plain_text.text_decoding import SURROGATE
 
 Item = TypeVar("Item")
 

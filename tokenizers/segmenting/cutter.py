@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from wordspan.core.cache import Section, cached
-from wordspan.core.lazy import np
 from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Texts
+from wordspan.core.support.cache import Section, cached
+from wordspan.core.support.lazy import np
 from wordspan.kernels import native
 from wordspan.tokenizers.lexicon.installed import JIEBA_RELEASE
 from wordspan.tokenizers.lexicon.keeping import kept_and_rest, kept_spans, pattern_finders
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @lru_cache(maxsize=8)
 def _tables(model: SegmenterModel) -> list[memoryview]:
     def build() -> list[Section]:
-        from wordspan.tokenizers.segmenting.compiled import build_tables
+        from wordspan.tokenizers.segmenting.kernel_model import build_tables
 
         return build_tables(model.weights)
 

@@ -1,4 +1,4 @@
-"""What a segmenter gives, in plain Python. ``kernels/linear.c`` works with the same integers."""
+"""What a segmenter gives, in plain Python. ``linear.c`` works with the same integers."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from wordspan.core.strings import Span
-from wordspan.tokenizers.segmenting.characters import Alphabet, Type
+from wordspan.tokenizers.segmenting.character_types import Alphabet, Type
 from wordspan.tokenizers.segmenting.features import (
     ZEROS,
     Classes,

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from wordspan.tokenizers.lexicon.installed import read_file
-from wordspan.tokenizers.segmenting.characters import Alphabet
+from wordspan.tokenizers.segmenting.character_types import Alphabet
 from wordspan.tokenizers.segmenting.model import JIEBA, LANES, LONGEST, Weights
 
-SHAPES = 4 * 8**3  # as in kernels/linear.h
+SHAPES = 4 * 8**3  # as in kernels/segmenter/linear.h
 ZEROS = bytes(LANES)
 Classes = tuple[str, str]
 

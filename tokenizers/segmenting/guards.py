@@ -16,9 +16,9 @@ import regex
 
 from wordspan.core.strings import Span
 from wordspan.tokenizers.lexicon.finders import PRESETS
-from wordspan.tokenizers.segmenting.characters import Alphabet, Type, is_in
+from wordspan.tokenizers.segmenting.character_types import Alphabet, Type, is_in
 
-FREE, GLUE, CUT, _GLUE_TWO = range(4)  # as in kernels/linear.h
+FREE, GLUE, CUT, _GLUE_TWO = range(4)  # as in kernels/segmenter/linear.h
 
 # A character's role in a word is one of these, or L for a foreign letter, or D for a digit.
 _MARK = r"[\p{M}\p{GCB=Extend}\u200d\xad]"

@@ -1,6 +1,6 @@
 """Learning weights: a conditional random field over cuts, by AdaGrad.
 
-``kernels/learner.c`` does the same sums in the same order, so both give the same model.
+``kernels/segmenter/learner.c`` does the same sums in the same order, so both give the same model.
 """
 
 from __future__ import annotations

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordspan.core.errors import DataError
-from wordspan.tokenizers.segmenting.characters import Alphabet, Type
+from wordspan.tokenizers.segmenting.character_types import Alphabet, Type
 from wordspan.tokenizers.segmenting.features import SHAPES, Classes, shape_name
 from wordspan.tokenizers.segmenting.guards import CUT, FREE, GLUE
 from wordspan.tokenizers.segmenting.model import LONGEST, MAX_CHARACTERS, REACH

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.core.columns import Columns
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath
 from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Texts, having, row_scan
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.lexicon.keeping import kept_and_rest, merged
 from wordspan.tokenizers.segmenting.cutter import ModelCutter
 from wordspan.tokenizers.segmenting.model import PACKAGED, packaged

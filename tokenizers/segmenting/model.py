@@ -14,8 +14,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import wordspan
-from wordspan.core.charsets import CODE_POINTS, Ranges, merged
 from wordspan.core.errors import DataError, InputTypeError, show
+from wordspan.core.support.charsets import CODE_POINTS, Ranges, merged
 from wordspan.core.values import Value
 
 MAGIC, VERSION = b"wordspan-segmenter\n", 1

@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from wordspan.core.containers import to_list
 from wordspan.core.errors import DataError, InputTypeError, show, warn
-from wordspan.files.decoding import SURROGATE, read_text, split_lines
-from wordspan.files.paths import StrPath, display_name, expand_paths
-from wordspan.files.side_files import report_side_files
-from wordspan.files.word_files import WordReader
+from wordspan.files.plain_text.text_decoding import SURROGATE, read_text, split_lines
+from wordspan.files.storage.paths import StrPath, display_name, expand_paths
+from wordspan.files.storage.side_files import report_side_files
+from wordspan.files.words.word_files import WordReader
 from wordspan.tokenizers.segmenting.corpus_formats import (
     Corpus,
     corpus_in,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import regex
 
 from wordspan.automata.classes import members
-from wordspan.core.charsets import Ranges, merged
 from wordspan.core.errors import MissingExtraError, warn
-from wordspan.core.extras import import_extra
+from wordspan.core.support.charsets import Ranges, merged
+from wordspan.core.support.extras import import_extra
 from wordspan.tokenizers.scripts import script_names
 from wordspan.transforms.chinese_scripts import ConvertChinese
 

@@ -22,7 +22,7 @@ from wordspan.core.rows import name_of
 from wordspan.core.strings import Span
 from wordspan.core.tokenizer import Tokenizer, scan_column, scanning_plan
 from wordspan.core.values import set_options
-from wordspan.files.word_files import Errors, WordReader
+from wordspan.files.words.word_files import Errors, WordReader
 from wordspan.tokenizers.lexicon.entries import StrPath, UserWords, Words, user_entries
 from wordspan.tokenizers.lexicon.keeping import checked_patterns, slow_patterns
 from wordspan.tokenizers.segmenting.cutter import ModelCutter
@@ -144,7 +144,8 @@ def _model_from(model: object) -> str | SegmenterModel | WordSegmenter:
         raise InputTypeError(option("model") + f" is {show(model)}; pass {choices}.")
     if isinstance(model, str) and model in PACKAGED:
         return str(model)
-    from wordspan.files import pipelines, streams
+    from wordspan.files import pipelines
+    from wordspan.files.storage import streams
 
     if not os.path.exists(path := os.path.expanduser(model)):
         is_a_name = isinstance(model, str) and not {".", "/", os.sep} & set(model)

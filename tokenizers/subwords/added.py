@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import regex
 
-from wordspan.core.charsets import bitmap
-from wordspan.core.lazy import np
-from wordspan.core.limits import MAX_WORD_CHARACTERS
 from wordspan.core.strings import Found, Strings, offsets_from
+from wordspan.core.support.charsets import bitmap
+from wordspan.core.support.lazy import np
+from wordspan.core.support.limits import MAX_WORD_CHARACTERS
 from wordspan.kernels import native
 from wordspan.tokenizers.subwords.steps import Settings, Uncovered
 
@@ -49,7 +49,10 @@ class AddedTokens:
 
     @cached_property
     def _classes(self) -> tuple[str, str]:
-        from wordspan.tokenizers.subwords.dialects import space_class, word_class
+        from wordspan.tokenizers.subwords.pretokenizers.pattern_dialects import (
+            space_class,
+            word_class,
+        )
 
         return word_class(), space_class()
 

@@ -23,7 +23,7 @@ from wordspan.tokenizers.subwords.decoders import decoders_from, library_decoder
 from wordspan.tokenizers.subwords.decoding_tables import DecodingTables, Recipe
 from wordspan.tokenizers.subwords.encoders import Encoder, HasEncoder
 from wordspan.tokenizers.subwords.steps import Settings, Uncovered
-from wordspan.transforms.sequences import ARRAYS, on_lists
+from wordspan.transforms.support.sequences import ARRAYS, on_lists
 
 _BERT_SPECIALS = ("[CLS]", "[SEP]", "[PAD]", "[MASK]", "[UNK]")
 _IGNORED_LABEL = -100  # what PyTorch's losses leave out
@@ -156,7 +156,7 @@ class Decode(Transform):
         def column(ids: Column) -> Column:
             extent = Column(ids.lists).extent()
             if isinstance(tables, str):
-                from wordspan.core.sharing import ListMaker  # it imports NumPy and pyarrow
+                from wordspan.core.arrays.sharing import ListMaker  # it imports NumPy and pyarrow
 
                 rows = ListMaker().rows_of(ids)
                 return Column(Texts.pack(list(map(self.__text, rows))), extent)

@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wordspan.core.columns import Lists
-from wordspan.core.lazy import np
 from wordspan.core.strings import Mask, Strings, Texts, having, offsets_from
+from wordspan.core.support.lazy import np
 from wordspan.kernels import native
 from wordspan.tokenizers.subwords import decoders
 from wordspan.tokenizers.subwords.decoders import Decoder, Respell, Strip

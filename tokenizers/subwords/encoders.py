@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, get_args, runti
 from wordspan.core.columns import Column
 from wordspan.core.errors import DataError, check_choice, show
 from wordspan.core.kinds import IDS, TOKENS
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath, Cut, Plan, Request, on_one
 from wordspan.core.rows import Cell, as_text, name_of
 from wordspan.core.strings import Coded, Found, Ints, Mask, Texts
+from wordspan.core.support.lazy import np
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
-from wordspan.files.decoding import SURROGATE
+from wordspan.files.plain_text.text_decoding import SURROGATE
 from wordspan.tokenizers.subwords.steps import Settings
 from wordspan.transforms.vocabulary import Vocab
 
@@ -131,7 +131,7 @@ def encoding_plan(
         return Cut(named(pieces.ids), pieces.starts, pieces.ends)
 
     def run(column: Column) -> Column:
-        from wordspan.transforms.splicing import packed
+        from wordspan.transforms.support.splicing import packed
 
         column = packed(column)
         found, redo = encoder.column(column.strings.packed(), located=column.spans is not None)

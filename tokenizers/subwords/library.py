@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any
 
 from wordspan.core.errors import DataError, OptionError, keyword, show
-from wordspan.core.lazy import np
 from wordspan.core.strings import Found, Mask, PythonScanner, Texts, offsets_from
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.hub import import_extra
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, Pieces

@@ -8,7 +8,7 @@ from wordspan.core.strings import Found, Ints, RowScan, Strings, as_ints
 from wordspan.kernels import native
 
 GIVE_UP = -1  # in the place of an id, where only the definition can tell
-MAX_TOKENS = 2**21 - 1  # as in kernels/subwords.h
+MAX_TOKENS = 2**21 - 1  # as in kernels/words/subwords.h
 
 
 class Model:

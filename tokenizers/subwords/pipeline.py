@@ -10,8 +10,8 @@ from wordspan.core.alignment import UNCHANGED, ColumnAlignment
 from wordspan.core.backend import backend
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
-from wordspan.core.lazy import np
 from wordspan.core.strings import Found, Mask, Texts, having, offsets_from
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.subwords.added import TEXT, AddedTokens
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, Pieces
 from wordspan.tokenizers.subwords.models import GIVE_UP, Model

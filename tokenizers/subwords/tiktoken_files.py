@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from wordspan.automata.patterns import checked_pattern
+from wordspan.automata.regex_module import checked_pattern
 from wordspan.core.errors import (
     DataError,
     InputTypeError,
@@ -20,12 +20,11 @@ from wordspan.core.errors import (
     warn,
 )
 from wordspan.core.values import set_options
-from wordspan.files import streams
-from wordspan.files.paths import StrPath, path_text
+from wordspan.files.storage import streams
+from wordspan.files.storage.paths import StrPath, path_text
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.bpe import Bpe
 from wordspan.tokenizers.subwords.byte_level import spelt
-from wordspan.tokenizers.subwords.dialects import NAMED_PATTERNS, from_tiktoken
 from wordspan.tokenizers.subwords.encoders import (
     Encoder,
     Facts,
@@ -35,7 +34,11 @@ from wordspan.tokenizers.subwords.encoders import (
 )
 from wordspan.tokenizers.subwords.models import MAX_TOKENS
 from wordspan.tokenizers.subwords.pipeline import Pipeline
-from wordspan.tokenizers.subwords.pretokenizers import pretokenizer_of_matches
+from wordspan.tokenizers.subwords.pretokenizers.pattern_dialects import (
+    NAMED_PATTERNS,
+    from_tiktoken,
+)
+from wordspan.tokenizers.subwords.pretokenizers.pretokenizer_json import pretokenizer_of_matches
 from wordspan.tokenizers.subwords.steps import Uncovered
 from wordspan.transforms.vocabulary import Vocab
 

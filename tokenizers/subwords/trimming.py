@@ -6,8 +6,8 @@ from functools import cached_property
 
 import regex
 
-from wordspan.core.lazy import np
 from wordspan.core.strings import Found, Ints, Strings
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.subwords.encoders import Encoder, Pieces
 from wordspan.tokenizers.subwords.steps import Settings
 

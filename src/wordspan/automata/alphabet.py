@@ -17,7 +17,7 @@ from wordspan.automata.syntax import (
     Unsupported,
     walk,
 )
-from wordspan.core.charsets import CODE_POINTS
+from wordspan.core.support.charsets import CODE_POINTS
 
 # A context is what conditions can see on one side of a position: one bit for each class that
 # they name and the neighbour is in, or one of these.

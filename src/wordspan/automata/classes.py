@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import regex
 
 from wordspan.automata.syntax import Chars
-from wordspan.core.charsets import CODE_POINTS, Ranges, ranges_of
+from wordspan.core.support.charsets import CODE_POINTS, Ranges, ranges_of
 
 _FEW = 4
 _CASED = r"[\p{Cased}\p{Changes_When_Casemapped}\p{Changes_When_Casefolded}]"

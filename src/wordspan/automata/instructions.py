@@ -1,4 +1,4 @@
-"""A pattern's states as instructions for the search kernel, which kernels/search.h describes.
+"""A pattern's states as the search kernel's instructions (kernels/patterns/search.h).
 
 A set of letters is an integer here, with a bit for each.
 """
@@ -24,9 +24,9 @@ from wordspan.automata.syntax import (
     Unsupported,
     walk,
 )
-from wordspan.core.cache import Section
-from wordspan.core.charsets import two_level
-from wordspan.core.limits import MAX_PATTERN_STATES, MAX_SET_BYTES
+from wordspan.core.support.cache import Section
+from wordspan.core.support.charsets import two_level
+from wordspan.core.support.limits import MAX_PATTERN_STATES, MAX_SET_BYTES
 
 Do = IntEnum("Do", "ACCEPT LETTER CLASS SWITCH RUN LAST_RUN FORK CHECK AHEAD BEHIND SAVE", start=0)
 

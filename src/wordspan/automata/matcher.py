@@ -9,13 +9,11 @@ from itertools import chain
 
 import regex
 
+from wordspan.automata.kernel_tables import Kernel, Mode, load_kernel
 from wordspan.automata.parser import parse
-from wordspan.automata.patterns import within
-from wordspan.automata.tables import Kernel, Mode, load_kernel
-from wordspan.core import limits
+from wordspan.automata.regex_module import within
 from wordspan.core.backend import backend, has_kernels, why_no_kernels
 from wordspan.core.columns import Columns
-from wordspan.core.lazy import np
 from wordspan.core.plan import ColumnPath
 from wordspan.core.strings import (
     Bytes,
@@ -30,6 +28,8 @@ from wordspan.core.strings import (
     offsets_from,
     row_scan,
 )
+from wordspan.core.support import limits
+from wordspan.core.support.lazy import np
 from wordspan.kernels import native
 
 _GLANCE_SECONDS = 0.02  # a short row that takes longer is backtracking, and needs the tables

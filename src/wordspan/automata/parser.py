@@ -29,7 +29,7 @@ from wordspan.automata.syntax import (
     Repeat,
     Unsupported,
 )
-from wordspan.core.limits import MAX_PATTERN_NESTING
+from wordspan.core.support.limits import MAX_PATTERN_NESTING
 
 _GLOBAL_FLAGS = re.compile(r"\(\?((?:[aimsux]|V0)+)\)")
 _CAPTURE = re.compile(r"\((?![?*])|\(\?P?<(\w+)>")

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from wordspan.automata.alphabet import Alphabet
 from wordspan.automata.nfa import ACCEPT, Check, Consume, Nfa, Probe
 from wordspan.automata.syntax import Node, Unsupported
-from wordspan.core.limits import MAX_BUILD_STEPS, MAX_TABLE_CELLS, MAX_TABLE_STATES
+from wordspan.core.support.limits import MAX_BUILD_STEPS, MAX_TABLE_CELLS, MAX_TABLE_STATES
 
 State = TypeVar("State", bound=Hashable)
 

@@ -27,7 +27,7 @@ from wordspan.automata.syntax import (
     in_a_row,
     walk,
 )
-from wordspan.core.charsets import CODE_POINTS, Ranges, merged
+from wordspan.core.support.charsets import CODE_POINTS, Ranges, merged
 
 _PROPERTY = re.compile(r"\\[pP]|\[:")
 _LAST = (CODE_POINTS - 1, CODE_POINTS)

@@ -12,8 +12,15 @@ from wordspan.automata.syntax import (
     in_a_row,
     word_edge_of,
 )
-from wordspan.core.cache import Section
-from wordspan.core.charsets import CODE_POINTS, Ranges, class_table, complement, merged, two_level
+from wordspan.core.support.cache import Section
+from wordspan.core.support.charsets import (
+    CODE_POINTS,
+    Ranges,
+    class_table,
+    complement,
+    merged,
+    two_level,
+)
 
 _MOST_RUN_CLASSES, _SINGLE, _LONGEST_LEAST = 3, 4, 16  # as in ws_classes
 

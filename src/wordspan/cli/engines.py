@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 import click
 
 import wordspan
-from wordspan.cli.flags import Flags, flag_group
-from wordspan.cli.folders import output_paths, outside
-from wordspan.cli.inputs import open_input, paths_of
-from wordspan.cli.outputs import output_path, write_options
-from wordspan.cli.terminal import progress, say
+from wordspan.cli.display.terminal import progress, say
+from wordspan.cli.options.flags import Flags, flag_group
+from wordspan.cli.options.folders import output_paths, outside
+from wordspan.cli.options.inputs import open_input, paths_of
+from wordspan.cli.options.outputs import output_path, write_options
 from wordspan.core.errors import OptionError
-from wordspan.files.paths import display_name
+from wordspan.files.storage.paths import display_name
 
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
     from wordspan.dataset.node import Batches
-    from wordspan.transforms.counts import Counts
+    from wordspan.transforms.support.counts import Counts
 
 Build = Callable[..., "Dataset"]  # it must pickle, for Ray
 
@@ -62,8 +62,8 @@ def transform_each(flags: Flags, build: Build, folder: str, format: str, is_alon
 
     ``is_alone`` says that ``build`` keeps no column of the input, so only the text is read.
     """
-    from wordspan.core.parallel import thread_count
-    from wordspan.dataset.copies import Copy, copy_on_threads
+    from wordspan.core.support.parallel import thread_count
+    from wordspan.dataset.flow.copies import Copy, copy_on_threads
 
     is_on_ray = _is_on_ray(flags)
     inputs = outside(folder, paths_of(flags))

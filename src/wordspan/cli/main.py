@@ -7,15 +7,15 @@ import sys
 import click
 
 import wordspan
-from wordspan.cli.compare import compare
-from wordspan.cli.count import count
-from wordspan.cli.failures import WRONG_CALL, fail, reporting_failures
-from wordspan.cli.keywords import keywords
-from wordspan.cli.score import score
-from wordspan.cli.stats import stats
-from wordspan.cli.tokenize import tokenize
-from wordspan.cli.train import train
-from wordspan.cli.vocab import vocab
+from wordspan.cli.commands.compare import compare
+from wordspan.cli.commands.count import count
+from wordspan.cli.commands.keywords import keywords
+from wordspan.cli.commands.score import score
+from wordspan.cli.commands.stats import stats
+from wordspan.cli.commands.tokenize import tokenize
+from wordspan.cli.commands.train import train
+from wordspan.cli.commands.vocab import vocab
+from wordspan.cli.display.failures import WRONG_CALL, fail, reporting_failures
 from wordspan.core.errors import check_choice, did_you_mean
 
 

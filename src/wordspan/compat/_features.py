@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from wordspan.core import engine, packing
+from wordspan.core import engine
+from wordspan.core.arrays import packing
 from wordspan.core.columns import Column
 from wordspan.core.kinds import TOKENS
 from wordspan.core.strings import Array, Ints, Texts
 from wordspan.core.transform import Transform, planner
-from wordspan.transforms.seen import SeenTokens
+from wordspan.transforms.support.seen import SeenTokens
 
 Matrix: TypeAlias = Any  # one of SciPy's, which ships no types
 Vocabulary: TypeAlias = dict[Hashable, int]

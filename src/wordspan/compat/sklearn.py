@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.compute as pc
 
-from wordspan.core import arrow
+from wordspan.core.arrays import arrow
 from wordspan.core.backend import has_kernels
-from wordspan.core.extras import import_extra
+from wordspan.core.support.extras import import_extra
 from wordspan.core.transform import Transform, defining_class
 from wordspan.core.values import is_built_in
 

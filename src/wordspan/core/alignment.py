@@ -16,11 +16,11 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from wordspan.core.lazy import np, pa
 from wordspan.core.strings import Ints, Span, as_ints, offsets_from
+from wordspan.core.support.lazy import np, pa
 from wordspan.kernels import native
 
-COPIED = -2  # as in kernels/layout.h
+COPIED = -2  # as in kernels/base/layout.h
 NOWHERE = (-1, -1)  # the span of a token that was added
 
 # The old text from a start to an end, and the size of what takes its place, or COPIED.

@@ -15,10 +15,10 @@ from wordspan.core.alignment import UNCHANGED, ColumnAlignment, byte_edges
 from wordspan.core.columns import Column, Columns, Lists
 from wordspan.core.items import Item
 from wordspan.core.kinds import Kind, Kinds
-from wordspan.core.lazy import np, pa
 from wordspan.core.plan import ColumnPath, Plan, chain
 from wordspan.core.rows import Cell, as_text
 from wordspan.core.strings import Array, Ints, Strings, Texts
+from wordspan.core.support.lazy import np, pa
 from wordspan.kernels import native
 
 Unit = Literal["char", "byte"]

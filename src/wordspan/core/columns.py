@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from wordspan.core.alignment import ColumnAlignment, Spans
 from wordspan.core.kinds import TEXT, Kind
-from wordspan.core.lazy import np, pa
 from wordspan.core.strings import Array, Ints, Mask, Strings, as_ints, having, offsets_from, ranges
+from wordspan.core.support.lazy import np, pa
 from wordspan.kernels import native
 
 Values: TypeAlias = "Strings | Array | Lists"

@@ -7,12 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
 from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.core.kinds import TEXT, UNKNOWN, Kind
-from wordspan.core.lazy import LazyModule, np, pa
-from wordspan.core.parallel import thread_count
 from wordspan.core.plan import ColumnPath, Plan, Planner
 from wordspan.core.rows import (
     Cell,
@@ -25,9 +22,13 @@ from wordspan.core.rows import (
     to_array,
 )
 from wordspan.core.strings import Array
+from wordspan.core.support import limits
+from wordspan.core.support.lazy import LazyModule, np, pa
+from wordspan.core.support.parallel import thread_count
 
 if TYPE_CHECKING:
-    from wordspan.core import arrow, engine, views
+    from wordspan.core import engine
+    from wordspan.core.arrays import arrow, views
 else:  # a short list needs neither NumPy nor pyarrow
     arrow, engine, views = (LazyModule(f"wordspan.core.{n}") for n in ("arrow", "engine", "views"))
 

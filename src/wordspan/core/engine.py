@@ -12,18 +12,19 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import arrow, limits, packing
-from wordspan.core.arrow import Valid
+from wordspan.core.arrays import arrow, packing
+from wordspan.core.arrays.arrow import Valid
+from wordspan.core.arrays.chunks import cut_columns, cut_list
+from wordspan.core.arrays.sharing import ListMaker
+from wordspan.core.arrays.widening import merge_types, widen
 from wordspan.core.backend import warn_if_kernels_are_missing
-from wordspan.core.chunks import cut_columns, cut_list
 from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, warn
 from wordspan.core.kinds import UNKNOWN, Kind
-from wordspan.core.parallel import ordered_map
 from wordspan.core.plan import ColumnPath, Plan, Planner, chain
 from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
-from wordspan.core.sharing import ListMaker
-from wordspan.core.widening import merge_types, widen
+from wordspan.core.support import limits
+from wordspan.core.support.parallel import ordered_map
 
 # The tests set this, so that a column path cannot break and be covered up by the rows.
 STRICT = False

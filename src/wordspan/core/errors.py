@@ -19,7 +19,7 @@ import warnings
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from wordspan.core.limits import MAX_COUNT, MAX_NESTING
+from wordspan.core.support.limits import MAX_COUNT, MAX_NESTING
 
 
 class WordspanError(Exception):

@@ -13,8 +13,8 @@ from wordspan.core.errors import (
     show,
 )
 from wordspan.core.kinds import UNKNOWN, Kind, Kinds, plain_lists
-from wordspan.core.lazy import np
-from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.core.support.lazy import np
+from wordspan.core.support.limits import MAX_ROW_BYTES
 
 Cell: TypeAlias = Any  # a row's value: users pass and return whatever they like
 RowFunction = Callable[..., Cell]

@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
-from wordspan.core.lazy import np, pa
-from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.core.support.lazy import np, pa
+from wordspan.core.support.limits import MAX_ROW_BYTES
 from wordspan.kernels import native
 
 if TYPE_CHECKING:

@@ -11,7 +11,6 @@ from wordspan.core.errors import DataError, show
 from wordspan.core.hints import GivesTokens
 from wordspan.core.items import Item
 from wordspan.core.kinds import TOKENS, Kind
-from wordspan.core.lazy import np, pa
 from wordspan.core.plan import ColumnPath, Cut, Plan, Request, on_one
 from wordspan.core.rows import Cell, as_text, name_of, row_too_large
 from wordspan.core.strings import (
@@ -27,6 +26,7 @@ from wordspan.core.strings import (
     as_ints,
     offsets_from,
 )
+from wordspan.core.support.lazy import np, pa
 from wordspan.core.transform import Transform
 from wordspan.kernels import native
 

@@ -17,9 +17,9 @@ from wordspan.core.errors import InputTypeError, OptionError, check_choice, show
 from wordspan.core.hints import AnyOutputs, SeveralOutputs
 from wordspan.core.items import Item
 from wordspan.core.kinds import IDS, TEXT, TOKENS, UNKNOWN, Kind, Kinds, plain_lists
-from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Planner, Request, check_arity
 from wordspan.core.rows import Cell, RowFunction, call_row, kind_of_array, kind_of_rows, name_of
+from wordspan.core.support.limits import MAX_ROW_BYTES
 from wordspan.core.values import Stored, attributes_of, is_built_in, options_of
 
 _SURELY_FITS = MAX_ROW_BYTES // 4  # a text of fewer characters needs no check of its size
@@ -152,7 +152,7 @@ class Transform(Stored, AnyOutputs):
             >>> ws.load("short.json")
             Truncate(max_seq_len=8)
         """
-        from wordspan.core.saving import save_pipeline  # most programs never save
+        from wordspan.core.support.saving import save_pipeline  # most programs never save
 
         save_pipeline(self, path)
 

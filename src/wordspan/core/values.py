@@ -13,7 +13,7 @@ from typing import SupportsIndex
 
 import wordspan
 from wordspan.core.errors import DataError, OptionError
-from wordspan.core.limits import MAX_NESTING
+from wordspan.core.support.limits import MAX_NESTING
 
 FORMAT_VERSION = 1
 

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import arrow
+from wordspan.core.arrays import arrow
 from wordspan.core.errors import ColumnError, DataError, check_count, keyword
-from wordspan.core.limits import MAX_ROW_ITEMS
+from wordspan.core.support.limits import MAX_ROW_ITEMS
 from wordspan.dataset.choosing import call_on_rows
-from wordspan.dataset.fingerprints import describe_callable
+from wordspan.dataset.flow.moving_rows import Indexes, Pool, in_groups
+from wordspan.dataset.identity.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.padding import Padding, list_lengths, stack
-from wordspan.dataset.tables import Indexes, Pool, in_groups
-from wordspan.files.naming import find_inputs
+from wordspan.files.schema.naming import find_inputs
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wordspan.core import arrow
+from wordspan.core.arrays import arrow
 from wordspan.core.errors import DataError, OptionError, option, show
 from wordspan.core.rows import locate
-from wordspan.dataset.fingerprints import describe_callable
+from wordspan.dataset.flow.moving_rows import movable
+from wordspan.dataset.identity.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.randomness import Dice
-from wordspan.dataset.tables import movable
-from wordspan.files.json_columns import typed_json
-from wordspan.files.naming import find_inputs
+from wordspan.files.json_formats.json_columns import typed_json
+from wordspan.files.schema.naming import find_inputs
 
 
 def _keep(batch: pa.RecordBatch, mask: Any) -> pa.RecordBatch:

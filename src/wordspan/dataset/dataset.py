@@ -18,25 +18,25 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.core.limits import MAX_ROW_ITEMS, MAX_WORKERS
-from wordspan.core.parallel import thread_count
 from wordspan.core.rows import to_plain
+from wordspan.core.support.limits import MAX_ROW_ITEMS, MAX_WORKERS
+from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import as_transform
 from wordspan.dataset import batching, choosing, mapping, ordering, reshaping, sources
-from wordspan.dataset.columns import table_of
 from wordspan.dataset.episodes import episodes
 from wordspan.dataset.expressions import Where
+from wordspan.dataset.flow.frame_intake import table_of
+from wordspan.dataset.flow.streaming import reader_of, upstream
 from wordspan.dataset.generators import Generated
 from wordspan.dataset.iterators import DatasetIterator, EpochIterator
 from wordspan.dataset.node import Batches, Node, Run
 from wordspan.dataset.padding import Padding
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.randomness import checked_seed
-from wordspan.dataset.streaming import reader_of, upstream
-from wordspan.files.naming import Names, as_names
 from wordspan.files.options import ReadOptions
-from wordspan.files.paths import StrPath, expand_paths
-from wordspan.files.schemas import concat, settle
+from wordspan.files.schema.naming import Names, as_names
+from wordspan.files.schema.schemas import concat, settle
+from wordspan.files.storage.paths import StrPath, expand_paths
 from wordspan.files.writing import choose_format, write_batches
 
 if TYPE_CHECKING:

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wordspan.core import arrow
+from wordspan.core.arrays import arrow
 from wordspan.core.errors import DataError, keyword, option, show
-from wordspan.dataset.elements import Element, elements
+from wordspan.dataset.flow.elements import Element, elements
+from wordspan.dataset.flow.moving_rows import Indexes, Pool
 from wordspan.dataset.node import Node, Run
 from wordspan.dataset.ordering import at_least_one
 from wordspan.dataset.padding import Padding, list_lengths, stack
 from wordspan.dataset.randomness import Dice
-from wordspan.dataset.tables import Indexes, Pool
-from wordspan.files.columns import find_column
+from wordspan.files.schema.column_choice import find_column
 
 
 def episodes(

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from wordspan.core.errors import ColumnError, DataError, InputTypeError, show
 from wordspan.dataset.choosing import with_values
+from wordspan.dataset.flow.moving_rows import movable
 from wordspan.dataset.node import Batches, Run, Step, numbered
-from wordspan.dataset.tables import movable
-from wordspan.files.columns import listed
-from wordspan.files.schemas import align, null_as_text
+from wordspan.files.schema.column_choice import listed
+from wordspan.files.schema.schemas import align, null_as_text
 
 if TYPE_CHECKING:
     from pyarrow.compute import Expression

@@ -6,7 +6,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core import limits
 from wordspan.core.errors import (
     DataError,
     ExhaustedError,
@@ -16,13 +15,14 @@ from wordspan.core.errors import (
     show,
 )
 from wordspan.core.rows import is_array, locate
-from wordspan.dataset.columns import column_of
-from wordspan.dataset.fingerprints import ByVersion, describe_callable
-from wordspan.dataset.holdings import origin_of
+from wordspan.core.support import limits
+from wordspan.dataset.flow.frame_intake import column_of
+from wordspan.dataset.flow.moving_rows import empty_batch
+from wordspan.dataset.identity.fingerprints import ByVersion, describe_callable
+from wordspan.dataset.identity.holdings import origin_of
 from wordspan.dataset.node import Batches, Run
 from wordspan.dataset.sources import Source
-from wordspan.dataset.tables import empty_batch
-from wordspan.files.columns import listed
+from wordspan.files.schema.column_choice import listed
 
 _MOST_ROWS = 1024
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from wordspan.core.errors import DataError, ExhaustedError, keyword, show, warn
-from wordspan.dataset.elements import Element, elements
-from wordspan.dataset.fingerprints import OpenedFiles, digest
+from wordspan.dataset.flow.elements import Element, elements
+from wordspan.dataset.flow.streaming import upstream
 from wordspan.dataset.generators import Generated
+from wordspan.dataset.identity.fingerprints import OpenedFiles, digest
 from wordspan.dataset.mapping import Map
 from wordspan.dataset.node import Node, Run
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.sources import Files
-from wordspan.dataset.streaming import upstream
-from wordspan.files.naming import find_inputs
+from wordspan.files.schema.naming import find_inputs
 
 # Version 2 has the same keys as version 1. Its fingerprint covers more, and it counts the rows of
 # readers that have since been corrected.

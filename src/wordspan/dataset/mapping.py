@@ -7,15 +7,15 @@ import pyarrow as pa
 
 from wordspan.core.engine import map_arrow, useful_threads
 from wordspan.core.errors import ColumnError
-from wordspan.core.parallel import thread_count
+from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import Transform, planner
-from wordspan.dataset.fingerprints import describe_callable
+from wordspan.dataset.flow.moving_rows import empty_batch
+from wordspan.dataset.flow.pacing import map_in_parts
+from wordspan.dataset.identity.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, OneToOne, Run, numbered
-from wordspan.dataset.pacing import map_in_parts
-from wordspan.dataset.tables import empty_batch
-from wordspan.files.columns import find_column, listed
-from wordspan.files.json_columns import typed_json
-from wordspan.files.naming import find_inputs, name_outputs
+from wordspan.files.json_formats.json_columns import typed_json
+from wordspan.files.schema.column_choice import find_column, listed
+from wordspan.files.schema.naming import find_inputs, name_outputs
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Map(OneToOne):
         inputs = numbered(self.source.batches(run))
         mapper = replace(self.mapper, parses_json=run.keeps_json)
         if self.workers and not run.is_peek:
-            from wordspan.dataset.workers import map_in_processes
+            from wordspan.dataset.flow.workers import map_in_processes
 
             for batches in map_in_processes(mapper, inputs, self.workers):
                 yield from batches

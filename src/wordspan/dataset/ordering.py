@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core.errors import ColumnError, DataError
-from wordspan.dataset.fingerprints import ByVersion
+from wordspan.dataset.flow.moving_rows import Indexes, Pool, in_groups
+from wordspan.dataset.identity.fingerprints import ByVersion
 from wordspan.dataset.node import Batches, Node, Run, Step
 from wordspan.dataset.randomness import Dice
-from wordspan.dataset.tables import Indexes, Pool, in_groups
-from wordspan.files.columns import listed
+from wordspan.files.schema.column_choice import listed
 
 _MOST_NESTED_IN_PICKLE = 30  # pickle calls itself for each level
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import arrow
-from wordspan.core.chunks import bytes_before
+from wordspan.core.arrays import arrow
+from wordspan.core.arrays.chunks import bytes_before
 from wordspan.core.errors import (
     ColumnError,
     DataError,
@@ -19,10 +19,10 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.core.limits import MAX_ROW_ITEMS
+from wordspan.core.support.limits import MAX_ROW_ITEMS
+from wordspan.dataset.flow.moving_rows import PART_BYTES, Indexes
 from wordspan.dataset.node import Batches
-from wordspan.dataset.tables import PART_BYTES, Indexes
-from wordspan.files.columns import find_column
+from wordspan.files.schema.column_choice import find_column
 
 
 def list_lengths(column: pa.Array) -> Indexes:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from wordspan.core.arrays.layouts import size_of
 from wordspan.core.errors import ExhaustedError
-from wordspan.core.layouts import size_of
 from wordspan.dataset.node import Batches, OneToOne, Run
 
 Item = TypeVar("Item")

@@ -9,12 +9,12 @@ import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
 from wordspan.core.errors import OptionError, check_count, keyword, option, warn
-from wordspan.dataset.elements import Element
+from wordspan.dataset.flow.elements import Element
+from wordspan.dataset.flow.streaming import upstream
 from wordspan.dataset.iterators import DatasetIterator
 from wordspan.dataset.node import Node
 from wordspan.dataset.sources import Files
-from wordspan.dataset.streaming import upstream
-from wordspan.files.paths import display_name
+from wordspan.files.storage.paths import display_name
 
 Share = tuple[int, int]  # how many take part, and which of them this is
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wordspan.core.errors import check_count
-from wordspan.dataset.tables import Indexes
+from wordspan.dataset.flow.moving_rows import Indexes
 
 
 def checked_seed(seed: Any) -> int:

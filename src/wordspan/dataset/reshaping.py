@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core import arrow, limits
-from wordspan.core.chunks import bytes_before, bytes_before_rows
+from wordspan.core.arrays import arrow
+from wordspan.core.arrays.chunks import bytes_before, bytes_before_rows
+from wordspan.core.arrays.packing import list_parts
 from wordspan.core.errors import ColumnError, DataError, OptionError, option, show
-from wordspan.core.packing import list_parts
+from wordspan.core.support import limits
 from wordspan.dataset.choosing import with_values
+from wordspan.dataset.flow.moving_rows import PART_BYTES, Indexes, Pool, in_groups, movable
 from wordspan.dataset.node import Batches, Run, Step, numbered
 from wordspan.dataset.padding import exact_item, nest
-from wordspan.dataset.tables import PART_BYTES, Indexes, Pool, in_groups, movable
-from wordspan.files.naming import find_inputs
+from wordspan.files.schema.naming import find_inputs
 
 
 def _lists_in(batch: pa.RecordBatch, name: str) -> tuple[Indexes, pa.Array]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from wordspan.core.errors import ExhaustedError, InputTypeError, check_count, show
 from wordspan.dataset.dataset import Dataset
-from wordspan.dataset.elements import Element, elements
+from wordspan.dataset.flow.elements import Element, elements
 from wordspan.dataset.node import Node, Run
 from wordspan.dataset.ordering import at_least_one
 from wordspan.dataset.prefetching import Prefetcher
-from wordspan.files.columns import listed
+from wordspan.files.schema.column_choice import listed
 
 Signature = Mapping[str, tuple[Any, tuple[int | None, ...]]]
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core.chunks import cut_columns
+from wordspan.core.arrays.chunks import cut_columns
 from wordspan.core.errors import (
     DataError,
     ExhaustedError,
@@ -21,15 +21,15 @@ from wordspan.core.errors import (
     WordspanWarning,
     show,
 )
+from wordspan.core.support.windows import with_slashes
 from wordspan.core.values import changed_options
-from wordspan.core.windows import with_slashes
-from wordspan.dataset.fingerprints import ByVersion, FileContent
+from wordspan.dataset.flow.moving_rows import empty_batch
+from wordspan.dataset.identity.fingerprints import ByVersion, FileContent
 from wordspan.dataset.node import Batches, Node, Run
-from wordspan.dataset.tables import empty_batch
 from wordspan.files.options import ReadOptions, format_for
-from wordspan.files.paths import FoundPath, display_name
 from wordspan.files.reading import read_batches
-from wordspan.files.survey import announce, side_files_of
+from wordspan.files.storage.paths import FoundPath, display_name
+from wordspan.files.storage.set_notices import announce, side_files_of
 
 _peeking = threading.RLock()
 

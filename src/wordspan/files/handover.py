@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import pyarrow as pa
 
-from wordspan.core.layouts import size_of
+from wordspan.core.arrays.layouts import size_of
 
 _WAITING_BATCHES = 8  # of a megabyte or two each: most of a row group, which is written at once
 _LARGE_BATCH_BYTES = 2**23  # one that is larger goes over alone

@@ -15,7 +15,7 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.files.paths import StrPath
+from wordspan.files.storage.paths import StrPath
 
 TABLE_FORMATS = ("text", "csv", "tsv", "jsonl", "json", "parquet", "arrow")
 NUMBER_FORMATS = ("npy", "bin")  # one column of number lists; written, but not read

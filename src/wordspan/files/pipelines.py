@@ -5,12 +5,12 @@ from typing import Any
 
 import wordspan
 from wordspan.core.errors import show
-from wordspan.core.saving import PIPELINE
+from wordspan.core.support.saving import PIPELINE
 from wordspan.core.transform import Function, Transform
 from wordspan.core.values import Value
-from wordspan.files import documents
-from wordspan.files.decoding import read_text
-from wordspan.files.paths import StrPath, path_text
+from wordspan.files import saved_documents
+from wordspan.files.plain_text.text_decoding import read_text
+from wordspan.files.storage.paths import StrPath, path_text
 
 
 def load(path: StrPath) -> Transform:
@@ -28,8 +28,8 @@ def load(path: StrPath) -> Transform:
         'tide'
     """
     name = path_text(path)
-    content = documents.parse_document(read_text(path), name, PIPELINE)
-    with documents.reading(name):
+    content = saved_documents.parse_document(read_text(path), name, PIPELINE)
+    with saved_documents.reading(name):
         transform = _from_json(content["pipeline"])
         if not isinstance(transform, Transform):
             raise ValueError(f"it holds {show(transform)}, which is not a transform.")

@@ -6,16 +6,16 @@ from dataclasses import replace
 import pyarrow as pa
 
 from wordspan.core.errors import DataError
-from wordspan.files.archives import is_archive, member_sources, open_archive
-from wordspan.files.columns import matching_columns
-from wordspan.files.decoding import Decoder
 from wordspan.files.notices import Faults
 from wordspan.files.options import ReadOptions, format_for
-from wordspan.files.path_columns import PathColumns, report_partitions
-from wordspan.files.paths import FoundPath, StrPath, display_name, path_text
-from wordspan.files.rows import Rows
-from wordspan.files.selection import Selection
-from wordspan.files.streams import OnBytes, Source, decompressed, open_source
+from wordspan.files.plain_text.text_decoding import Decoder
+from wordspan.files.row_batches import Rows
+from wordspan.files.schema.column_choice import matching_columns
+from wordspan.files.schema.selection import Selection
+from wordspan.files.storage.archives import is_archive, member_sources, open_archive
+from wordspan.files.storage.path_columns import PathColumns, report_partitions
+from wordspan.files.storage.paths import FoundPath, StrPath, display_name, path_text
+from wordspan.files.storage.streams import OnBytes, Source, decompressed, open_source
 
 _BINARY_FORMATS = ("parquet", "arrow", "xlsx")
 _DEEPEST_ARCHIVE = 4  # an archive can be made to hold itself
@@ -78,7 +78,7 @@ def _read_file(
         for rows in from_path.add_to(Rows(selection.apply(block.batch), block.places)):
             batch = rows.batch
             if types:
-                from wordspan.files.conversion import convert
+                from wordspan.files.schema.conversion import convert
 
                 batch = convert(rows, types, faults)
             batch = selection.arrange(batch)
@@ -118,14 +118,14 @@ def _read_textual(
 ) -> Iterator[Rows]:
     decoder = Decoder(source, options.encoding, faults)
     if format == "text":
-        from wordspan.files.text import read_plain_text
+        from wordspan.files.plain_text.text_rows import read_plain_text
 
         return read_plain_text(decoder, options)
     if format in ("csv", "tsv"):
-        from wordspan.files.delimited import read_delimited
+        from wordspan.files.delimited.csv_rows import read_delimited
 
         return read_delimited(decoder, options, "," if format == "csv" else "\t")
-    from wordspan.files.json_rows import read_json, read_json_lines
+    from wordspan.files.json_formats.json_rows import read_json, read_json_lines
 
     return (read_json if format == "json" else read_json_lines)(decoder, options)
 
@@ -133,21 +133,21 @@ def _read_textual(
 def _read_binary(
     source: Source, format: str, options: ReadOptions, selection: Selection, faults: Faults
 ) -> Iterator[Rows]:
-    from wordspan.files import columnar
+    from wordspan.files.columnar import columnar_rows
 
-    if format == "arrow" and not source.head.startswith(columnar.ARROW_FILE_SIGNATURE):
-        batches = columnar.arrow_stream_batches(source, faults)
-        yield from columnar.read_columnar(batches, "Arrow", selection, faults)
+    if format == "arrow" and not source.head.startswith(columnar_rows.ARROW_FILE_SIGNATURE):
+        batches = columnar_rows.arrow_stream_batches(source, faults)
+        yield from columnar_rows.read_columnar(batches, "Arrow", selection, faults)
         return
     with source.random_access() as file:
         if format == "xlsx":
-            from wordspan.files.sheets import read_sheet
+            from wordspan.files.delimited.sheets import read_sheet
 
             blocks = read_sheet(file, options, faults)
         elif format == "arrow":
-            batches = columnar.arrow_file_batches(file, selection)
-            blocks = columnar.read_columnar(batches, "Arrow", selection, faults)
+            batches = columnar_rows.arrow_file_batches(file, selection)
+            blocks = columnar_rows.read_columnar(batches, "Arrow", selection, faults)
         else:
-            batches = columnar.parquet_batches(file, selection)
-            blocks = columnar.read_columnar(batches, "Parquet", selection, faults)
+            batches = columnar_rows.parquet_batches(file, selection)
+            blocks = columnar_rows.read_columnar(batches, "Parquet", selection, faults)
         yield from blocks

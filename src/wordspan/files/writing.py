@@ -13,7 +13,6 @@ from typing import BinaryIO, cast
 
 import pyarrow as pa
 
-from wordspan.core.atomic import atomic_write, is_replacement
 from wordspan.core.errors import (
     ColumnError,
     DataError,
@@ -25,13 +24,12 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.files import columnar_output, streams
-from wordspan.files.columns import listed
-from wordspan.files.csv_output import CsvFormat, with_more_cells
+from wordspan.core.support.atomic import atomic_write, is_replacement
+from wordspan.files.columnar import columnar_output
+from wordspan.files.columnar.number_output import NumberWriter
+from wordspan.files.delimited.csv_output import CsvFormat, with_more_cells
 from wordspan.files.handover import consume_on_thread
-from wordspan.files.json_output import json_blocks
-from wordspan.files.lines import format_lines
-from wordspan.files.number_output import NumberWriter
+from wordspan.files.json_formats.json_output import json_blocks
 from wordspan.files.options import (
     NUMBER_FORMATS,
     WRITE_FORMATS,
@@ -39,11 +37,14 @@ from wordspan.files.options import (
     compression_of,
     output_format_of,
 )
-from wordspan.files.paths import StrPath, path_text
+from wordspan.files.plain_text.line_output import format_lines
 from wordspan.files.reading import read_batches
-from wordspan.files.schemas import late_column, merge_schemas, settle
-from wordspan.files.streams import Borrowed
-from wordspan.files.widening import Batches, Widening, merge_names
+from wordspan.files.schema.column_choice import listed
+from wordspan.files.schema.late_columns import Batches, Widening, merge_names
+from wordspan.files.schema.schemas import late_column, merge_schemas, settle
+from wordspan.files.storage import streams
+from wordspan.files.storage.paths import StrPath, path_text
+from wordspan.files.storage.streams import Borrowed
 
 _ROWS_FOR_TYPES = 1000  # a generator's first batches are too small to show that 1 is 1.0
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core.parallel import thread_count
+from wordspan.core.support.parallel import thread_count
+from wordspan.dataset.flow.moving_rows import empty_batch
 from wordspan.dataset.mapping import Mapper
 from wordspan.dataset.node import numbered
-from wordspan.dataset.tables import empty_batch
 from wordspan.frames.dicts import distinct_inputs
 from wordspan.frames.output_types import output_types, with_types
 

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 from wordspan.core.compose import Compose
 from wordspan.core.containers import is_instance
 from wordspan.core.errors import InputTypeError, show
-from wordspan.core.parallel import thread_count
+from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import as_transform
 from wordspan.dataset.dataset import Dataset
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.naming import Names, as_names
+from wordspan.files.schema.naming import Names, as_names
 
 Data = TypeVar("Data")
 

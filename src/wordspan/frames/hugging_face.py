@@ -8,12 +8,12 @@ import datasets
 import pyarrow as pa
 
 import wordspan
-from wordspan.core.objects import to_python
-from wordspan.core.parallel import thread_count
+from wordspan.core.arrays.objects import to_python
 from wordspan.core.rows import Cell
-from wordspan.dataset.columns import column_of
+from wordspan.core.support.parallel import thread_count
+from wordspan.dataset.flow.frame_intake import column_of
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.naming import find_inputs
+from wordspan.files.schema.naming import find_inputs
 from wordspan.frames.output_types import SAMPLE_ROWS, Types, output_types, with_types
 
 _BATCH_ROWS = 10_000  # enough for several threads; a stream keeps the library's smaller default

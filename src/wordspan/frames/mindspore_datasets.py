@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordspan.core.kinds import UNKNOWN
-from wordspan.core.parallel import thread_count
 from wordspan.core.rows import as_outputs
+from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import Transform, outputs_of
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.naming import find_inputs, name_outputs
+from wordspan.files.schema.naming import find_inputs, name_outputs
 
 
 @dataclass(frozen=True)

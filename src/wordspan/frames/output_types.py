@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
-from wordspan.core import arrow
+from wordspan.core.arrays import arrow
 from wordspan.core.transform import outputs_of
+from wordspan.dataset.flow.streaming import conform
 from wordspan.dataset.mapping import Mapper
-from wordspan.dataset.streaming import conform
-from wordspan.files.naming import find_inputs
-from wordspan.files.schemas import settle
+from wordspan.files.schema.naming import find_inputs
+from wordspan.files.schema.schemas import settle
 
 SAMPLE_ROWS = 1000
 

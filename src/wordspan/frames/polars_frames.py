@@ -7,9 +7,9 @@ import polars as pl
 import pyarrow as pa
 
 from wordspan.core.containers import to_arrow
-from wordspan.core.parallel import thread_count
+from wordspan.core.support.parallel import thread_count
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.naming import find_inputs, name_outputs
+from wordspan.files.schema.naming import find_inputs, name_outputs
 from wordspan.frames.dicts import output_columns
 from wordspan.frames.output_types import SAMPLE_ROWS, output_types, with_types
 

@@ -28,13 +28,13 @@ from wordspan.core.errors import (
     warn,
 )
 from wordspan.core.transform import as_transform
-from wordspan.dataset.copies import Copy, naming
 from wordspan.dataset.dataset import Dataset
+from wordspan.dataset.flow.copies import Copy, naming
 from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files, Stream
-from wordspan.files.serializing import deserialized, serialized
+from wordspan.files.columnar.serializing import deserialized, serialized
 from wordspan.transforms.counting import count_in_dataset
-from wordspan.transforms.counts import Counts
+from wordspan.transforms.support.counts import Counts
 
 Task = tuple[Files, Callable[[], Iterator[Any]]]  # a file, and the work on it
 

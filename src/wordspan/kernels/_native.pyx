@@ -17,20 +17,20 @@ cdef extern from "Python.h":
     bytes PyUnicode_AsEncodedString(object, const char *, const char *)
     uint32_t *PyUnicode_AsUCS4(object, uint32_t *, Py_ssize_t, int) except NULL
 
-include "columns.pxi"
-include "layout.pxi"
-include "quoting.pxi"
-include "scanner.pxi"
-include "lists.pxi"
-include "passages.pxi"
-include "scan.pxi"
-include "search.pxi"
-include "chinese.pxi"
-include "linear.pxi"
-include "words.pxi"
-include "subwords.pxi"
-include "records.pxi"
-include "json.pxi"
+include "base/columns.pxi"
+include "base/layout.pxi"
+include "files/quoting.pxi"
+include "base/scanner.pxi"
+include "base/lists.pxi"
+include "base/passages.pxi"
+include "patterns/scan.pxi"
+include "patterns/search.pxi"
+include "chinese/chinese.pxi"
+include "segmenter/linear.pxi"
+include "words/words.pxi"
+include "words/subwords.pxi"
+include "files/records.pxi"
+include "files/json.pxi"
 
 
 def available():

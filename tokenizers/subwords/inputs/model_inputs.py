@@ -20,14 +20,14 @@ from wordspan.core.errors import (
 )
 from wordspan.core.hints import SeveralOutputs
 from wordspan.core.kinds import UNKNOWN, Kind, plain_lists
-from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request
 from wordspan.core.rows import Cell, name_of
+from wordspan.core.support.limits import MAX_ROW_ITEMS
 from wordspan.core.transform import Transform, WithOffsets
 from wordspan.core.values import set_options
 from wordspan.tokenizers.subwords.encoders import Encoder
 from wordspan.tokenizers.subwords.inputs.layout import Layout, output_names
-from wordspan.tokenizers.subwords.inputs.rows import row_inputs
+from wordspan.tokenizers.subwords.inputs.row_inputs import row_inputs
 from wordspan.tokenizers.subwords.inputs.templates import (
     Padding,
     Slot,
@@ -157,7 +157,7 @@ class ModelInputs(SeveralOutputs, Transform):
             return row_inputs(layout(len(texts)), texts, request.kernels)
 
         def run(columns: Columns) -> Columns:
-            from wordspan.tokenizers.subwords.inputs.columns import column_inputs
+            from wordspan.tokenizers.subwords.inputs.column_inputs import column_inputs
 
             return column_inputs(layout(len(columns)), columns)
 

@@ -7,8 +7,8 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 from wordspan.core.errors import DataError, keyword, option
-from wordspan.core.lazy import np
 from wordspan.core.strings import Array, Ints, Span, offsets_from, ranges
+from wordspan.core.support.lazy import np
 
 Strategy = Literal["longest_first", "only_first", "only_second"]
 

@@ -8,11 +8,11 @@ from functools import cache
 from wordspan.core.alignment import COPIED
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
-from wordspan.core.lazy import np
 from wordspan.core.strings import Strings, Texts
-from wordspan.tokenizers.subwords.normalizers.classes import hub_ranges, run_scanner
+from wordspan.core.support.lazy import np
+from wordspan.tokenizers.subwords.normalizers.character_sets import hub_ranges, run_scanner
 from wordspan.tokenizers.subwords.normalizers.stretches import character_ends
-from wordspan.transforms import splicing
+from wordspan.transforms.support import splicing
 
 
 @cache

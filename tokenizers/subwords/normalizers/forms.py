@@ -12,10 +12,14 @@ from wordspan.core.alignment import COPIED, Part
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
 from wordspan.tokenizers.subwords.normalizers.changes import Change, parts_from, shifted
-from wordspan.tokenizers.subwords.normalizers.classes import as_wide_set, hub_pattern, hub_ranges
+from wordspan.tokenizers.subwords.normalizers.character_sets import (
+    as_wide_set,
+    hub_pattern,
+    hub_ranges,
+)
 from wordspan.tokenizers.subwords.normalizers.stretches import remembering, verdicts
-from wordspan.transforms import splicing
-from wordspan.transforms.unicode_forms import normalize
+from wordspan.transforms.support import splicing
+from wordspan.transforms.support.unicode_forms import normalize
 
 # The characters that Hugging Face's data lacks. It never changes, moves or composes them.
 _NEWER = "newer_than_forms"

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from wordspan.core.charsets import Ranges
-from wordspan.tokenizers.subwords.normalizers.classes import as_set, hub_ranges
+from wordspan.core.support.charsets import Ranges
+from wordspan.tokenizers.subwords.normalizers.character_sets import as_set, hub_ranges
 
 _LEADS = ((0x1100, 0x1160), (0xA960, 0xA97D))
 _VOWELS = ((0x1160, 0x11A8), (0xD7B0, 0xD7C7), (0x16D63, 0x16D64), (0x16D67, 0x16D6B))

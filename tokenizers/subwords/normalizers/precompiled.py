@@ -12,23 +12,23 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from wordspan.core.alignment import Part
-from wordspan.core.charsets import Ranges, merged, ranges_of
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
-from wordspan.core.lazy import np
 from wordspan.core.strings import having
+from wordspan.core.support.charsets import Ranges, merged, ranges_of
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.subwords.normalizers.changes import Change, parts_from
-from wordspan.tokenizers.subwords.normalizers.charsmaps import LONGEST_KEY
-from wordspan.tokenizers.subwords.normalizers.classes import (
+from wordspan.tokenizers.subwords.normalizers.character_sets import (
     as_set,
     as_wide_set,
     hub_pattern,
     hub_ranges,
     run_scanner,
 )
+from wordspan.tokenizers.subwords.normalizers.charsmaps import LONGEST_KEY
 from wordspan.tokenizers.subwords.normalizers.graphemes import HANGUL, graphemes
 from wordspan.tokenizers.subwords.normalizers.stretches import remembering, verdicts
-from wordspan.transforms import splicing
+from wordspan.transforms.support import splicing
 
 # What a run of characters may do: nothing, change, begin with a deletion, or reach far around it.
 _STAYS, _CHANGES, _DELETES, _REACHES = range(4)

@@ -8,11 +8,11 @@ from wordspan.automata.matcher import matcher_for
 from wordspan.core.alignment import COPIED, Part
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
-from wordspan.core.lazy import np
 from wordspan.core.strings import Found, Ints, Strings, Texts
+from wordspan.core.support.lazy import np
 from wordspan.tokenizers.subwords.normalizers.stretches import character_starts
-from wordspan.transforms import splicing
-from wordspan.transforms.text import edited
+from wordspan.transforms.support import splicing
+from wordspan.transforms.support.text_plans import edited
 
 
 class Replace:

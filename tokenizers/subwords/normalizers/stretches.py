@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from wordspan.core.lazy import np
 from wordspan.core.strings import Array, Bytes, Found, Ints, Strings, offsets_from, ranges
+from wordspan.core.support.lazy import np
 
 Result = TypeVar("Result")
 

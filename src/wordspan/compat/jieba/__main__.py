@@ -4,13 +4,13 @@ import argparse
 
 import click
 
-from wordspan.cli.failures import reporting_failures
-from wordspan.cli.terminal import standard_output
+from wordspan.cli.display.failures import reporting_failures
+from wordspan.cli.display.terminal import standard_output
 from wordspan.compat import jieba
 from wordspan.compat.jieba import posseg
-from wordspan.files.decoding import Decoder
 from wordspan.files.notices import Faults
-from wordspan.files.streams import open_source
+from wordspan.files.plain_text.text_decoding import Decoder
+from wordspan.files.storage.streams import open_source
 
 
 def _parse_arguments() -> argparse.Namespace:

@@ -10,8 +10,8 @@ from typing import Any, Literal
 from wordspan.compat.jieba._changes import Methods, jiebas, notice, replaced, replaced_in
 from wordspan.compat.jieba._internals import Internals
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
-from wordspan.core.limits import MAX_FREQUENCY
-from wordspan.files.word_files import WordReader
+from wordspan.core.support.limits import MAX_FREQUENCY
+from wordspan.files.words.word_files import WordReader
 from wordspan.tokenizers.chinese.cutting import Cutter, Style, Token, can_match
 from wordspan.tokenizers.lexicon.entries import StrPath, checked_word, main_dictionary
 
@@ -131,7 +131,7 @@ class Tokenizer(Internals):
             >>> tokenizer.lcut("我爱北京")
             ['我爱', '北京']
         """
-        from wordspan.files.paths import missing_file
+        from wordspan.files.storage.paths import missing_file
 
         if not os.path.isfile(dictionary_path):
             raise missing_file(os.fspath(dictionary_path))

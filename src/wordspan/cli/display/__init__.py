@@ -1,0 +1,1 @@
+"""What a person reads: messages, tables, charts and the report."""

@@ -1,0 +1,1 @@
+"""Between Arrow's arrays, Python's values and the columns that steps take."""

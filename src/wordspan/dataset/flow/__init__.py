@@ -1,0 +1,1 @@
+"""Moving batches into a dataset, through it and out of it."""

@@ -1,0 +1,1 @@
+"""Telling datasets apart, so that a saved state resumes only its own."""

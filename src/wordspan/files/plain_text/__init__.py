@@ -1,0 +1,1 @@
+"""Encodings, and files of plain text."""

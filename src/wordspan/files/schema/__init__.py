@@ -1,0 +1,1 @@
+"""Choosing, naming and typing a table's columns, whatever its format."""

@@ -1,0 +1,1 @@
+"""Files and values that list words."""

@@ -1,0 +1,311 @@
+/* Byte-pair encoding, as tokenizers/subwords/bpe.py defines it. */
+#include <stdlib.h>
+
+#include "words/subwords.h"
+
+#define RANK_BITS 22
+#define NO_MERGE UINT32_MAX
+#define GROUP 16
+#define FEW_BYTES 256
+
+static inline uint64_t pair_of(int32_t left, int32_t right) {
+    return (uint64_t)left << WS_ID_BITS | (uint64_t)right;
+}
+
+static inline size_t filter_bit(const ws_bpe *bpe, uint64_t pair) {
+    return pair * 0x9E3779B97F4A7C15ull >> (61 - bpe->merge_bits);
+}
+
+static inline uint64_t *merge_slot(const ws_bpe *bpe, uint64_t pair) {
+    size_t at = filter_bit(bpe, pair) >> 3;
+    while (bpe->merges[at] >> RANK_BITS != pair && bpe->merges[at])
+        at = (at + 1) & (((size_t)1 << bpe->merge_bits) - 1);
+    return bpe->merges + at;
+}
+
+/* So that the cache misses of the next look-ups overlap. */
+static inline void ask_for(const ws_bpe *bpe, int32_t left, int32_t right) {
+    size_t at = filter_bit(bpe, pair_of(left, right)) >> 3;
+    WS_PREFETCH(bpe->filter + at);
+    WS_PREFETCH(bpe->merges + at);
+}
+
+static inline uint32_t rank_of(const ws_bpe *bpe, int32_t left, int32_t right) {
+    uint64_t pair = pair_of(left, right);
+    if (!ws_has_bit(bpe->filter, filter_bit(bpe, pair))) return NO_MERGE;
+    uint32_t rank = (uint32_t)(*merge_slot(bpe, pair) & ((1u << RANK_BITS) - 1)) - 1;
+    WS_PREFETCH(bpe->made + (rank & ((1u << RANK_BITS) - 1)));
+    return rank;
+}
+
+/* A piece can lie across two characters only if some merge joins its halves just there. For the
+ * bytes on both sides, `junctions` has a bit for each way in which such halves hold the two
+ * characters: whole, or in part, and then they go by that one byte. `crossings` is a bit filter
+ * of those pairs. A chance hit only loses a cut. */
+enum { LEFT_IN_PART = 1, RIGHT_IN_PART = 2 };
+
+static inline uint32_t crossing_bit(uint32_t left, uint32_t right) {
+    return (left * 0x9E3779B1u + right * 0x85EBCA6Bu) >> (32 - WS_CROSSING_BITS);
+}
+
+static inline int32_t size_after(uint8_t lead) {
+    return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
+}
+
+/* A character's bytes as a number, the last one lowest. */
+static inline uint32_t packed(const uint8_t *bytes, int32_t size) {
+    uint32_t value = bytes[0];
+    for (int32_t k = 1; k < size; k++) value = value << 8 | bytes[k];
+    return value;
+}
+
+/* The left half is from `first` to `next`, and the right one from there to `end`. */
+static void note_junction(ws_bpe *bpe, const uint8_t *first, const uint8_t *next,
+                          const uint8_t *end) {
+    const uint8_t *last = next - 1, *lead = last;
+    if (ws_continues(*next)) return;
+    while (lead > first && ws_continues(*lead)) lead--;
+    int way = ws_continues(*lead) * LEFT_IN_PART + (size_after(*next) > end - next) * RIGHT_IN_PART;
+    uint32_t bit = crossing_bit(way & LEFT_IN_PART ? *last : packed(lead, (int32_t)(last - lead) + 1),
+                                way & RIGHT_IN_PART ? *next : packed(next, size_after(*next)));
+    bpe->junctions[*last << 8 | *next] |= (uint8_t)(1 << way);
+    bpe->crossings[bit >> 3] |= (uint8_t)(1 << (bit & 7));
+}
+
+static inline bool may_cross(const ws_bpe *bpe, uint32_t left, uint32_t right, uint8_t lead) {
+    unsigned ways = bpe->junctions[(left & 255) << 8 | lead];
+    unsigned found = ws_has_bit(bpe->crossings, crossing_bit(left, right)) |
+                     ws_has_bit(bpe->crossings, crossing_bit(left & 255, right) & -(ways >> 1 & 1)) << 1 |
+                     ws_has_bit(bpe->crossings, crossing_bit(left, lead) & -(ways >> 2 & 1)) << 2 | 8;
+    return ways & found;
+}
+
+static inline int32_t token_of(const ws_bpe *bpe, const uint8_t *bytes, int32_t size) {
+    if ((size_t)size > bpe->tokens->longest) return -1;
+    return ws_words_find(bpe->tokens, bytes, (size_t)size, (size_t)size);
+}
+
+static size_t find_parts(const void *tables, const uint8_t *data, int32_t start, int32_t at,
+                         int32_t end, int32_t *ends) {
+    const ws_bpe *bpe = tables;
+    bool seems_ascii = end - start <= WS_PART_BYTES && (data[end - 1] | data[end - 4]) < 0x80;
+    if (seems_ascii) return ends[0] = end, 1;
+    size_t count = 0;
+    uint32_t left = 0;
+    for (int32_t first = at, size; at < end && count < WS_PARTS; at += size) {
+        uint32_t right = data[at];
+        if (right >> 4 == 0xE && end - at >= 3)
+            right = packed(data + at, size = 3);
+        else if ((size = size_after(data[at])) <= end - at)
+            right = packed(data + at, size);
+        else
+            size = end - at;
+        ends[count] = at;
+        count += (at > first) & !may_cross(bpe, left, right, data[at]);
+        left = right;
+    }
+    if (count < WS_PARTS) ends[count++] = end;
+    return count;
+}
+
+typedef struct {
+    int32_t token, start, previous, next;
+} symbol;
+
+/* Each symbol's key is the rank of its merge with the next, and then its number, so the least key
+ * is the next merge. The least keys of groups of symbols are the leaves of a tree of least keys. */
+typedef struct {
+    symbol *symbols;
+    uint64_t *keys, *tree;
+    int32_t count, groups;
+} word;
+
+static inline void set_rank(word w, int32_t at, uint32_t rank) {
+    w.keys[at] = (uint64_t)rank << 32 | (uint32_t)at;
+}
+
+static inline void renew(word w, int32_t group) {
+    uint64_t least = UINT64_MAX;
+    int32_t end = w.count - group * GROUP > GROUP ? (group + 1) * GROUP : w.count;
+    for (int32_t k = group * GROUP; k < end; k++) least = w.keys[k] < least ? w.keys[k] : least;
+    size_t node = (size_t)w.groups + (size_t)group;
+    for (; node > 1 && w.tree[node] != least; node /= 2) {
+        w.tree[node] = least;
+        least = w.tree[node ^ 1] < least ? w.tree[node ^ 1] : least;
+    }
+    w.tree[node] = least;
+}
+
+/* Gives where the right half of the last merge began. */
+static int32_t merge_all(const ws_bpe *bpe, word w, const uint8_t *data) {
+    symbol *s = w.symbols;
+    int32_t junction = 0;
+    for (int32_t k = 0; k < w.count; k++)
+        set_rank(w, k,
+                 k + 1 == w.count     ? NO_MERGE
+                 : bpe->is_byte_level ? bpe->byte_ranks[packed(data + s[k].start, 2)]
+                                      : rank_of(bpe, s[k].token, s[k + 1].token));
+    for (int32_t node = 1; node < 2 * w.groups; node++) w.tree[node] = UINT64_MAX;
+    for (int32_t group = 0; group < w.groups; group++) renew(w, group);
+    for (uint64_t key; (key = w.tree[1]) >> 32 != NO_MERGE;) {
+        int32_t at = (int32_t)key, gone = s[at].next, before = s[at].previous, after = s[gone].next;
+        int32_t token = s[at].token = bpe->made[key >> 32];
+        s[at].next = after, s[after].previous = at, junction = s[gone].start;
+        set_rank(w, gone, NO_MERGE);
+        if (before >= 0) ask_for(bpe, s[before].token, token);
+        if (after < w.count) ask_for(bpe, token, s[after].token);
+        if (before >= 0) set_rank(w, before, rank_of(bpe, s[before].token, token));
+        set_rank(w, at, after < w.count ? rank_of(bpe, token, s[after].token) : NO_MERGE);
+        renew(w, at / GROUP);
+        if (before >= 0 && before / GROUP != at / GROUP) renew(w, before / GROUP);
+        if (gone / GROUP != at / GROUP) renew(w, gone / GROUP);
+    }
+    return junction;
+}
+
+/* Gives their number, or 0 if a character has no token. One more stands for the end. */
+static int32_t first_symbols(const ws_bpe *bpe, const uint8_t *data, int32_t at, int32_t end,
+                             symbol *symbols) {
+    int32_t count = 0;
+    for (bool was_unknown = false; at < end;) {
+        int32_t start = at, token = -1;
+        if (bpe->is_byte_level)
+            at = end;
+        else
+            ws_decode(data, &at, end), token = token_of(bpe, data + start, at - start);
+        bool is_unknown = token < 0 && bpe->unknown >= 0;
+        if (token >= 0 || (is_unknown && !(was_unknown && bpe->fuse_unknown)))
+            symbols[count] = (symbol){is_unknown ? bpe->unknown : token, start, count - 1, count + 1},
+            count++;
+        for (; token < 0 && !is_unknown && start < at; start++, count++) {
+            symbols[count] = (symbol){bpe->byte_tokens[data[start]], start, count - 1, count + 1};
+            if (symbols[count].token < 0) return 0;
+        }
+        was_unknown = is_unknown;
+    }
+    symbols[count].start = end;
+    return count;
+}
+
+/* Appends the pieces, for which there is room. Gives -1 without memory, and else as merge_all. */
+static int32_t merge_text(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
+                          ws_spans *out) {
+    size_t size = (size_t)(end - start), needed = 3 * size + 2 * size / GROUP + 6;
+    uint64_t few[4 * FEW_BYTES], *memory = size > FEW_BYTES ? malloc(needed * sizeof *few) : few;
+    if (!memory) return -1;
+    word w = {(symbol *)memory, memory + 2 * size + 2, memory + 3 * size + 2, 0, 0};
+    w.count = first_symbols(bpe, data, start, end, w.symbols), w.groups = (w.count - 1) / GROUP + 1;
+    int32_t junction = w.count ? merge_all(bpe, w, data) : 0;
+    if (!w.count) ws_emit_piece(out, start, end, WS_GIVE_UP);
+    for (int32_t k = 0; k < w.count; k = w.symbols[k].next) {
+        /* A piece's span is all the characters that it has a byte of. */
+        int32_t from = w.symbols[k].start, to = w.symbols[w.symbols[k].next].start;
+        for (int n = 0; n < 3 && from > start && ws_continues(data[from]); n++) from--;
+        for (int n = 0; n < 3 && to < end && ws_continues(data[to]); n++) to++;
+        int32_t token = w.symbols[k].token;
+        ws_emit_piece(out, from, to, bpe->ids ? bpe->ids[token] : token);
+    }
+    if (memory != few) free(memory);
+    return junction;
+}
+
+static bool encode(const void *tables, const uint8_t *data, int32_t start, int32_t end,
+                   bool is_whole, ws_spans *out) {
+    const ws_bpe *bpe = tables;
+    if (!ws_reserve(out, (size_t)(end - start))) return false;
+    /* Looking for the text as one token costs two cache misses, which only short words repay. */
+    bool skips_merges = is_whole && bpe->ignore_merges && !bpe->reaches_all;
+    bool is_likely = end - start <= 12 && data[end - 1] < 0x80;
+    int32_t token = skips_merges || is_likely ? token_of(bpe, data + start, end - start) : -1;
+    if (token < 0 || !(skips_merges || ws_has_bit(bpe->is_reached, (size_t)token)))
+        return merge_text(bpe, data, start, end, out) >= 0;
+    return ws_emit_piece(out, start, end, bpe->ids ? bpe->ids[token] : token), true;
+}
+
+ws_model ws_bpe_model(const ws_bpe *bpe) {
+    return (ws_model){bpe, encode, bpe->may_cut ? find_parts : NULL};
+}
+
+/* Lists every way to make a token of two others, and gives their number. */
+static size_t list_splits(const ws_bpe *bpe, int32_t *merges) {
+    const int32_t *offsets = bpe->tokens->offsets;
+    size_t count = 0;
+    for (int32_t made = 0; (size_t)made < bpe->tokens->count; made++) {
+        const uint8_t *bytes = bpe->tokens->bytes + offsets[made];
+        for (int32_t size = offsets[made + 1] - offsets[made], cut = 1; cut < size; cut++) {
+            int32_t left = token_of(bpe, bytes, cut);
+            int32_t right = left < 0 ? -1 : token_of(bpe, bytes + cut, size - cut);
+            if (right >= 0) memcpy(merges + 4 * count++, (int32_t[]){left, right, made, made}, 16);
+        }
+    }
+    return count;
+}
+
+static bool fill_merges(ws_bpe *bpe, const int32_t *merges, size_t count) {
+    free(bpe->merges), free(bpe->filter);
+    for (bpe->merge_bits = 4; (size_t)1 << bpe->merge_bits < 2 * count;) bpe->merge_bits++;
+    bpe->merges = calloc((size_t)1 << bpe->merge_bits, sizeof *bpe->merges);
+    bpe->filter = calloc((size_t)1 << bpe->merge_bits, 1);
+    if (!bpe->merges || !bpe->filter) return false;
+    for (const int32_t *merge = merges; merge < merges + 4 * count; merge += 4) {
+        uint64_t pair = pair_of(merge[0], merge[1]);
+        *merge_slot(bpe, pair) = pair << RANK_BITS | (uint64_t)(merge[2] + 1);
+        bpe->filter[filter_bit(bpe, pair) >> 3] |= (uint8_t)(1 << (filter_bit(bpe, pair) & 7));
+        bpe->made[merge[2]] = merge[3];
+    }
+    for (uint32_t two = 0; two < 1 << 16; two++) {
+        int32_t left = bpe->byte_tokens[two >> 8], right = bpe->byte_tokens[two & 255];
+        bpe->byte_ranks[two] = left < 0 || right < 0 ? NO_MERGE : rank_of(bpe, left, right);
+    }
+    return true;
+}
+
+/* Wherever a token is made, it is made as it would be from its text alone. So only the last merge
+ * of that text can ever make it, and the others are left out of the table and of the junctions. */
+static bool keep_used_merges(ws_bpe *bpe) {
+    const ws_words *tokens = bpe->tokens;
+    int32_t *used = malloc(16 * tokens->count + 1);
+    ws_spans pieces = {.labelled = true};
+    size_t count = 0;
+    bool done = used && ws_reserve(&pieces, tokens->longest);
+    bpe->reaches_all = true;
+    for (int32_t token = 0; done && (size_t)token < tokens->count; token++) {
+        const uint8_t *text = tokens->bytes + tokens->offsets[token];
+        int32_t size = tokens->offsets[token + 1] - tokens->offsets[token];
+        int32_t cut = (pieces.count = 0, merge_text(bpe, text, 0, size, &pieces));
+        if (!(done = cut >= 0)) break;
+        if (pieces.count > 1 || pieces.labels[0] != (bpe->ids ? bpe->ids[token] : token)) {
+            for (int32_t at = 1; bpe->ignore_merges && at < size; at++) /* it may be a whole word */
+                note_junction(bpe, text, text + at, text + size);
+            bpe->reaches_all = false;
+            continue;
+        }
+        bpe->is_reached[token >> 3] |= (uint8_t)(1 << (token & 7));
+        int32_t left = token_of(bpe, text, cut), right = token_of(bpe, text + cut, size - cut);
+        if (left < 0 || right < 0 || rank_of(bpe, left, right) == NO_MERGE) continue;
+        memcpy(used + 4 * count++, (int32_t[]){left, right, (int32_t)rank_of(bpe, left, right), token}, 16);
+        note_junction(bpe, text, text + cut, text + size);
+    }
+    done = done && fill_merges(bpe, used, count);
+    return ws_release(&pieces), free(used), done;
+}
+
+bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
+    const ws_words *tokens = bpe->tokens;
+    int32_t *splits = NULL;
+    if (!merges) {
+        if (!(splits = malloc(16 * (size_t)tokens->offsets[tokens->count] + 1))) return false;
+        count = list_splits(bpe, splits), merges = splits;
+    }
+    size_t same = 0;
+    while (same < tokens->count && bpe->ids[same] == (int32_t)same) same++;
+    if (same == tokens->count) bpe->ids = NULL; /* which spares a cache miss a piece */
+    bpe->made = calloc((size_t)1 << RANK_BITS, sizeof *bpe->made);
+    bpe->is_reached = calloc(tokens->count / 8 + 1, 1);
+    bool done = bpe->made && bpe->is_reached && fill_merges(bpe, merges, count);
+    return free(splits), done && (!bpe->may_cut || keep_used_merges(bpe));
+}
+
+void ws_bpe_release(ws_bpe *bpe) {
+    free(bpe->merges), free(bpe->filter), free(bpe->made), free(bpe->is_reached);
+}
