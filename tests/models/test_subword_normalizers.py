@@ -69,7 +69,7 @@ def by_column(normalizer, rows):
     spans = np.searchsorted(old_edges, new.alignment().locate(edges[:-1], edges[1:])).T
     bases = np.searchsorted(old_edges, old.starts)
     firsts = np.searchsorted(edges, new.strings.starts)
-    for n, text in enumerate(new.tolist()):
+    for n, text in enumerate(new.strings.tolist()):
         own = spans[firsts[n] : firsts[n] + len(text)] - bases[n]
         is_left = new.redo is not None and new.redo[n]
         yield None if is_left else (text, list(map(tuple, own.tolist())))
@@ -80,7 +80,9 @@ def check(settings, rows):
     ours, theirs = normalizer_from(settings), reference(settings)
     plain = ours.column(Column(Texts.pack(rows)))
     results = list(by_column(ours, rows))
-    for n, (row, text, result) in enumerate(zip(rows, plain.tolist(), results, strict=True)):
+    for n, (row, text, result) in enumerate(
+        zip(rows, plain.strings.tolist(), results, strict=True)
+    ):
         expected = theirs.normalizer.normalize_str(row), theirs.encode(row).offsets
         item = ours.item(as_source(row))
         assert ours.text(row) == expected[0], ascii(row)

@@ -15,6 +15,7 @@ from pattern_maker import make_pattern, make_rows
 from support import corpus, rows_of, texts
 from wordspan.automata import kernel_tables
 from wordspan.automata.matcher import Matcher
+from wordspan.automata.syntax import Unsupported
 from wordspan.core.strings import Texts
 
 FILLER = "- " * 3000  # after this much text without a need, the sieve does not give up
@@ -22,7 +23,10 @@ FILLER = "- " * 3000  # after this much text without a need, the sieve does not 
 
 @pytest.fixture
 def without_tables(monkeypatch):
-    monkeypatch.setattr("wordspan.automata.program.MAX_TABLE_STATES", 0)
+    def refuse(tree):
+        raise Unsupported("no tables")
+
+    monkeypatch.setattr(kernel_tables, "Program", refuse)
     monkeypatch.setattr(
         kernel_tables, "cached", lambda _, __, build: list(map(memoryview, build()))
     )

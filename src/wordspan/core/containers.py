@@ -30,7 +30,9 @@ if TYPE_CHECKING:
     from wordspan.core import engine
     from wordspan.core.arrays import arrow, views
 else:  # a short list needs neither NumPy nor pyarrow
-    arrow, engine, views = (LazyModule(f"wordspan.core.{n}") for n in ("arrow", "engine", "views"))
+    arrow = LazyModule("wordspan.core.arrays.arrow")
+    views = LazyModule("wordspan.core.arrays.views")
+    engine = LazyModule("wordspan.core.engine")
 
 Container: TypeAlias = Any  # a column of any library, most of which need not be installed
 Rows = TypeVar("Rows", bound=Sized)
