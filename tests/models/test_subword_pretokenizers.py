@@ -94,14 +94,14 @@ def column_words(ours, rows, is_first, lie_apart=False):
     strings = strings.take(np.arange(1, len(strings), 2)) if lie_apart else strings
     spans, mask = (strings.starts, strings.ends), np.full(len(rows), is_first)
     result = ours.column(Column(strings, spans, alignment=ColumnAlignment.unchanged), mask)
-    words = ListMaker().rows_of(result)
-    assert ListMaker().rows_of(ours.column(Column(strings), mask)) == words
+    lists = ListMaker().rows_of(result)
+    assert ListMaker().rows_of(ours.column(Column(strings), mask)) == lists
     words = result.lists.items
     before = np.append(0, np.cumsum(strings.data & 0xC0 != 0x80))
     bases = before[strings.starts][result.lists.owners()]
     places = words.alignment().locate(words.strings.starts, words.strings.ends)
     found = zip(*((before[side] - bases).tolist() for side in places), strict=True)
-    return [[(word, next(found)) for word in row] for row in words]
+    return [[(word, next(found)) for word in row] for row in lists]
 
 
 def check(settings, rows, lie_apart=False):
