@@ -38,12 +38,14 @@ def _cells(text, delimiter, **options):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, **options))
 
 
-@target((0, 1, CSV), (1, 1, CSV.replace(",", "\t")), (2, 0, 'a;"b;c\n;;é\n'))
+@target((0, 1, 1, CSV), (1, 1, 0, CSV.replace(",", "\t")), (2, 0, 1, 'a;"b;c\n;;é\n'))
 def csv_reader(data):
     """With every option given nothing is guessed, so the csv module is the oracle."""
     given = Input(data)
     delimiter, quote = given.pick(",\t;"), given.pick([None, '"'])
-    path = file_with(f"{delimiter.join('abc')}\n".encode() + given.rest, "rows.csv")
+    # The first 200 rows are always read in Python, and only later ones by the kernel.
+    above = given.pick([1, 201])
+    path = file_with(f"{delimiter.join('abc')}\n".encode() * above + given.rest, "rows.csv")
     with notices() as told:
         rows = _read(path, delimiter=delimiter, quote=quote, skip_rows=0, encoding="utf-8")
     if rows is None or told:
@@ -51,7 +53,7 @@ def csv_reader(data):
     quoting = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     expected = _cells(given.rest.decode(), delimiter, quoting=quoting)
     assert not any(cell for cells in expected for cell in cells[3:]), "a cell was lost"
-    found = [list(row.values()) for row in rows]
+    found = [list(row.values()) for row in rows[above - 1 :]]
     same(_filled(found), _filled(cells[:3] for cells in expected))
 
 

@@ -1,12 +1,14 @@
 """One target under atheris. ``run.py`` starts this with the sanitizers' library loaded."""
 
 import ctypes
+import os
 import subprocess
 import sys
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 import atheris
+import cloudpickle
 import numpy as np
 from atheris.instrument_bytecode import patch_code
 
@@ -23,19 +25,31 @@ def counters_of(library):
     return np.ctypeslib.as_array((ctypes.c_uint8 * (stop - start)).from_address(address))
 
 
-def instrument_our_imports():
-    """atheris's own hook misses the loader of an editable install, and then counts nothing."""
-    plain_code = SourceFileLoader.get_code
+def instrument_our_imports(cache):
+    """atheris's own hook misses the loader of an editable install, and then counts nothing.
+
+    Patching the modules takes longer than a short run, so the targets of one run share the result.
+    Patched code holds the numbers of its counters, which must not be handed out again.
+    """
+    plain_code, tally = SourceFileLoader.get_code, cache / "python-counters"
+    for _ in range(int(tally.read_text()) if tally.exists() else 0):
+        atheris._reserve_counter()
 
     def get_code(loader, name):
-        code = plain_code(loader, name)
-        return patch_code(code, trace_dataflow=True) if name.startswith("wordspan.") else code
+        if not name.startswith("wordspan."):
+            return plain_code(loader, name)
+        if (path := cache / f"{name}.patched").exists():
+            return cloudpickle.loads(path.read_bytes())
+        code = patch_code(plain_code(loader, name), trace_dataflow=True)
+        tally.write_text(str(atheris._reserve_counter()))
+        path.write_bytes(cloudpickle.dumps(code))
+        return code
 
     SourceFileLoader.get_code = get_code
 
 
 def main(name, folder, *flags):
-    instrument_our_imports()
+    instrument_our_imports(Path(os.environ["WORDSPAN_CACHE_DIR"]))
     from fuzzing import harness
     from wordspan.kernels import native
 
