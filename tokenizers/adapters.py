@@ -134,7 +134,14 @@ class HuggingFaceTokenizer(ModelTokenizer):
             set_options(self, name_or_path=read_tokenizer_json(given))
         try:
             self.__wordspan_encoder__  # noqa: B018 (a bad model fails here, not on the first row)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            RecursionError,
+        ) as error:
             fault = f"it has no {error}" if isinstance(error, KeyError) else message_of(error)
             raise DataError(
                 f"wordspan cannot load {show(os.fspath(given), 200)}: "

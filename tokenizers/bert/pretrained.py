@@ -15,6 +15,7 @@ from wordspan.tokenizers.bert.tokenizer import BertTokenizer
 from wordspan.tokenizers.bert.vocab_folder import usual_post_processor
 from wordspan.tokenizers.hub import read_tokenizer_json
 from wordspan.tokenizers.subwords.added import AddedToken
+from wordspan.tokenizers.subwords.checking import check_file
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, encoding_plan
 from wordspan.tokenizers.subwords.steps import Settings
 from wordspan.transforms.unicode_forms import Form
@@ -110,7 +111,7 @@ class PretrainedBert(BertTokenizer):
 
 def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:
     name = os.fspath(name_or_path)
-    content = documents.parse_json(read_tokenizer_json(name_or_path), name)
+    content = documents.parse_json(text := read_tokenizer_json(name_or_path), name)
     with documents.reading(name):
         for step, wanted in _STEPS.items():
             settings = content.get(step) or {}
@@ -120,6 +121,7 @@ def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:
                     f"{name} is not a BERT tokenizer: its {step} is {found}, not {wanted}. "
                     "Use HuggingFaceTokenizer for it."
                 )
+        check_file(text, content)
         model, normalizer = content["model"], content["normalizer"]
         ids, added = dict(model["vocab"]), []
         for entry in content.get("added_tokens") or ():

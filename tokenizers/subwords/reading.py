@@ -9,6 +9,7 @@ from functools import lru_cache
 from wordspan.core.limits import MAX_WORD_CHARACTERS
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.bpe import Bpe
+from wordspan.tokenizers.subwords.checking import check_file
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts
 from wordspan.tokenizers.subwords.library import LibraryEncoder
 from wordspan.tokenizers.subwords.models import MAX_TOKENS, Model
@@ -24,9 +25,10 @@ from wordspan.transforms.vocabulary import Vocab
 def encoder_from_json(text: str, skips_special: bool) -> Encoder:
     """Equal tokenizers share it, so a copy that a worker unpickles is ready at once.
 
-    A malformed file raises ValueError, LookupError, TypeError or AttributeError.
+    A malformed file raises ValueError, LookupError, TypeError, AttributeError or OverflowError.
     """
     content = json.loads(text)
+    check_file(text, content)
     try:
         return _pipeline(content, skips_special)
     except Uncovered as part:

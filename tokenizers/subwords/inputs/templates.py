@@ -64,6 +64,13 @@ def special_count(template: Template) -> int:
     return sum(len(part.ids) for part in template if isinstance(part, Special))
 
 
+def _id(value: object) -> int:
+    """Columns hold ids as int32."""
+    if type(value) is not int or not 0 <= value < 2**31:
+        raise ValueError(f"{show(value)} is not an id from 0 to {2**31 - 1:,}")
+    return value
+
+
 def _steps(step: Settings | None) -> Iterator[Settings]:
     if step and step["type"] == "Sequence":
         for inner in step["processors"]:
@@ -78,7 +85,7 @@ def _template(step: Settings, texts: int, trimmers: int) -> Template:
         return [_part(part, step["special_tokens"]) for part in parts]
     if step["type"] not in ("BertProcessing", "RobertaProcessing"):
         raise ValueError(f"unknown type {show(step['type'])}")
-    opening, closing = (Special([int(step[name][1])]) for name in ("cls", "sep"))
+    opening, closing = (Special([_id(step[name][1])]) for name in ("cls", "sep"))
     first: Template = [opening, Slot(0, 0, 0, trimmers), closing]
     if texts == 1:
         return first
@@ -90,9 +97,9 @@ def _template(step: Settings, texts: int, trimmers: int) -> Template:
 def _part(part: Settings, special_tokens: Settings) -> Special | Slot:
     if slot := part.get("Sequence"):
         text = {"A": 0, "B": 1}[slot["id"]]
-        return Slot(text, int(slot["type_id"]), text)
+        return Slot(text, _id(slot["type_id"]), text)
     token = part["SpecialToken"]
-    return Special(list(map(int, special_tokens[token["id"]]["ids"])), int(token["type_id"]))
+    return Special(list(map(_id, special_tokens[token["id"]]["ids"])), _id(token["type_id"]))
 
 
 def padding_of(facts: Facts) -> Padding:
@@ -100,7 +107,7 @@ def padding_of(facts: Facts) -> Padding:
     if section := facts.padding:
         try:
             is_left = {"Left": True, "Right": False}[section["direction"]]
-            return Padding(int(section["pad_id"]), int(section["pad_type_id"]), is_left)
+            return Padding(_id(section["pad_id"]), _id(section["pad_type_id"]), is_left)
         except (LookupError, TypeError, ValueError) as error:
             raise DataError(
                 f"the padding section cannot be read ({error!r}). Correct it in the tokenizer.json."
