@@ -10,6 +10,7 @@ from pathlib import Path
 import atheris
 import cloudpickle
 import numpy as np
+import pyarrow as pa
 from atheris.instrument_bytecode import patch_code
 
 
@@ -48,11 +49,17 @@ def instrument_our_imports(cache):
     SourceFileLoader.get_code = get_code
 
 
+def allocate_exactly(size):
+    """Arrow rounds a buffer up to 64 bytes, which would hide a kernel's short overrun."""
+    return pa.py_buffer(np.empty(size, np.uint8))
+
+
 def main(name, folder, *flags):
     instrument_our_imports(Path(os.environ["WORDSPAN_CACHE_DIR"]))
     from fuzzing import harness
     from wordspan.kernels import native
 
+    pa.allocate_buffer = allocate_exactly
     harness.insist_on_kernels()
     target, counters = harness.all_targets()[name], counters_of(native.__file__)
     # libFuzzer ends the process without Python's clean-up, so this tally is a mapped file.
