@@ -30,8 +30,7 @@ sanitized:
 test-sanitized: sanitized
 	$(SANITIZED_PYTEST) -m "not heavy and not unsanitized"
 
-fuzz: sanitized
-	HYPOTHESIS_PROFILE=fuzz $(SANITIZED_PYTEST) tests/safety/test_fuzz.py
+include tests/fuzzing/fuzz.mk
 
 # The oldest version of each dependency that pyproject.toml allows.
 test-oldest:
