@@ -65,7 +65,9 @@ def function_of(contender: str, is_series: bool) -> Callable[[Any], Any]:
 
 def run_once(contender: str, container: str, path: str) -> tuple[float, float, list[int]]:
     """The seconds, the megabytes that the process grew by, and a checksum of each row."""
-    texts: Any = Path(path).read_text("utf-8").split("\n")
+    with open(path, encoding="utf-8", newline="\n") as file:
+        lines = [line.removesuffix("\n") for line in file]
+    texts: Any = lines  # the lines stay, so that the results cannot hide in their freed memory
     if container == "Series":
         import pandas
 

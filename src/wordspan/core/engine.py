@@ -83,7 +83,7 @@ def map_texts(plan: Plan, texts: list[Cell] | pa.ChunkedArray, threads: int) -> 
 
     chunks = cut_list(texts) if isinstance(texts, list) else cut_columns([texts])
     # Making objects needs the GIL, so it is all done here, while the threads scan further chunks.
-    maker = ListMaker()
+    maker = ListMaker(len(texts))
     results = [
         [to_values(output, first_row, maker) for output in outputs]
         for first_row, outputs in ordered_map(run, chunks, threads if plan.allows_threads() else 1)

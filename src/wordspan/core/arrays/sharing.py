@@ -24,7 +24,9 @@ _LIST_TYPES = pa.list_(pa.string()), pa.list_(pa.int32())
 class ListMaker:
     """It remembers objects from chunk to chunk, and belongs to one thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected_rows: int = 0) -> None:
+        self._expected_rows = expected_rows
+        self._empty_lists: list[list[Cell]] = []
         self._table: native.Words | None = None
         self._strings: list[str] = []  # by position in the table
         self._numbers: list[int] = []  # each at its own position
@@ -40,7 +42,7 @@ class ListMaker:
                 lists = self._number_lists(items.values, rows)
             if lists is not None:
                 return lists
-        return native.pick_lists(self.rows_of(items), np.arange(len(items), dtype=np.int32), rows)
+        return self._lists(self.rows_of(items), np.arange(len(items), dtype=np.int32), rows)
 
     def arrow_rows(self, array: pa.Array) -> list[Cell] | None:
         """The rows of a column of tokens or ids; None if it is of another type, or has a fault."""
@@ -57,6 +59,16 @@ class ListMaker:
                 rows[number] = None
         return rows
 
+    def _lists(self, objects: list[Cell], positions: Ints, rows: Ints) -> list[Cell]:
+        # Making lists sets off the garbage collector, which visits every item of the newer ones.
+        # So the lists for a whole batch are made at once, and grow old while they are empty.
+        if len(self._empty_lists) < (count := len(rows) - 1):
+            self._empty_lists += [[] for _ in range(max(count, self._expected_rows))]
+        lists = self._empty_lists[len(self._empty_lists) - count :]
+        del self._empty_lists[len(self._empty_lists) - count :]
+        native.fill_lists(lists, objects, positions, rows)
+        return lists
+
     def _string_lists(self, tokens: Strings, rows: Ints) -> list[Cell] | None:
         if self._table is None or self._table.size() > _MOST_KNOWN_BYTES:
             self._table, self._strings = native.Words(), []
@@ -67,7 +79,7 @@ class ListMaker:
             return None
         positions = as_ints(table.add(tokens.data, tokens.starts, tokens.ends, pa.allocate_buffer))
         self._strings += table.strings(len(self._strings))
-        return native.pick_lists(self._strings, positions, rows)
+        return self._lists(self._strings, positions, rows)
 
     def _number_lists(self, numbers: Array, rows: Ints) -> list[Cell] | None:
         if numbers.dtype.kind not in "iu" or numbers.min() < 0:
@@ -76,4 +88,4 @@ class ListMaker:
         if (largest := int(numbers.max())) >= len(self._numbers) + len(numbers):
             return None
         self._numbers += range(len(self._numbers), largest + 1)
-        return native.pick_lists(self._numbers, np.ascontiguousarray(numbers, np.int32), rows)
+        return self._lists(self._numbers, np.ascontiguousarray(numbers, np.int32), rows)
