@@ -44,10 +44,9 @@ static uint32_t make_child(ws_lexicon *lexicon, uint32_t node, uint32_t unit) {
         lexicon->slots[unit] |= unit;
         return unit;
     }
-    uint64_t key = ws_edge_key(node, unit), hash = ws_edge_hash(key);
-    uint32_t slot = ws_probe(lexicon, key, ws_home_slot(lexicon, hash));
+    uint64_t key = ws_edge_key(node, unit);
+    uint32_t bit = ws_filter_bit(lexicon, key), slot = ws_probe(lexicon, key, ws_home_slot(bit));
     if (!lexicon->slots[slot]) {
-        size_t bit = ws_filter_bit(lexicon, hash);
         lexicon->filter[bit >> 3] |= (uint8_t)(1 << (bit & 7));
         lexicon->slots[slot] = key;
         lexicon->slots[node] |= WS_HAS_CHILDREN;

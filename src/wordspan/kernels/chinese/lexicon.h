@@ -58,18 +58,12 @@ static inline uint64_t ws_edge_key(uint32_t node, uint32_t unit) {
     return (uint64_t)(node + 1) << 16 | unit;
 }
 
-static inline uint64_t ws_edge_hash(uint64_t key) {
-    uint64_t hash = key * 0x9E3779B97F4A7C15ull;
-    return (hash ^ hash >> 32) * 0xD6E8FEB86659FD93ull;
+/* An edge's bit in the filter. Four neighbouring bits belong to each slot. */
+static inline uint32_t ws_filter_bit(const ws_lexicon *lexicon, uint64_t key) {
+    return (uint32_t)(key * 0xD6E8FEB86659FD93ull >> (62 - lexicon->slot_bits));
 }
 
-static inline uint32_t ws_home_slot(const ws_lexicon *lexicon, uint64_t hash) {
-    return WS_ROOT_SLOTS + (uint32_t)(hash >> (64 - lexicon->slot_bits));
-}
-
-static inline size_t ws_filter_bit(const ws_lexicon *lexicon, uint64_t hash) {
-    return hash >> 12 & ((4ull << lexicon->slot_bits) - 1);
-}
+static inline uint32_t ws_home_slot(uint32_t filter_bit) { return WS_ROOT_SLOTS + filter_bit / 4; }
 
 /* The slot that holds `key`, or the empty one where it belongs. */
 static inline uint32_t ws_probe(const ws_lexicon *lexicon, uint64_t key, uint32_t slot) {
@@ -80,11 +74,10 @@ static inline uint32_t ws_probe(const ws_lexicon *lexicon, uint64_t key, uint32_
 
 /* The child of `node` along `unit`, or 0. */
 static inline uint32_t ws_child(const ws_lexicon *lexicon, uint32_t node, uint32_t unit) {
-    uint64_t key = ws_edge_key(node, unit), hash = ws_edge_hash(key);
-    bool possible = (bool)(lexicon->slots[node] & WS_HAS_CHILDREN) &
-                    ws_has_bit(lexicon->filter, ws_filter_bit(lexicon, hash));
-    if (!possible) return 0;
-    uint32_t slot = ws_probe(lexicon, key, ws_home_slot(lexicon, hash));
+    uint64_t key = ws_edge_key(node, unit);
+    uint32_t bit = ws_filter_bit(lexicon, key);
+    if (!((bool)(lexicon->slots[node] & WS_HAS_CHILDREN) & ws_has_bit(lexicon->filter, bit))) return 0;
+    uint32_t slot = ws_probe(lexicon, key, ws_home_slot(bit));
     return lexicon->slots[slot] ? slot : 0;
 }
 

@@ -10,17 +10,36 @@
 static const char IN_TAGGED_BLOCK[128] = {ALNUM, SIGNS};
 static const char IN_BLOCK[128] = {ALNUM, SIGNS, ['%'] = 1, ['-'] = 1};
 
-static void read_row(ws_row *row, int32_t at, int32_t end, const char in_block[128]) {
-    int32_t length = 0;
+/* Several rows are routed as one text, so that short ones also keep many look-ups under way. */
+#define BATCH_PLACES 2048
+
+/* Add a row to the batch, and after it a place outside the blocks. */
+static void read_row(ws_row *batch, int32_t at, int32_t end, const char in_block[128]) {
+    const uint8_t *data = batch->data;
+    int32_t *bytes = batch->bytes, length = batch->length;
+    uint16_t *units = batch->units;
     while (at < end) {
-        row->bytes[length] = at;
-        uint32_t point = ws_decode(row->data, &at, end);
+        bytes[length] = at;
+        uint32_t point = ws_decode(data, &at, end);
         bool inside = point < 128 ? in_block[point] : ws_is_han(point);
-        row->units[length++] = (uint16_t)(point & -(uint32_t)inside);
+        units[length++] = (uint16_t)(point & -(uint32_t)inside);
     }
-    row->bytes[length] = end;
-    row->units[length] = row->units[length + 1] = 0;
-    row->length = length;
+    bytes[length] = end;
+    units[length] = units[length + 1] = 0;
+    batch->length = length + 1;
+}
+
+/* jieba keeps CR LF together. Few texts have it, so it is not asked about at each token. */
+static void join_line_ends(ws_row *row) {
+    size_t size = (size_t)(row->bytes[row->length] - row->bytes[0]);
+    if (!size || !memchr(row->data + row->bytes[0], '\r', size)) return;
+    for (int32_t at = 0; at < row->length; at++) row->steps[at] += ws_is_crlf(row, at);
+}
+
+static ws_row row_at(const ws_row *batch, int32_t first, int32_t length) {
+    return (ws_row){batch->data,          length,      batch->scores,
+                    batch->bytes + first, batch->cuts, batch->units + first,
+                    batch->steps + first, batch->states};
 }
 
 /* Each cut_ function writes the ends of its tokens at `cut`, and gives the place after them. */
@@ -78,7 +97,6 @@ static int32_t *cut_route(const ws_segmenter *segmenter, const ws_row *row, int3
     bool hmm = segmenter->hmm;
     for (int32_t at = 0, to; at < row->length; at = to) {
         to = at + row->steps[at];
-        if (ws_is_crlf(row, at)) to++;
         if (ws_is_loose(row, at, hmm) & ws_is_loose(row, at + 1, hmm)) {
             while (ws_is_loose(row, to, hmm)) to++;
             if (hmm) {
@@ -103,7 +121,7 @@ static bool emit_row(const ws_segmenter *segmenter, ws_row *row, ws_spans *out) 
     if (segmenter->mode == WS_FULL) return ws_emit_full(segmenter, row, out);
     bool search = segmenter->mode == WS_SEARCH;
     if (!ws_reserve(out, (size_t)row->length * (search ? 2 : 1))) return false;
-    ws_route(segmenter, row);
+    join_line_ends(row);
     if (segmenter->mode == WS_TAGGED) return ws_emit_tagged(segmenter, row, out);
     int32_t from = 0, *last = cut_route(segmenter, row, row->cuts);
     for (const int32_t *cut = row->cuts; cut < last; from = *cut++) {
@@ -113,10 +131,29 @@ static bool emit_row(const ws_segmenter *segmenter, ws_row *row, ws_spans *out) 
     return true;
 }
 
-bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
-    const ws_segmenter *segmenter = tables;
+/* Gives the first row that is left, or 0 when memory runs out. */
+static size_t cut_batch(const ws_segmenter *segmenter, ws_texts texts, size_t first, ws_row *batch,
+                        ws_spans *out) {
     const char *in_block = segmenter->mode == WS_TAGGED ? IN_TAGGED_BLOCK : IN_BLOCK;
-    size_t room = ws_longest_row(texts) + 3;
+    size_t end = first;
+    /* Until a row is cut, its entry in `out->rows` holds where the next begins in the batch. */
+    for (batch->length = 0; end < texts.rows && batch->length < BATCH_PLACES; end++) {
+        if (end > first && texts.offsets[end + 1] - texts.offsets[end] > INT32_MAX / 2) break;
+        read_row(batch, texts.offsets[end], texts.offsets[end + 1], in_block);
+        out->rows[end + 1] = batch->length;
+    }
+    if (segmenter->mode != WS_FULL) ws_route(segmenter, batch);
+    for (int32_t at = 0; first < end; first++) {
+        ws_row row = row_at(batch, at, out->rows[first + 1] - at - 1);
+        if (!emit_row(segmenter, &row, out)) return 0;
+        at = out->rows[first + 1];
+        out->rows[first + 1] = (int32_t)out->count;
+    }
+    return end;
+}
+
+bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
+    size_t room = ws_longest_row(texts) + 3 + (texts.rows > 1 ? BATCH_PLACES : 0);
     ws_row row = {.data = texts.data};
     row.scores = ws_allocate(room * (sizeof(double) + 2 * sizeof(int32_t) + 2 * sizeof(uint16_t) + 1));
     if (!row.scores) return false;
@@ -127,11 +164,7 @@ bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
     row.states = (uint8_t *)(row.steps + room);
 
     bool done = ws_reserve(out, (size_t)texts.offsets[texts.rows] / 3 + 1);
-    for (size_t r = 0; done && r < texts.rows; r++) {
-        read_row(&row, texts.offsets[r], texts.offsets[r + 1], in_block);
-        done = emit_row(segmenter, &row, out);
-        out->rows[r + 1] = (int32_t)out->count;
-    }
+    for (size_t r = 0; done && r < texts.rows;) done = (r = cut_batch(tables, texts, r, &row, out));
     ws_free(row.scores);
     return done;
 }

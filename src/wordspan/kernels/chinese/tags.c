@@ -126,7 +126,7 @@ bool ws_emit_tagged(const ws_segmenter *segmenter, const ws_row *row, ws_spans *
     const ws_lexicon *lexicon = &segmenter->lexicon;
     bool hmm = segmenter->tagger;
     for (int32_t at = 0, to; at < row->length; at = to) {
-        to = at + row->steps[at] + ws_is_crlf(row, at);
+        to = at + row->steps[at];
         if (!ws_is_loose(row, at, hmm)) {
             emit_known(lexicon, row, at, to, out);
             continue;
