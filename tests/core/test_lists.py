@@ -1,5 +1,8 @@
 """Python lists as results: equal tokens are one object, and the rows are the definition's."""
 
+import operator
+from itertools import pairwise
+
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -8,6 +11,7 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from wordspan.core.arrays import sharing
+from wordspan.core.strings import Texts
 from wordspan.core.support import limits
 
 SPLIT = ws.SimpleSpaceSplit()
@@ -83,3 +87,18 @@ def test_a_null_token_and_invalid_utf8_take_the_usual_way():
     broken = pa.array([[b"a"]] * 299 + [[b"\xff"]]).view(pa.list_(pa.string()))
     with pytest.raises(ws.DataError, match=r"row 299: .*UTF-8"):
         list(ws.Dataset.from_columns({"x": broken}))
+
+
+ANY_TEXTS = st.text(st.characters(codec=None) | st.sampled_from("aaaa \x7f\x80\u07ff\u0800\uffff"))
+
+
+@given(st.lists(st.builds(operator.mul, ANY_TEXTS | WORDS, st.sampled_from([1, 3, 128, 2049]))))
+def test_texts_are_packed_as_python_encodes_them(texts):
+    try:
+        expected = [text.encode() for text in texts]
+    except UnicodeEncodeError:
+        with pytest.raises(UnicodeEncodeError):
+            Texts.pack(texts)
+    else:
+        packed = Texts.pack(texts)
+        assert [packed.data[a:b].tobytes() for a, b in pairwise(packed.offsets)] == expected

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from wordspan.core.arrays import arrow, packing
 from wordspan.core.arrays.arrow import Valid
-from wordspan.core.arrays.chunks import cut_columns, cut_list
+from wordspan.core.arrays.chunks import Numbered, cut_columns, cut_list, with_short_first
 from wordspan.core.arrays.sharing import ListMaker
 from wordspan.core.arrays.widening import merge_types, widen
 from wordspan.core.backend import warn_if_kernels_are_missing
@@ -59,7 +59,7 @@ def map_arrow(
     plan = plan_for_arrow(plan_for, inputs)
     stages = _stages(plan)
 
-    def run(numbered: tuple[int, list[pa.Array]]) -> list[pa.Array]:
+    def run(numbered: Numbered) -> list[pa.Array]:
         row = first_row + numbered[0]
         outputs = _run_chunk(stages, numbered[1], row, for_arrow=True)
         kinds = plan.outputs or (UNKNOWN,) * len(outputs)
@@ -67,7 +67,8 @@ def map_arrow(
 
     if len(inputs[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
-    results = list(ordered_map(run, cut_columns(inputs), threads if plan.allows_threads() else 1))
+    chunks, threads = list(cut_columns(inputs)), threads if plan.allows_threads() else 1
+    results = list(ordered_map(run, with_short_first(chunks) if threads > 1 else chunks, threads))
     if not results:
         return [pa.chunked_array([], _empty_type(kind)) for kind in plan.outputs or [UNKNOWN]]
     width = max(map(len, results))
@@ -105,7 +106,7 @@ def feed_chunks(
 ) -> None:
     """Hand each transformed chunk and its first row to ``consume``, on the thread that made it."""
 
-    def run(numbered: tuple[int, list[pa.Array]]) -> None:
+    def run(numbered: Numbered) -> None:
         stages = _stages(plan_for_arrow(plan_for, numbered[1]))
         outputs = _run_chunk(stages, numbered[1], numbered[0], for_arrow=False)
         if len(outputs) != 1:

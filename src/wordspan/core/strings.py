@@ -177,7 +177,11 @@ class Texts(Strings):
     @staticmethod
     def pack(values: Sequence[object]) -> Texts:
         """Raises TypeError for what is not a ``str``, and UnicodeEncodeError for a surrogate."""
-        return Texts.of_buffers(*native.pack(list(values), pa.allocate_buffer))
+        if packed := native.pack(tuple(values), pa.allocate_buffer):
+            return Texts.of_buffers(*packed)
+        parts = list(map(str.encode, values))  # type: ignore[arg-type]
+        offsets = offsets_from(np.fromiter(map(len, parts), np.int64, len(parts)))
+        return Texts.of_buffers(offsets, b"".join(parts))
 
     def packed(self) -> Texts:
         return self

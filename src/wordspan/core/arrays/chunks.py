@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +14,12 @@ from wordspan.core.strings import Array
 from wordspan.core.support import limits
 from wordspan.kernels import native
 
+Numbered: TypeAlias = tuple[
+    int, list[pa.Array]
+]  # a chunk's first row, and its array in each column
 
-def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, list[pa.Array]]]:
-    """Yield each chunk's first row and its array in each column."""
+
+def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[Numbered]:
     first_row = 0
     names = [str(number) for number in range(len(columns))]
     for batch in pa.Table.from_arrays(list(columns), names).to_batches():
@@ -29,10 +33,19 @@ def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, list[
         first_row += len(batch)
 
 
+def with_short_first(chunks: list[Numbered]) -> list[Numbered]:
+    """The first chunk runs before any thread starts, so most of it is left to the threads."""
+    if len(chunks) < 3 or not (rows := len(chunks[0][1][0]) // 8):
+        return chunks
+    first_row, arrays = chunks[0]
+    head, rest = [array[:rows] for array in arrays], [array[rows:] for array in arrays]
+    return [(first_row, head), (first_row + rows, rest), *chunks[1:]]
+
+
 def cut_list(texts: list[Cell]) -> Iterator[tuple[int, list[list[Cell]]]]:
-    """As ``cut_columns``, for a list of texts, whose characters stand in for their bytes."""
-    lengths = np.frombuffer(native.text_lengths(texts, pa.allocate_buffer), np.int64)
-    return ((start, [texts[start:end]]) for start, end in cut_rows(bytes_before(lengths)))
+    """As ``cut_columns``, for a list of texts."""
+    sizes = np.frombuffer(native.rough_sizes(texts, pa.allocate_buffer), np.int64)
+    return ((start, [texts[start:end]]) for start, end in cut_rows(bytes_before(sizes)))
 
 
 def cut_rows(bytes_before: Array) -> Iterator[tuple[int, int]]:

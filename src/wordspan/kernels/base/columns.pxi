@@ -23,6 +23,7 @@ cdef extern from "vector/vector.h" nogil:
     void ws_free(void *)
     size_t ws_split_lines(const uint8_t *, size_t, uint8_t *, int32_t *)
     void ws_gather(ws_slices, uint8_t *, int32_t *)
+    int64_t ws_encode(const uint32_t *, size_t, uint8_t *)
     void ws_make_views(ws_slices, uint8_t *)
     size_t ws_join(ws_slices, const int32_t *, size_t, const uint8_t *, size_t, bint,
                    uint8_t *, int32_t *)
@@ -146,21 +147,3 @@ def strings(const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::
         PyUnicode_DecodeUTF8(<char *>slices.data + starts[k], ends[k] - starts[k], NULL)
         for k in range(slices.count)
     ]
-
-
-def pack(list values, allocate):
-    """Strings as UTF-8, end to end: their offsets and their bytes."""
-    cdef int64_t total = 0
-    cdef bytes encoded
-    cdef list parts = [PyUnicode_AsUTF8String(value) for value in values]  # raises unless a str
-    cdef Py_ssize_t k, count = len(parts)
-    buffers = []
-    cdef int32_t *offsets = <int32_t *>new_buffer(allocate, 4 * (count + 1), buffers)
-    offsets[0] = 0
-    for k in range(count):
-        encoded = parts[k]
-        total += len(encoded)
-        if total > MAX_BYTES:
-            raise OverflowError("the strings do not fit 32-bit offsets")
-        offsets[k + 1] = <int32_t>total
-    return buffers[0], b"".join(parts)

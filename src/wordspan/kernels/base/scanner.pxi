@@ -11,6 +11,8 @@ cdef extern from "vector/vector.h" nogil:
         bint labelled
         uint8_t *packed
         int32_t packed_size
+        int32_t *(*lend_starts)(ws_spans *, size_t) noexcept nogil
+        void *lender
     ctypedef struct ws_class:
         const uint8_t *members
     void ws_all_members(ws_slices, const uint8_t *, uint8_t *)
@@ -31,7 +33,7 @@ cdef int32_t WORTH_RELEASING = 2048
 
 
 cdef inline ws_spans no_spans() noexcept:
-    return ws_spans(NULL, NULL, NULL, NULL, 0, 0, False, NULL, 0)
+    return ws_spans(NULL, NULL, NULL, NULL, 0, 0, False, NULL, 0, NULL, NULL)
 
 
 cdef class Numbers:
@@ -188,6 +190,14 @@ cdef class CharacterScanner(Scanner):
         self.scanner = ws_scan_characters
 
 
+cdef int32_t *lend_starts(ws_spans *spans, size_t count) noexcept with gil:
+    allocate, buffers = <tuple>spans.lender
+    try:
+        return <int32_t *>new_buffer(allocate, 4 * count, buffers)
+    except MemoryError:
+        return NULL
+
+
 cdef class PackingScanner(Scanner):
     cdef bint overlaps  # groups lie inside their matches, so their copies would not fit
 
@@ -202,14 +212,21 @@ cdef class PackingScanner(Scanner):
         out.rows = <int32_t *>new_buffer(allocate, 4 * (texts.rows + 1), buffers)
         out.rows[0] = 0
         out.packed = new_buffer(allocate, offsets[texts.rows] + 64, buffers)
+        lent = []
+        lender = (allocate, lent)
+        out.lend_starts, out.lender = lend_starts, <void *>lender
         try:
             self.scan(texts, &out)
             out.starts[out.count] = out.packed_size
-            edges = new_buffer(allocate, 4 * (out.count + 1), buffers)
-            with nogil:
-                memcpy(edges, out.starts, 4 * (out.count + 1))
-            return buffers[0], buffers[2], buffers[1][: out.packed_size]
+            if not lent:
+                edges = new_buffer(allocate, 4 * (out.count + 1), buffers)
+                with nogil:
+                    memcpy(edges, out.starts, 4 * (out.count + 1))
+            offsets_buffer = lent[0][: 4 * (out.count + 1)] if lent else buffers[2]
+            return buffers[0], offsets_buffer, buffers[1][: out.packed_size]
         finally:
+            if lent:
+                out.starts = NULL
             ws_release(&out)
 
 

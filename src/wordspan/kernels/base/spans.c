@@ -131,6 +131,38 @@ size_t ws_join(ws_slices slices, const int32_t *rows, size_t row_count, const ui
     return used;
 }
 
+int64_t ws_encode(const uint32_t *restrict points, size_t count, uint8_t *restrict to) {
+    enum { BLOCK = 16 };
+    const uint8_t *first = to;
+    for (size_t at = 0; at < count;) {
+        /* Most text is ASCII, so a block is copied as if it were, and kept as far as that holds. */
+        if (points[at] < 0x80 && count - at >= BLOCK) {
+            uint32_t all = 0;
+            size_t plain = 0;
+            for (int k = 0; k < BLOCK; k++) all |= points[at + k], to[k] = (uint8_t)points[at + k];
+            if (all < 0x80) plain = BLOCK;
+            while (plain < BLOCK && points[at + plain] < 0x80) plain++;
+            at += plain, to += plain;
+            continue;
+        }
+        uint32_t point = points[at++];
+        if (point - 0xD800 < 0x800) return -1;
+        if (point < 0x80) {
+            *to++ = (uint8_t)point;
+            continue;
+        }
+        if (point < 0x800) {
+            *to++ = (uint8_t)(0xC0 | point >> 6);
+        } else {
+            if (point > 0xFFFF) *to++ = (uint8_t)(0xF0 | point >> 18);
+            *to++ = (uint8_t)(point > 0xFFFF ? 0x80 | (point >> 12 & 63) : 0xE0 | point >> 12);
+            *to++ = (uint8_t)(0x80 | (point >> 6 & 63));
+        }
+        *to++ = (uint8_t)(0x80 | (point & 63));
+    }
+    return to - first;
+}
+
 void ws_make_views(ws_slices slices, uint8_t *views) {
     enum { INLINE = 12 }; /* a longer string has its first 4 bytes, its buffer and its start */
     static const uint64_t KEEP[4] = {~0ull, ~0ull, 0, 0};

@@ -14,7 +14,7 @@ typedef struct {
 } ws_texts;
 
 /* Span k is data[starts[k]..ends[k]); row r owns spans rows[r]..rows[r + 1]. */
-typedef struct {
+typedef struct ws_spans {
     int32_t *starts, *ends;
     int32_t *labels; /* one number per span, kept only if `labelled` */
     int32_t *rows;
@@ -24,6 +24,10 @@ typedef struct {
      * `starts` says where each begins there. It needs room for the text and 64 bytes more. */
     uint8_t *packed;
     int32_t packed_size;
+    /* A scanner that knows the number of spans before it packs them may ask here for the array
+     * `starts`, which spares a copy. Gives NULL when memory runs out. */
+    int32_t *(*lend_starts)(struct ws_spans *spans, size_t count);
+    void *lender;
 } ws_spans;
 
 /* Strings that are slices of one buffer. */
@@ -61,6 +65,10 @@ bool ws_count_characters(ws_texts texts, const int32_t *rows, int32_t *starts, i
 void ws_gather(ws_slices slices, uint8_t *to, int32_t *offsets);
 size_t ws_join(ws_slices slices, const int32_t *rows, size_t row_count, const uint8_t *separator,
                size_t separator_size, bool newline, uint8_t *to, int32_t *offsets);
+
+/* Write code points as UTF-8, and give the number of bytes, or -1 at a lone surrogate.
+ * `to` needs four bytes for each. */
+int64_t ws_encode(const uint32_t *points, size_t count, uint8_t *to);
 
 /* Arrow's 16-byte string view of each slice, with `data` as its buffer 0. */
 void ws_make_views(ws_slices slices, uint8_t *views);

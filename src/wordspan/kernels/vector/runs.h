@@ -2,61 +2,77 @@
  * The column is scanned as one text, with a bit at each row's start that breaks a run, so short
  * rows cost no more than long ones. */
 
+/* A first pass fills these, and a second writes the runs out. In one pass each block would be a
+ * chain of steps too long for the processor to work on the next meanwhile. */
 typedef struct {
-    uint64_t bits; /* at first where rows start in the block, and afterwards where runs start */
+    uint64_t starts; /* at first where rows start in the block, and afterwards where runs start */
+    uint64_t member;
     size_t runs_before;
 } block_note;
 
 typedef struct {
     block_note *notes;
-    size_t blocks, started, ended;
-    int32_t *starts, *ends, size, used;
-    uint64_t carry; /* whether the byte before the block is in a run */
+    size_t blocks, count;
+    int32_t size;
 } run_writer;
 
-WS_ALWAYS_INLINE bool open_runs(run_writer *w, ws_texts texts, size_t most, ws_spans *out) {
+WS_ALWAYS_INLINE bool open_runs(run_writer *w, ws_texts texts) {
     *w = (run_writer){.size = texts.offsets[texts.rows]};
     w->blocks = (size_t)w->size / 64 + 1;
-    most = most < (size_t)w->size ? most : (size_t)w->size;
-    if (!ws_reserve(out, most + 65) || !(w->notes = ws_allocate(w->blocks * sizeof *w->notes)))
-        return false;
+    if (!(w->notes = ws_allocate(w->blocks * sizeof *w->notes))) return false;
     memset(w->notes, 0, w->blocks * sizeof *w->notes);
     for (size_t r = 1; r <= texts.rows; r++)
-        w->notes[texts.offsets[r] / 64].bits |= 1ull << texts.offsets[r] % 64;
-    w->starts = out->starts, w->ends = out->ends;
+        w->notes[texts.offsets[r] / 64].starts |= 1ull << texts.offsets[r] % 64;
     return true;
 }
 
-WS_ALWAYS_INLINE void write_runs(run_writer *w, const uint8_t *data, size_t block,
-                                 const uint8_t *bytes, uint64_t member, uint64_t starts,
-                                 uint8_t *restrict packed) {
-    int32_t base = (int32_t)(block * 64);
-    /* Hints cannot fault. The next chunk of a column mostly lies right after this one. */
-    WS_PREFETCH_LATER((const void *)((uintptr_t)data + w->size + base));
-    w->notes[block] = (block_note){starts, w->started};
-    if (packed) {
-        WS_PREFETCH_WRITE((const void *)((uintptr_t)packed + w->used + 2048));
-        w->started += write_positions(squeeze(starts, member), w->used, w->starts + w->started);
-        compress(bytes, member, packed + w->used);
-        w->used += ws_count_bits(member);
-    } else {
-        uint64_t ends = (member << 1 | w->carry) & (~member | starts);
-        w->started += write_positions(starts, base, w->starts + w->started);
-        w->ended += write_positions(ends, base, w->ends + w->ended);
-    }
-    w->carry = member >> 63;
+static inline void note_runs(run_writer *w, size_t block, uint64_t starts, uint64_t member) {
+    w->notes[block] = (block_note){starts, member, w->count};
+    w->count += (size_t)ws_count_bits(starts);
 }
 
-WS_ALWAYS_INLINE bool close_runs(run_writer *w, ws_texts texts, ws_spans *out) {
+static void pack_runs(const run_writer w, const uint8_t *data, ws_spans *out) {
+    int32_t *starts = out->starts, used = 0;
+    uint8_t *packed = out->packed, padded[CLASSIFY_READS];
+    for (size_t block = 0; block < w.blocks; block++) {
+        block_note note = w.notes[block];
+        int32_t base = (int32_t)(block * 64);
+        /* Hints cannot fault. The next chunk of a column mostly lies right after this one. */
+        WS_PREFETCH_LATER((const void *)((uintptr_t)data + w.size + base));
+        WS_PREFETCH_WRITE((const void *)((uintptr_t)packed + used + 2048));
+        WS_PREFETCH_WRITE((const void *)((uintptr_t)starts + 2048));
+        starts += write_positions(squeeze(note.starts, note.member), used, starts);
+        compress(readable(data + base, w.size - base, padded), note.member, packed + used);
+        used += ws_count_bits(note.member);
+    }
+    out->packed_size = used;
+}
+
+static void list_runs(const run_writer w, const uint8_t *data, ws_spans *out) {
+    int32_t *starts = out->starts, *ends = out->ends;
+    uint64_t carry = 0; /* whether the byte before the block is in a run */
+    for (size_t block = 0; block < w.blocks; block++) {
+        block_note note = w.notes[block];
+        int32_t base = (int32_t)(block * 64);
+        WS_PREFETCH_LATER((const void *)((uintptr_t)data + w.size + base));
+        starts += write_positions(note.starts, base, starts);
+        ends += write_positions((note.member << 1 | carry) & (~note.member | note.starts), base, ends);
+        carry = note.member >> 63;
+    }
+}
+
+static bool close_runs(const run_writer w, ws_texts texts, ws_spans *out) {
     for (size_t r = 1; r <= texts.rows; r++) {
         size_t at = (size_t)texts.offsets[r];
-        uint64_t earlier = w->notes[at / 64].bits & ((1ull << at % 64) - 1);
-        out->rows[r] = (int32_t)w->notes[at / 64].runs_before + ws_count_bits(earlier);
+        uint64_t earlier = w.notes[at / 64].starts & ((1ull << at % 64) - 1);
+        out->rows[r] = (int32_t)w.notes[at / 64].runs_before + ws_count_bits(earlier);
     }
-    out->packed_size = w->used;
-    out->count = w->started;
-    ws_free(w->notes);
-    return true;
+    size_t room = w.count + 65;
+    bool done = out->lend_starts ? (out->starts = out->lend_starts(out, room)) != NULL
+                                 : ws_reserve(out, room);
+    if (done) (out->packed ? pack_runs : list_runs)(w, texts.data, out), out->count = w.count;
+    ws_free(w.notes);
+    return done;
 }
 
 /* Flip the bits of the characters that are exceptions to `usual`. One that begins near the
@@ -76,29 +92,22 @@ static inline uint64_t fix_exceptions(const ws_class *set, class_masks masks, co
     return member;
 }
 
-WS_ALWAYS_INLINE bool find_runs(const ws_class *restrict set, ws_texts texts, ws_spans *out,
-                                uint8_t *restrict packed) {
+static bool scan_runs(const void *tables, ws_texts texts, ws_spans *out) {
+    const ws_class *set = tables;
     run_writer w;
-    /* Runs in one row have gaps between them. */
-    if (!open_runs(&w, texts, ((size_t)texts.offsets[texts.rows] + texts.rows) / 2, out))
-        return false;
+    if (!open_runs(&w, texts)) return false;
     const ws_filter filter = set->filter; /* a copy can stay in registers */
-    uint64_t spill = 0;
+    uint64_t spill = 0, carry = 0;
     for (size_t block = 0; block < w.blocks; block++) {
         int32_t base = (int32_t)(block * 64);
         uint8_t padded[CLASSIFY_READS];
-        const uint8_t *bytes = readable(texts.data + base, w.size - base, padded);
-        class_masks masks = classify(&filter, bytes);
+        class_masks masks = classify(&filter, readable(texts.data + base, w.size - base, padded));
         uint64_t member = fix_exceptions(set, masks, texts.data, base, w.size, &spill);
         member &= first_bits(w.size - base);
-        uint64_t starts = member & (~(member << 1 | w.carry) | w.notes[block].bits);
-        write_runs(&w, texts.data, block, bytes, member, starts, packed);
+        note_runs(&w, block, member & (~(member << 1 | carry) | w.notes[block].starts), member);
+        carry = member >> 63;
     }
-    return close_runs(&w, texts, out);
-}
-
-static bool scan_runs(const void *set, ws_texts texts, ws_spans *out) {
-    return out->packed ? find_runs(set, texts, out, out->packed) : find_runs(set, texts, out, NULL);
+    return close_runs(w, texts, out);
 }
 
 typedef struct {
@@ -126,7 +135,7 @@ WS_ALWAYS_INLINE block_runs runs_in_block(const ws_classes *classes, const run_w
         uint64_t number = ws_map(classes->numbers, ws_decode(data, &at, w->size));
         for (int k = 0; k < 3; k++) runs.planes[k] |= leads & -leads & -(number >> k & 1);
     }
-    uint64_t changes = w->notes[block].bits;
+    uint64_t changes = w->notes[block].starts;
     for (int k = 0; k < 3; k++) {
         uint64_t last = before->planes[k] >> 63;
         runs.planes[k] = spread(runs.planes[k], runs.later, last) & first_bits(w->size - base);
@@ -159,33 +168,24 @@ WS_ALWAYS_INLINE uint64_t short_runs(const block_runs *now, const block_runs *ne
     return now->starts & ~enough;
 }
 
-WS_ALWAYS_INLINE bool find_classes(const ws_classes *tables, ws_texts texts, ws_spans *out,
-                                   uint8_t *restrict packed) {
+static bool scan_classes(const void *tables, ws_texts texts, ws_spans *out) {
     run_writer w;
-    if (!open_runs(&w, texts, SIZE_MAX, out)) return false;
-    const ws_classes classes = *tables;
+    if (!open_runs(&w, texts)) return false;
+    const ws_classes classes = *(const ws_classes *)tables;
     const block_runs none = {0};
     block_runs now = none;
     uint64_t dropped = 0;
-    /* A block is written once the next is known, since a run's length may show only there. */
+    /* A block is noted once the next is known, since a run's length may show only there. */
     for (size_t block = 0; block <= w.blocks; block++) {
         block_runs next =
             block < w.blocks ? runs_in_block(&classes, &w, texts.data, block, &now) : none;
         if (block) {
-            int32_t base = (int32_t)(block * 64 - 64);
-            uint8_t padded[CLASSIFY_READS];
             if (classes.least > 1)
                 dropped = spread(short_runs(&now, &next, classes.least), now.member & ~now.starts,
                                  dropped >> 63);
-            write_runs(&w, texts.data, block - 1, readable(texts.data + base, w.size - base, padded),
-                       now.member & ~dropped, now.starts & ~dropped, packed);
+            note_runs(&w, block - 1, now.starts & ~dropped, now.member & ~dropped);
         }
         now = next;
     }
-    return close_runs(&w, texts, out);
-}
-
-static bool scan_classes(const void *classes, ws_texts texts, ws_spans *out) {
-    return out->packed ? find_classes(classes, texts, out, out->packed)
-                       : find_classes(classes, texts, out, NULL);
+    return close_runs(w, texts, out);
 }
