@@ -24,7 +24,7 @@ from wordspan.core.kinds import UNKNOWN, Kind
 from wordspan.core.plan import ColumnPath, Plan, Planner, chain
 from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
 from wordspan.core.support import limits
-from wordspan.core.support.parallel import ordered_map
+from wordspan.core.support.parallel import map_all, ordered_map
 
 # The tests set this, so that a column path cannot break and be covered up by the rows.
 STRICT = False
@@ -68,7 +68,7 @@ def map_arrow(
     if len(inputs[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
     chunks, threads = list(cut_columns(inputs)), threads if plan.allows_threads() else 1
-    results = list(ordered_map(run, with_short_first(chunks) if threads > 1 else chunks, threads))
+    results = map_all(run, with_short_first(chunks) if threads > 1 else chunks, threads)
     if not results:
         return [pa.chunked_array([], _empty_type(kind)) for kind in plan.outputs or [UNKNOWN]]
     width = max(map(len, results))

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -30,6 +31,38 @@ def ordered_map(
         yield from map_on(
             ThreadPoolExecutor(threads), function, chain([second], items), 2 * threads
         )
+
+
+def map_all(
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> list[Result]:
+    """As ``list(ordered_map(...))``, but this thread works too, and none waits to be given work."""
+    if threads == 1 or len(items) < 3:
+        return list(map(function, items))
+    results, errors = {0: function(items[0])}, dict[int, BaseException]()
+    waiting = deque(range(1, len(items)))
+
+    def work() -> None:
+        with suppress(IndexError):  # from the empty queue
+            while True:
+                number = waiting.popleft()
+                try:
+                    results[number] = function(items[number])
+                except Exception as error:
+                    errors[number] = error
+                    waiting.clear()
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        try:
+            helpers = [pool.submit(work) for _ in range(min(threads, len(waiting)) - 1)]
+            work()
+        finally:
+            waiting.clear()  # after Ctrl-C, the others end with the item that they have
+    for helper in helpers:
+        helper.result()
+    if errors:
+        raise errors[min(errors)]  # all earlier items were begun, so this is the first at fault
+    return [results[number] for number in range(len(items))]
 
 
 def map_on(
