@@ -1,4 +1,4 @@
-"""wordspan beside itself: more threads, shorter rows, more text."""
+"""wordspan beside itself: more threads, shorter and longer rows, more text."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,6 +26,7 @@ def whole(result: pa.ChunkedArray) -> list[pa.ChunkedArray]:
 
 def measure(corpus: Corpus) -> Iterator[list[str]]:
     column, short = corpus.column, in_short_rows(corpus)
+    long = pa.array("\n".join(corpus.lines[at : at + 100]) for at in range(0, len(column), 100))
     for name in ["jieba"] if corpus.is_chinese else ["space", "wordpunct", GPT2_NAME]:
         batch = (
             ws.RegexTokenizer(pattern=GPT2) if name == GPT2_NAME else ws.get_tokenizer(name)
@@ -40,12 +41,13 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
                 Contender("wordspan on one", partial(batch, rows, threads=1), whole, exact=True),
                 size=copies * corpus.size,
             )
-        yield from race(
-            corpus,
-            f"{name}, rows of 20 bytes",
-            Contender("ours", partial(batch, short, threads=1), other_work),
-            Contender("wordspan on whole lines", usual, other_work),
-        )
+        for job, rows in [("rows of 20 bytes", short), ("rows of 100 lines", long)]:
+            yield from race(
+                corpus,
+                f"{name}, {job}",
+                Contender("ours", partial(batch, rows, threads=1), other_work),
+                Contender("wordspan on whole lines", usual, other_work),
+            )
         text = " ".join(corpus.lines)
         rows = [pa.array([text[: len(text) // 10]]), pa.array([text])]
         tenth, full = best_seconds(corpus, *(partial(batch, row, threads=1) for row in rows))

@@ -3,6 +3,10 @@
 #define BATCH_SLOTS 131072 /* few enough to stay in the cache between the passes */
 #define STREAMS 5          /* more do not fit the registers of x86-64 */
 
+/* Streams part only between rows, so a batch of long rows grows until they can be shared evenly. */
+#define FEWEST_ROWS (8 * STREAMS)
+#define MOST_SLOTS (10 * BATCH_SLOTS)
+
 static inline uint32_t step(ws_machine machine, uint32_t state, uint16_t *slot) {
     size_t cell = (size_t)state + *slot;
     *slot = machine.output[cell];
@@ -39,14 +43,16 @@ static inline size_t slots_between(ws_texts texts, size_t from, size_t to) {
 bool ws_scan_pattern(const void *tables, ws_texts texts, ws_spans *out) {
     const ws_pattern *pattern = tables;
     size_t all = slots_between(texts, 0, texts.rows);
-    size_t room = ws_longest_row(texts) + 1 + (all < BATCH_SLOTS ? all : BATCH_SLOTS);
+    size_t room = ws_longest_row(texts) + 1 + (all < MOST_SLOTS ? all : MOST_SLOTS);
     uint16_t *slots = ws_allocate((room + 64) * sizeof(uint16_t));
     if (!slots || !ws_reserve(out, (size_t)texts.offsets[texts.rows] + 64)) {
         ws_free(slots);
         return false;
     }
     for (size_t from = 0, to = 0; from < texts.rows; from = to) {
-        while (to < texts.rows && slots_between(texts, from, to) < BATCH_SLOTS) to++;
+        while (to < texts.rows &&
+               slots_between(texts, from, to) < (to - from < FEWEST_ROWS ? MOST_SLOTS : BATCH_SLOTS))
+            to++;
         size_t size = slots_between(texts, from, to), cuts[STREAMS + 1] = {0};
         for (size_t s = 1, row = from; s <= STREAMS; s++) {
             while (slots_between(texts, from, row) < size * s / STREAMS) row++;

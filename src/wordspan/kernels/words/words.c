@@ -39,16 +39,24 @@ static bool resize(ws_words *words, size_t slot_count) {
     if (!enlarge(&words->offsets, most * sizeof(int32_t))) return false;
     if (!enlarge(&words->counts, most * sizeof(int64_t))) return false;
     if (!enlarge(&words->keys, most * sizeof(ws_key))) return false;
-    uint32_t *slots = calloc(slot_count, sizeof *slots);
+    uint32_t *slots = malloc(slot_count * sizeof *slots);
     if (!slots) return false;
     free(words->slots);
     words->slots = slots;
     words->slot_mask = slot_count - 1;
-    for (size_t n = 0; n < words->count; n++) {
-        size_t start = (size_t)words->offsets[n], size = (size_t)words->offsets[n + 1] - start;
-        size_t at = home_of(words, words->bytes + start, size, words->keys[n + 1]);
-        while (slots[at]) at = (at + 1) & words->slot_mask;
-        slots[at] = (uint32_t)n + 1;
+    /* With calloc, each page would fault twice: when it is first read, and when it is written. */
+    memset(words->slots, 0, slot_count * sizeof *slots);
+    for (size_t first = 0; first < words->count; first += BLOCK) {
+        size_t homes[BLOCK], count = words->count - first < BLOCK ? words->count - first : BLOCK;
+        for (size_t k = 0, n = first; k < count; k++, n++) {
+            size_t start = (size_t)words->offsets[n], size = (size_t)words->offsets[n + 1] - start;
+            homes[k] = home_of(words, words->bytes + start, size, words->keys[n + 1]);
+            WS_PREFETCH_WRITE(slots + homes[k]);
+        }
+        for (size_t k = 0; k < count; k++) {
+            while (slots[homes[k]]) homes[k] = (homes[k] + 1) & words->slot_mask;
+            slots[homes[k]] = (uint32_t)(first + k) + 1;
+        }
     }
     return true;
 }
@@ -69,17 +77,21 @@ void ws_words_release(ws_words *words) {
     free(words->counts);
 }
 
-static int32_t insert(ws_words *words, const uint8_t *word, size_t size, ws_key key) {
+/* `slot` is the empty one where the word belongs. */
+static int32_t insert(ws_words *words, const uint8_t *word, size_t size, ws_key key, uint32_t *slot) {
     size_t start = (size_t)words->offsets[words->count], end = start + size;
     size_t slot_count = words->slot_mask + 1;
     if (end > INT32_MAX) return -1;
-    if (words->count == slot_count / SLOTS_PER_WORD && !resize(words, 2 * slot_count)) return -1;
+    if (words->count == slot_count / SLOTS_PER_WORD) {
+        if (!resize(words, 2 * slot_count)) return -1;
+        slot = ws_words_probe(words, word, size, key);
+    }
     if (end > words->byte_capacity) {
         if (!enlarge(&words->bytes, 2 * end)) return -1;
         words->byte_capacity = 2 * end;
     }
     if (size) memcpy(words->bytes + start, word, size);
-    *ws_words_probe(words, word, size, key) = (uint32_t)words->count + 1;
+    *slot = (uint32_t)words->count + 1;
     words->counts[words->count++] = 0;
     words->offsets[words->count] = (int32_t)end;
     words->keys[words->count] = key;
@@ -88,8 +100,9 @@ static int32_t insert(ws_words *words, const uint8_t *word, size_t size, ws_key 
 }
 
 int32_t ws_words_add(ws_words *words, const uint8_t *word, size_t size, size_t readable) {
-    int32_t number = ws_words_find(words, word, size, readable);
-    if (number < 0) number = insert(words, word, size, ws_key_of(word, size, readable));
+    ws_key key = ws_key_of(word, size, readable);
+    uint32_t *slot = ws_words_probe(words, word, size, key);
+    int32_t number = *slot ? (int32_t)*slot - 1 : insert(words, word, size, key, slot);
     if (number >= 0) words->counts[number]++;
     return number;
 }
@@ -113,6 +126,10 @@ static void find_block(const ws_words words, ws_slices slices, int32_t *numbers)
     for (size_t k = 0; k < slices.count; k++) {
         doubtful[doubts] = (uint8_t)k;
         doubts += ws_is_doubtful(&words, numbers[k], keys[k]);
+    }
+    for (size_t d = 0; d < doubts; d++) {
+        size_t k = doubtful[d], size = (size_t)(slices.ends[k] - slices.starts[k]);
+        WS_PREFETCH(words.slots + home_of(&words, slices.data + slices.starts[k], size, keys[k]));
     }
     for (size_t d = 0; d < doubts; d++) {
         size_t k = doubtful[d], size = (size_t)(slices.ends[k] - slices.starts[k]);
