@@ -54,7 +54,8 @@ typedef struct {
     const uint8_t *joining; /* no word begins or ends between two of these; or NULL */
 } ws_finder;
 
-/* One row, by character. Each array has room for the row's length and three more. */
+/* One row by character, or several with a place between them. Each array has room for the
+ * length and three more. */
 typedef struct {
     const uint8_t *data;
     int32_t length;

@@ -21,7 +21,7 @@ ws_lexicon ws_lexicon_view(void *buffer) {
     lexicon.logs = (double *)(lexicon.slots + slot_count(lexicon.slot_bits));
     lexicon.frequencies = (uint64_t *)(lexicon.logs + capacity);
     lexicon.marks = (uint32_t *)(lexicon.frequencies + capacity);
-    lexicon.filter = (uint8_t *)(lexicon.marks + capacity);
+    lexicon.filter = lexicon.marks + capacity;
     return lexicon;
 }
 
@@ -44,10 +44,10 @@ static uint32_t make_child(ws_lexicon *lexicon, uint32_t node, uint32_t unit) {
         lexicon->slots[unit] |= unit;
         return unit;
     }
-    uint64_t key = ws_edge_key(node, unit);
-    uint32_t bit = ws_filter_bit(lexicon, key), slot = ws_probe(lexicon, key, ws_home_slot(bit));
+    uint64_t key = ws_edge_key(node, unit), hash = ws_edge_hash(key);
+    uint32_t slot = ws_probe(lexicon, key, ws_home_slot(lexicon, hash));
     if (!lexicon->slots[slot]) {
-        lexicon->filter[bit >> 3] |= (uint8_t)(1 << (bit & 7));
+        *ws_filter_word(lexicon, hash) |= ws_filter_bits(hash);
         lexicon->slots[slot] = key;
         lexicon->slots[node] |= WS_HAS_CHILDREN;
         lexicon->header->nodes++;

@@ -30,7 +30,7 @@ typedef struct {
     double *logs; /* of the frequency; minus infinity for no word */
     uint64_t *frequencies;
     uint32_t *marks;
-    uint8_t *filter; /* four bits per slot: a small table that rules out most missing edges */
+    uint32_t *filter; /* four bits per slot: a small table that rules out most missing edges */
 } ws_lexicon;
 
 size_t ws_lexicon_size(uint32_t slot_bits, uint32_t entry_capacity);
@@ -58,12 +58,24 @@ static inline uint64_t ws_edge_key(uint32_t node, uint32_t unit) {
     return (uint64_t)(node + 1) << 16 | unit;
 }
 
-/* An edge's bit in the filter. Four neighbouring bits belong to each slot. */
-static inline uint32_t ws_filter_bit(const ws_lexicon *lexicon, uint64_t key) {
-    return (uint32_t)(key * 0xD6E8FEB86659FD93ull >> (62 - lexicon->slot_bits));
+static inline uint64_t ws_edge_hash(uint64_t key) { return key * 0xD6E8FEB86659FD93ull; }
+
+static inline uint32_t ws_home_slot(const ws_lexicon *lexicon, uint64_t hash) {
+    return WS_ROOT_SLOTS + (uint32_t)(hash >> (64 - lexicon->slot_bits));
 }
 
-static inline uint32_t ws_home_slot(uint32_t filter_bit) { return WS_ROOT_SLOTS + filter_bit / 4; }
+/* An edge sets two bits of one word of the filter, so a test reads one cache line. */
+static inline uint32_t *ws_filter_word(const ws_lexicon *lexicon, uint64_t hash) {
+    return lexicon->filter + (hash >> (67 - lexicon->slot_bits));
+}
+
+static inline uint32_t ws_filter_bits(uint64_t hash) {
+    return 1u << (hash >> 36 & 31) | 1u << (hash >> 31 & 31);
+}
+
+static inline bool ws_may_have_edge(const ws_lexicon *lexicon, uint64_t hash) {
+    return !(ws_filter_bits(hash) & ~*ws_filter_word(lexicon, hash));
+}
 
 /* The slot that holds `key`, or the empty one where it belongs. */
 static inline uint32_t ws_probe(const ws_lexicon *lexicon, uint64_t key, uint32_t slot) {
@@ -74,10 +86,9 @@ static inline uint32_t ws_probe(const ws_lexicon *lexicon, uint64_t key, uint32_
 
 /* The child of `node` along `unit`, or 0. */
 static inline uint32_t ws_child(const ws_lexicon *lexicon, uint32_t node, uint32_t unit) {
-    uint64_t key = ws_edge_key(node, unit);
-    uint32_t bit = ws_filter_bit(lexicon, key);
-    if (!((bool)(lexicon->slots[node] & WS_HAS_CHILDREN) & ws_has_bit(lexicon->filter, bit))) return 0;
-    uint32_t slot = ws_probe(lexicon, key, ws_home_slot(bit));
+    uint64_t key = ws_edge_key(node, unit), hash = ws_edge_hash(key);
+    if (!((bool)(lexicon->slots[node] & WS_HAS_CHILDREN) & ws_may_have_edge(lexicon, hash))) return 0;
+    uint32_t slot = ws_probe(lexicon, key, ws_home_slot(lexicon, hash));
     return lexicon->slots[slot] ? slot : 0;
 }
 

@@ -22,8 +22,7 @@ static inline walk walk_along(const ws_lexicon *lexicon, uint32_t node, uint32_t
 }
 
 static inline bool may_go_on(const ws_lexicon *lexicon, walk one) {
-    return (bool)(one & WS_HAS_CHILDREN) &
-           ws_has_bit(lexicon->filter, ws_filter_bit(lexicon, one & WS_KEY_MASK));
+    return (bool)(one & WS_HAS_CHILDREN) & ws_may_have_edge(lexicon, ws_edge_hash(one & WS_KEY_MASK));
 }
 
 /* Keep the walks whose edges the filter lets pass. The verdicts are gathered as bits first: if a
@@ -34,13 +33,14 @@ static inline int sift(const ws_lexicon *lexicon, walk *walks, int count) {
         uint64_t passing = 0;
         for (int k = (count < first + 64 ? count : first + 64) - 1; k >= first; k--)
             passing = 2 * passing + may_go_on(lexicon, walks[k]);
-        for (; passing; passing &= passing - 1) walks[kept++] = walks[first + ws_trailing_zeros(passing)];
+        for (; passing; passing &= passing - 1)
+            walks[kept++] = walks[first + ws_trailing_zeros(passing)];
     }
     return kept;
 }
 
 static inline uint32_t home_of(const ws_lexicon *lexicon, walk one) {
-    return ws_home_slot(ws_filter_bit(lexicon, one & WS_KEY_MASK));
+    return ws_home_slot(lexicon, ws_edge_hash(one & WS_KEY_MASK));
 }
 
 /* All walks go down together, a character at a time. Look-ups miss the cache, so each kind is
@@ -69,7 +69,8 @@ static void find_words(const ws_segmenter *segmenter, const ws_row *row, int32_t
         for (int k = 0; k < count; k++) {
             int place = (int)(walks[k] >> PLACE_SHIFT);
             double word = lexicon.logs[ws_entry(&lexicon, nodes[k])];
-            if (keep_runs && ws_cuts_run(row, first + place, first + place + length)) word = -INFINITY;
+            if (keep_runs && ws_cuts_run(row, first + place, first + place + length))
+                word = -INFINITY;
             found->has_word[place] |= word >= 0;
             if (length <= SHORT)
                 found->weights[length - 1][place] = word - log_total;

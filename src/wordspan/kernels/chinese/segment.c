@@ -138,6 +138,7 @@ static size_t cut_batch(const ws_segmenter *segmenter, ws_texts texts, size_t fi
     size_t end = first;
     /* Until a row is cut, its entry in `out->rows` holds where the next begins in the batch. */
     for (batch->length = 0; end < texts.rows && batch->length < BATCH_PLACES; end++) {
+        /* Places are counted in 32 bits, so a huge row begins a batch of its own. */
         if (end > first && texts.offsets[end + 1] - texts.offsets[end] > INT32_MAX / 2) break;
         read_row(batch, texts.offsets[end], texts.offsets[end + 1], in_block);
         out->rows[end + 1] = batch->length;
@@ -164,7 +165,10 @@ bool ws_segment(const void *tables, ws_texts texts, ws_spans *out) {
     row.states = (uint8_t *)(row.steps + room);
 
     bool done = ws_reserve(out, (size_t)texts.offsets[texts.rows] / 3 + 1);
-    for (size_t r = 0; done && r < texts.rows;) done = (r = cut_batch(tables, texts, r, &row, out));
+    for (size_t r = 0; done && r < texts.rows;) {
+        r = cut_batch(tables, texts, r, &row, out);
+        done = r != 0;
+    }
     ws_free(row.scores);
     return done;
 }

@@ -56,7 +56,8 @@ static void list_runs(const run_writer w, const uint8_t *data, ws_spans *out) {
         int32_t base = (int32_t)(block * 64);
         WS_PREFETCH_LATER((const void *)((uintptr_t)data + w.size + base));
         starts += write_positions(note.starts, base, starts);
-        ends += write_positions((note.member << 1 | carry) & (~note.member | note.starts), base, ends);
+        uint64_t after_run = (note.member << 1 | carry) & (~note.member | note.starts);
+        ends += write_positions(after_run, base, ends);
         carry = note.member >> 63;
     }
 }
