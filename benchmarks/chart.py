@@ -10,13 +10,13 @@ LEFT, PER_DOUBLING, ROW = 560, 38, 20
 
 
 def closest_peers() -> dict[str, tuple[float, str]]:
+    """From the rows that begin with a job, a corpus, a speed, a peer and a ratio."""
+    row = r"^\| ([^|]+) \| (\w+) \|[\d, ]+\| ([^|]+) \| \**([\d.]+)×"
     ratios: dict[str, tuple[float, str]] = {}
-    for corpus, table in re.findall(r"^### (\S+)\n\n((?:\|.*\n)+)", PAGE.read_text(), re.M):
-        for line in table.splitlines()[2:]:
-            job, _, _, peer, _, ratio, _ = (cell.strip() for cell in line.split("|")[1:-1])
-            if ratio.endswith("×") and "wordspan" not in peer and "alone" not in peer:
-                name = f"{html.unescape(job).replace('`', '')} ({corpus})"
-                ratios[name] = min(ratios.get(name, (math.inf, "")), (float(ratio[:-1]), peer))
+    page = PAGE.read_text("utf-8").replace("`", "")
+    for job, corpus, peer, ratio in re.findall(row, page, re.M):
+        name = f"{html.unescape(job)} ({corpus})"
+        ratios[name] = min(ratios.get(name, (math.inf, "")), (float(ratio), peer))
     return ratios
 
 
