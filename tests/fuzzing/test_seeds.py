@@ -5,6 +5,7 @@ import pytest
 from fuzzing.harness import all_targets
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("name", all_targets())
 def test_a_target_passes_on_its_seeds(here, name):
     target = all_targets()[name]

@@ -9,9 +9,11 @@ from wordspan.cli.display.terminal import visible
 from wordspan.cli.display.terminal_tables import table
 from wordspan.cli.options.flags import split_commas
 from wordspan.cli.options.outputs import write_lines
-from wordspan.cli.options.tokenizer_flags import build_tokenizers, tokenizer_option_flags
+from wordspan.cli.options.tokenizer_flags import (
+    build_tokenizers,
+    several_tokenizers_flags,
+)
 from wordspan.core.errors import OptionError
-from wordspan.tokenizers.names import TOKENIZERS
 
 if TYPE_CHECKING:
     from wordspan import Transform
@@ -23,14 +25,7 @@ Place = tuple[int, int]  # where a token starts, and how many before it start th
 
 @click.command()
 @click.argument("text")
-@click.option(
-    "-t",
-    "--tokenizer",
-    multiple=True,
-    metavar="NAME",
-    help=f"Repeatable: {', '.join(TOKENIZERS)}. Default: {', '.join(_DEFAULTS)}.",
-)
-@tokenizer_option_flags
+@several_tokenizers_flags(_DEFAULTS)
 def compare(text: str, **flags: Any) -> None:
     """Show how several tokenizers cut one text.
 

@@ -15,10 +15,9 @@ from wordspan.cli.options.outputs import write_lines
 from wordspan.cli.options.tokenizer_flags import (
     build_tokenizers,
     given_tokenizer_flags,
-    tokenizer_option_flags,
+    several_tokenizers_flags,
 )
 from wordspan.core.errors import OptionError
-from wordspan.tokenizers.names import TOKENIZERS
 
 if TYPE_CHECKING:
     from wordspan import Transform
@@ -52,14 +51,7 @@ def percent(share: float | None) -> str:
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option(
-    "-t",
-    "--tokenizer",
-    multiple=True,
-    metavar="NAME",
-    help=f"Repeatable: {', '.join(TOKENIZERS)}. Default: {', '.join(_DEFAULTS)}.",
-)
-@tokenizer_option_flags
+@several_tokenizers_flags(_DEFAULTS)
 @click.option(
     "--pipeline", multiple=True, metavar="FILE", help="Saved steps or a trained model. Repeatable."
 )

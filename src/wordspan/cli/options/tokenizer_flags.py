@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.options.flags import Flags, OptionFlag, flag_group, given
+from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group, given
 from wordspan.core.errors import OptionError
 from wordspan.tokenizers.names import TOKENIZERS, Flag, TokenizerName, checked_name, get_tokenizer
 
@@ -50,6 +50,13 @@ def _click_option(takers: dict[TokenizerName, Flag]) -> Callable[[Any], Any]:
 
 
 tokenizer_option_flags = flag_group(*map(_click_option, _TAKERS.values()))
+
+
+def several_tokenizers_flags(defaults: Sequence[str]) -> Callable[[Command], Command]:
+    """For the commands that set tokenizers side by side."""
+    names = f"Repeatable: {', '.join(TOKENIZERS)}. Default: {', '.join(defaults)}."
+    choice = click.option("-t", "--tokenizer", multiple=True, metavar="NAME", help=names)
+    return flag_group(choice, tokenizer_option_flags)
 
 
 def given_tokenizer_flags(flags: Flags) -> list[str]:
