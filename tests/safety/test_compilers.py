@@ -72,7 +72,7 @@ def test_kernels_are_strict_c11_with_small_frames(here, more):
 
 _PRINT_ARITHMETIC = r"""
 #include <stdio.h>
-#include "compiler.h"
+#include "base/compiler.h"
 int main(void) {
     for (unsigned long long one, other; scanf("%llu %llu", &one, &other) == 2;)
         printf("%d %d %d %d %llu\n", ws_count_bits(one), ws_count_bits32((uint32_t)one),
