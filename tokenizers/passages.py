@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache, cached_property, partial
-from itertools import chain, pairwise, repeat
+from itertools import chain, pairwise
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.core.errors import InputTypeError, OptionError, check_count, option, show
@@ -155,10 +155,10 @@ class _Passages:
     def _cutters(
         self, texts: Texts, strings: list[str], places: Iterable[TokenPlaces | None]
     ) -> list[Cutter]:
-        ends = [_ends(texts, texts.scan(matcher)) for matcher in self._strong]
+        ends = [_ends(texts, matcher) for matcher in self._strong]
         return [
             self._cutter(text, strong, tokens)
-            for text, tokens, *strong in zip(strings, places, *ends, strict=False)
+            for text, tokens, *strong in zip(strings, places, *ends, strict=True)
         ]
 
     def _by_characters(self, texts: Texts) -> Found:
@@ -173,7 +173,7 @@ class _Passages:
         if not len(rows := np.flatnonzero(left_out)):
             return found
         rest = texts.take(rows).packed()
-        cutters = self._cutters(rest, rest.tolist(), repeat(None))
+        cutters = self._cutters(rest, rest.tolist(), [None] * len(rest))
         more = _in_bytes(rest, [cutter.passages() for cutter in cutters])
         shifts = np.repeat(texts.starts.take(rows) - rest.starts, more.counts())
         counts, places = found.counts(), np.repeat(found.rows.take(rows), more.counts())
@@ -236,9 +236,9 @@ def _spaces() -> bytes:
     return bitmap(ranges_of(SPLIT_SPACES))
 
 
-def _ends(texts: Texts, matches: Found) -> list[Places]:
+def _ends(texts: Texts, matcher: Matcher) -> list[Places]:
     """Where each text's matches end, in characters."""
-    rows, starts, ends, _ = matches
+    rows, starts, ends, _ = texts.scan(matcher)
     spans = texts.data, texts.offsets, rows, starts, ends
     places = np.frombuffer(native.positions(*spans, True, pa.allocate_buffer)[1], np.int64).tolist()
     return [places[first:last] for first, last in pairwise(rows.tolist())]

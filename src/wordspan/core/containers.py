@@ -101,11 +101,13 @@ def _is_worth_a_column(plan: Plan, rows: int) -> bool:
 
 def holds_arrow_text(column: Container) -> bool:
     """Whether a pandas Series keeps its texts in Arrow, as ``str`` does since pandas 3."""
-    if not is_instance(column, "pandas", "Series") or not column.count():
+    if not is_instance(column, "pandas", "Series"):
         return False
     if (type_ := getattr(column.dtype, "pyarrow_dtype", None)) is not None:
-        return bool(pa.types.is_string(type_) or pa.types.is_large_string(type_))
-    return str(getattr(column.dtype, "storage", "")).startswith("pyarrow")
+        is_text = pa.types.is_string(type_) or pa.types.is_large_string(type_)
+    else:
+        is_text = str(getattr(column.dtype, "storage", "")).startswith("pyarrow")
+    return bool(is_text and column.count())  # nulls alone do not show that the rows are texts
 
 
 def _same_length(columns: list[Rows]) -> list[Rows]:

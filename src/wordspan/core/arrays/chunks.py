@@ -14,9 +14,8 @@ from wordspan.core.strings import Array
 from wordspan.core.support import limits
 from wordspan.kernels import native
 
-Numbered: TypeAlias = tuple[
-    int, list[pa.Array]
-]  # a chunk's first row, and its array in each column
+# A chunk's first row, and its array in each column.
+Numbered: TypeAlias = tuple[int, list[pa.Array]]
 
 
 def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[Numbered]:
