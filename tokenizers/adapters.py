@@ -1,22 +1,26 @@
 """Subword models from the files of SentencePiece and of Hugging Face."""
 
 import os
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from wordspan.core.annotating import Unit
+from wordspan.core.context import with_options
 from wordspan.core.errors import (
     DataError,
     InputTypeError,
     OptionError,
     check_choice,
+    check_flag,
     message_of,
+    option,
     show,
 )
 from wordspan.core.kinds import IDS, TOKENS
 from wordspan.core.plan import Cut, Plan, Request
 from wordspan.core.rows import as_text
+from wordspan.core.support.extras import import_extra
+from wordspan.core.support.forking import cached_property
 from wordspan.core.tokenizer import (
     cutting_plan,
     python_path,
@@ -25,7 +29,7 @@ from wordspan.core.transform import Transform, WithOffsets
 from wordspan.core.values import set_options
 from wordspan.files.storage import streams
 from wordspan.files.storage.paths import StrPath, path_text
-from wordspan.tokenizers.hub import import_extra, read_tokenizer_json
+from wordspan.tokenizers.hub import read_model
 from wordspan.tokenizers.subwords.encoders import (
     Encoder,
     ModelTokenizer,
@@ -81,6 +85,14 @@ class SentencePieceTokenizer(Transform):
             self.__processor.encode(checked_text(as_text(text, self), self), out_type=out_type)
         )
 
+    def __wordspan_pad_id__(self) -> int | None:
+        return None if (number := self.__processor.pad_id()) < 0 else int(number)
+
+    @property
+    def eos_id(self) -> int | None:
+        """The id of the token that ends a text, or ``None`` if the model has none."""
+        return None if (number := self.__processor.eos_id()) < 0 else int(number)
+
     def __spans(self, text: str) -> list[tuple[int, int]]:
         try:
             return list(self.__processor.encode(text, out_type="offset_mapping")["offsets"])
@@ -110,13 +122,20 @@ class HuggingFaceTokenizer(ModelTokenizer):
     ``huggingface``, as a hub name does, and ``explain()`` says why.
 
     Args:
-        name_or_path: A hub name, a folder, the file or its text. The transform holds the text.
+        name_or_path: A hub name, a folder, the file or its text. The transform holds the text, and
+            the settings from the files beside it, which it applies as ``AutoTokenizer`` does.
         out_type: ``"string"`` for pieces, or ``"int"`` for ``int32`` ids.
-        special_tokens: With ``"match"``, a special token's spelling in the input gives that token.
-            With ``"text"`` it is ordinary text, so that a document cannot forge one.
+        special_tokens: With ``"text"``, a special token's spelling in the input is ordinary text,
+            so that a document cannot forge one. With ``"match"``, it gives that token.
+        revision: The branch, tag or commit of a model on the hub.
+        subfolder: The folder within the model that has the tokenizer.
+        add_prefix_space: Whether a text's first word is cut as if a space stood before it.
+            ``None`` follows the model.
+        settings: What the transform holds of those other files. Leave it out.
 
     Returns:
-        A transform from a text to a list, with offsets. Its ``vocab`` is a ``Vocab``.
+        A transform from a text to a list, with offsets. It has a ``vocab``, and a ``pad_id``, a
+        ``bos_id`` and an ``eos_id``.
 
     Example:
         >>> HuggingFaceTokenizer("openai-community/gpt2")("Tides turn")  # doctest: +SKIP
@@ -125,15 +144,28 @@ class HuggingFaceTokenizer(ModelTokenizer):
 
     name_or_path: StrPath
     out_type: OutType = "string"
-    special_tokens: SpecialTokens = field(default="match", kw_only=True)
+    _: KW_ONLY
+    special_tokens: SpecialTokens = "text"
+    # The model is stored, so these two go back to their defaults once it is found.
+    revision: str | None = None
+    subfolder: str | None = None
+    add_prefix_space: bool | None = None
+    settings: str = ""
 
     def __post_init__(self) -> None:
         self.__wordspan_check__()
+        if self.add_prefix_space is not None:
+            check_flag("add_prefix_space", self.add_prefix_space)
         given = self.name_or_path
         if not (isinstance(given, str) and given.lstrip().startswith("{")):
-            set_options(self, name_or_path=read_tokenizer_json(given))
+            text, settings = read_model(given, self.revision, self.subfolder)
+            set_options(self, name_or_path=text, settings=settings, revision=None, subfolder=None)
+        elif name := "revision" if self.revision else self.subfolder and "subfolder":
+            raise OptionError(option(name) + " finds a model's file, but its text was passed.")
         try:
             self.__wordspan_encoder__  # noqa: B018 (a bad model fails here, not on the first row)
+        except OptionError:
+            raise
         except (
             ValueError,
             LookupError,
@@ -151,11 +183,19 @@ class HuggingFaceTokenizer(ModelTokenizer):
 
     @cached_property
     def __wordspan_encoder__(self) -> Encoder:
-        from wordspan.tokenizers.subwords.tokenizer_json import (
-            encoder_from_json,
-        )  # SentencePiece needs none
+        # SentencePiece needs neither.
+        from wordspan.tokenizers.subwords.special_tokens import WatchedEncoder
+        from wordspan.tokenizers.subwords.tokenizer_json import encoder_from_json
 
-        return encoder_from_json(str(self.name_or_path), self.special_tokens == "text")
+        as_text, file = self.special_tokens == "text", str(self.name_or_path)
+        encoder = encoder_from_json(file, self.settings, as_text, self.add_prefix_space)
+        return WatchedEncoder(encoder) if as_text else encoder
+
+    def __wordspan_for_words__(self) -> "HuggingFaceTokenizer":
+        """Words that come one by one stood after spaces, which a byte-level model must see."""
+        if self.add_prefix_space is None and self.__wordspan_encoder__.facts.lacks_prefix_space:
+            return with_options(self, add_prefix_space=True)
+        return self
 
     def with_offsets(self, unit: Unit = "char") -> WithOffsets:
         if not self.__wordspan_encoder__.has_offsets:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from wordspan.core.errors import check_choice, check_flag
 from wordspan.core.hints import GivesTokens
@@ -15,6 +14,7 @@ from wordspan.core.strings import (
     Strings,
     Texts,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
 from wordspan.kernels import native
@@ -66,6 +66,10 @@ class BasicTokenizer(GivesTokens, Transform):
 
     def apply(self, text: str) -> list[str]:
         return self.__model.tokens(as_text(text, self))
+
+    def __wordspan_respell__(self, word: str) -> str:
+        tokens = self.apply(word)
+        return tokens[0] if len(tokens) == 1 else word
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         return self.__model.plan(self, request)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import unicodedata2
 
 from wordspan.core.alignment import Part
 from wordspan.core.items import Item
+from wordspan.core.support.forking import cached_property
 from wordspan.transforms.support import unicode_forms
 from wordspan.transforms.support.text_plans import parts_by_character
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from array import array
-from functools import cached_property
 
 from wordspan.core.strings import RowScan
+from wordspan.core.support.forking import cached_property
 from wordspan.kernels import native
 from wordspan.tokenizers.bert.cleaning import HubCleaning
 from wordspan.tokenizers.bert.pieces import PREFIX_ROOM, cut_word
@@ -75,6 +75,11 @@ def bert_pipeline(facts: Facts, content: Settings, skips_special: bool) -> Pipel
     is_fused = (settings or {}).get("type") == "BertNormalizer" and not any(
         token.normalized for token in facts.added.values()
     )
-    model = HubWordpiece(content["model"], settings if is_fused else None)
+    model = dict(content["model"])
+    if skips_special:
+        special = {token.content for token in facts.added.values() if token.special}
+        model.setdefault("unk_id", model["vocab"].get(model["unk_token"]))
+        model["vocab"] = {token: n for token, n in model["vocab"].items() if token not in special}
+    pieces = HubWordpiece(model, settings if is_fused else None)
     normalizer = None if is_fused else normalizer_from(settings)
-    return Pipeline(facts, normalizer, pretokenizer_from(None), model, skips_special)
+    return Pipeline(facts, normalizer, pretokenizer_from(None), pieces, skips_special)

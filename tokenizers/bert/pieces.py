@@ -5,13 +5,13 @@ from __future__ import annotations
 from array import array
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate
 
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
 from wordspan.core.plan import Cut, Plan, Request, kernel
 from wordspan.core.strings import Coded, Found, Mask, Strings, Texts, having
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform

@@ -4,29 +4,37 @@ import json
 import os
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import get_args
 
-from wordspan.core.errors import OptionError, show
+from wordspan.core.errors import OptionError, check_choice, show
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import as_text
+from wordspan.core.support.forking import cached_property
 from wordspan.files import saved_documents
 from wordspan.tokenizers.bert.hub_model import bert_pipeline, cleaning_of
 from wordspan.tokenizers.bert.tokenizer import BertTokenizer
-from wordspan.tokenizers.bert.vocab_folder import usual_post_processor
-from wordspan.tokenizers.hub import read_tokenizer_json
+from wordspan.tokenizers.hub import read_model
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.checking import check_file
-from wordspan.tokenizers.subwords.encoders import Encoder, Facts, encoding_plan
-from wordspan.tokenizers.subwords.steps import Settings
+from wordspan.tokenizers.subwords.encoders import (
+    Encoder,
+    Facts,
+    HasSpecialIds,
+    SpecialTokens,
+    encoding_plan,
+)
+from wordspan.tokenizers.subwords.model_settings import apply_settings
+from wordspan.tokenizers.subwords.special_tokens import WatchedEncoder
 from wordspan.transforms.support.unicode_forms import Form
 from wordspan.transforms.vocabulary import Vocab
 
 _TRAITS = ("normalized", "single_word", "lstrip", "rstrip")
+_FRAMING = ("post_processor", "decoder", "padding", "truncation", "settings")
 _STEPS = {"normalizer": "BertNormalizer", "pre_tokenizer": "BertPreTokenizer", "model": "WordPiece"}
 
 
 @dataclass(frozen=True)
-class PretrainedBert(BertTokenizer):
+class PretrainedBert(HasSpecialIds, BertTokenizer):
     """What ``BertTokenizer.from_pretrained`` gives."""
 
     # These are MindSpore's; a tokenizer.json says such things otherwise.
@@ -41,21 +49,15 @@ class PretrainedBert(BertTokenizer):
     strip_accents: bool = False
     # Each added token, whether it is a piece too, and which of _TRAITS it has.
     added: tuple[tuple[str, bool, tuple[str, ...]], ...] = field(default=(), repr=False)
-    # JSON of what only ModelInputs and Decode read; without it, BERT's usual. Tokens do not depend
-    # on it, so tokenizers and iterator states from before it existed still match.
-    framing: str = field(default="", repr=False, compare=False)
+    # JSON of which tokens are special, and of the sections that only ModelInputs and Decode read.
+    framing: str = field(default="", repr=False)
+    special_tokens: SpecialTokens = "text"
 
     __wordspan_name__ = "BertTokenizer"
 
     @cached_property
     def __wordspan_encoder__(self) -> Encoder:
-        ids = self.vocab.vocab()
-        usual: Settings = {
-            "special": [token for token, _, traits in self.added if "normalized" not in traits],
-            "post_processor": usual_post_processor("[CLS]", "[SEP]", ids),
-            "decoder": {"type": "WordPiece", "prefix": self.suffix_indicator, "cleanup": True},
-        }
-        framing = json.loads(self.framing) if self.framing else usual
+        ids, framing = self.vocab.vocab(), json.loads(self.framing)
         added = {
             ids[token]: AddedToken(
                 token, token in framing["special"], *(t in traits for t in _TRAITS)
@@ -80,17 +82,9 @@ class PretrainedBert(BertTokenizer):
                 "max_input_chars_per_word": self.max_characters,
             },
         }
-        return bert_pipeline(
-            Facts(
-                self.vocab,
-                added,
-                framing["post_processor"],
-                framing["decoder"],
-                framing.get("padding"),
-            ),
-            content,
-            skips_special=False,
-        )
+        as_text = self.special_tokens == "text"
+        encoder = bert_pipeline(Facts.of(self.vocab, added, framing), content, as_text)
+        return WatchedEncoder(encoder) if as_text else encoder
 
     @cached_property
     def __as_in_vocab(self) -> Encoder:
@@ -109,9 +103,16 @@ class PretrainedBert(BertTokenizer):
         return encoding_plan(self, request, self.__as_in_vocab, gives_ids=False, is_strict=False)
 
 
-def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:
+def read_pretrained(
+    name_or_path: str | os.PathLike[str],
+    special_tokens: SpecialTokens,
+    revision: str | None,
+    subfolder: str | None,
+) -> PretrainedBert:
+    check_choice("special_tokens", special_tokens, get_args(SpecialTokens))
     name = os.fspath(name_or_path)
-    content = saved_documents.parse_json(text := read_tokenizer_json(name_or_path), name)
+    text, beside = read_model(name_or_path, revision, subfolder)
+    content = saved_documents.parse_json(text, name)
     with saved_documents.reading(name):
         for step, wanted in _STEPS.items():
             settings = content.get(step) or {}
@@ -122,6 +123,7 @@ def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:
                     "Use HuggingFaceTokenizer for it."
                 )
         check_file(text, content)
+        apply_settings(content, json.loads(beside or "{}"))
         model, normalizer = content["model"], content["normalizer"]
         ids, added = dict(model["vocab"]), []
         for entry in content.get("added_tokens") or ():
@@ -131,7 +133,7 @@ def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:
         if model["unk_token"] not in ids:
             raise ValueError(f"its unknown token {show(model['unk_token'])} has no id.")
         special = [t["content"] for t in content.get("added_tokens") or () if t.get("special")]
-        framing = {name: content.get(name) for name in ("post_processor", "decoder", "padding")}
+        framing = {name: content.get(name) for name in _FRAMING}
         return PretrainedBert(
             vocab=Vocab.from_dict(ids),
             suffix_indicator=model["continuing_subword_prefix"],
@@ -143,4 +145,5 @@ def read_pretrained(name_or_path: str | os.PathLike[str]) -> PretrainedBert:
             strip_accents=cleaning_of(normalizer).strip_accents,
             added=tuple(entry for entry in added if entry[0]),
             framing=json.dumps({**framing, "special": special}),
+            special_tokens=special_tokens,
         )

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Literal
 
 from wordspan.core.hints import GivesTokens
 from wordspan.core.items import Item
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import as_text
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.core.values import options_of, set_options
 from wordspan.tokenizers.bert.basic import BasicModel, BasicTokenizer
@@ -53,12 +54,22 @@ class BertTokenizer(GivesTokens, Transform):
         set_options(self, **options_of(self.__basic()), **options_of(self.__wordpiece()))
 
     @staticmethod
-    def from_pretrained(name_or_path: str | os.PathLike[str]) -> "BertTokenizer":
+    def from_pretrained(
+        name_or_path: str | os.PathLike[str],
+        *,
+        special_tokens: Literal["match", "text"] = "text",
+        revision: str | None = None,
+        subfolder: str | None = None,
+    ) -> "BertTokenizer":
         """Follow a Hugging Face ``tokenizer.json``, given by hub name, folder or path.
 
         Args:
             name_or_path: A BERT model's file or folder, or its name on the hub, which needs the
                 extra ``huggingface``.
+            special_tokens: With ``"text"``, a spelling such as ``[SEP]`` in the input is ordinary
+                text, so that a document cannot forge one. With ``"match"``, it gives that token.
+            revision: The branch, tag or commit of a model on the hub.
+            subfolder: The folder within the model that has the tokenizer.
 
         Returns:
             A tokenizer that gives that library's tokens. ``Lookup(bert.vocab)`` gives its ids.
@@ -70,7 +81,7 @@ class BertTokenizer(GivesTokens, Transform):
         """
         from wordspan.tokenizers.bert.pretrained import read_pretrained
 
-        return read_pretrained(name_or_path)
+        return read_pretrained(name_or_path, special_tokens, revision, subfolder)
 
     def __basic(self) -> BasicTokenizer:
         return BasicTokenizer(
@@ -91,6 +102,9 @@ class BertTokenizer(GivesTokens, Transform):
 
     def apply(self, text: str) -> list[str]:
         return self.__model.tokens(as_text(text, self))
+
+    def __wordspan_respell__(self, word: str) -> str:
+        return self.__basic().__wordspan_respell__(word)
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         return self.__model.plan(self, request)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, OptionError, check_count, show
@@ -13,6 +13,7 @@ from wordspan.core.items import Item
 from wordspan.core.kinds import TEXT
 from wordspan.core.plan import ColumnPath, Plan, Request, innermost, on_one
 from wordspan.core.rows import Cell, RowFunction, as_text
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
 from wordspan.kernels import native

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import regex
 
 from wordspan.core.strings import Found, Strings, offsets_from
 from wordspan.core.support.charsets import bitmap
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.support.limits import MAX_WORD_CHARACTERS
 from wordspan.kernels import native

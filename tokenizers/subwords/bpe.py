@@ -5,12 +5,11 @@ from __future__ import annotations
 import heapq
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from itertools import accumulate
 
-from wordspan.core.errors import show, warn
 from wordspan.core.strings import RowScan
+from wordspan.core.support.forking import cached_property
 from wordspan.kernels import native
 from wordspan.tokenizers.subwords.byte_level import bytes_of, spelt
 from wordspan.tokenizers.subwords.models import GIVE_UP, Model, byte_token
@@ -38,7 +37,6 @@ class Bpe(Model):
     byte_fallback: bool = False
     unknown: str | None = None
     fuse_unknown: bool = False
-    _has_warned: bool = field(default=False, init=False)
 
     name = "BPE"
 
@@ -67,7 +65,7 @@ class Bpe(Model):
         text = self._spelt(word)
         if self.ignore_merges and text in self.ids_of:
             return [0], [len(word)], [self.ids_of[text]]
-        symbols = self._merged(list(self._symbols(text, word)))
+        symbols = self._merged(list(self._symbols(text)))
         edges = list(accumulate((size for _, size in symbols), initial=0))
         # As in Hugging Face, the spans after a dropped character lag behind by its size.
         owners = [at for at, character in enumerate(word) for _ in self._spelt(character).encode()]
@@ -77,7 +75,7 @@ class Bpe(Model):
     def _spelt(self, text: str) -> str:
         return spelt(text.encode()) if self.is_byte_level else text
 
-    def _symbols(self, text: str, word: str) -> Iterator[Symbol]:
+    def _symbols(self, text: str) -> Iterator[Symbol]:
         """As Hugging Face gives them: an unknown token waits for the next known character."""
         waiting: list[Symbol] = []
         for character in text:
@@ -89,22 +87,13 @@ class Bpe(Model):
             elif as_bytes and all(token in self.ids_of for token in as_bytes):
                 yield from ((token, 1) for token in as_bytes)
             elif self.unknown is None:
-                self._warn_of_loss(word)
+                continue  # the model's own tokenizer drops it too
             elif waiting and self.fuse_unknown:
                 waiting = [(self.unknown, waiting[0][1] + size)]
             else:
                 yield from waiting
                 waiting = [(self.unknown, size)]
         yield from waiting
-
-    def _warn_of_loss(self, word: str) -> None:
-        if not self._has_warned:
-            self._has_warned = True
-            warn(
-                f"the model has no token for a part of {show(word)}, which is dropped, as the "
-                "model's own tokenizer drops it. Decoding will not give such text back. Remove or "
-                "replace those characters first if that matters. This is said only once."
-            )
 
     def _merged(self, symbols: list[Symbol]) -> list[Symbol]:
         alive: dict[int, Symbol] = dict(enumerate(symbols))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from wordspan.core.errors import DataError, show
-from wordspan.tokenizers.hub import import_extra
+from wordspan.core.support.extras import import_extra
 from wordspan.tokenizers.subwords.byte_level import bytes_of
 from wordspan.tokenizers.subwords.steps import Settings, Uncovered
 

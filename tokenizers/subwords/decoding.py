@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from wordspan.core.columns import Column
@@ -14,10 +13,11 @@ from wordspan.core.kinds import Kind
 from wordspan.core.plan import ColumnPath, Plan, Request, innermost, kernel, on_one
 from wordspan.core.rows import Cell, to_plain
 from wordspan.core.strings import Texts
+from wordspan.core.support.extras import import_extra
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.tokenizers.adapters import SentencePieceTokenizer
 from wordspan.tokenizers.bert.tokenizer import BertTokenizer
-from wordspan.tokenizers.hub import import_extra
 from wordspan.tokenizers.subwords.byte_level import spelt
 from wordspan.tokenizers.subwords.decoders import decoders_from, library_decoder
 from wordspan.tokenizers.subwords.decoding_tables import DecodingTables, Recipe

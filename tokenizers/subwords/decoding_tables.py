@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from wordspan.core.columns import Lists
 from wordspan.core.strings import Mask, Strings, Texts, having, offsets_from
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.kernels import native
 from wordspan.tokenizers.subwords import decoders

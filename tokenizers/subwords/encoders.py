@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, get_args, runtime_checkable
 
 from wordspan.core.columns import Column
@@ -13,10 +13,12 @@ from wordspan.core.kinds import IDS, TOKENS
 from wordspan.core.plan import ColumnPath, Cut, Plan, Request, on_one
 from wordspan.core.rows import Cell, as_text, name_of
 from wordspan.core.strings import Coded, Found, Ints, Mask, Texts
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
 from wordspan.files.plain_text.text_decoding import SURROGATE
+from wordspan.tokenizers.subwords.model_settings import lacks_prefix_space, token_in_role
 from wordspan.tokenizers.subwords.steps import Settings
 from wordspan.transforms.vocabulary import Vocab
 
@@ -43,6 +45,25 @@ class Facts(NamedTuple):
     post_processor: Settings | None = None
     decoder: Settings | None = None
     padding: Settings | None = None
+    truncation: Settings | None = None
+    settings: Settings = MappingProxyType({})  # as ``read_settings`` gives them
+    lacks_prefix_space: bool = False
+    aliases: Mapping[str, int] = MappingProxyType({})  # further spellings of added tokens
+
+    @staticmethod
+    def of(vocab: Vocab, added: Mapping[int, AddedToken], content: Settings) -> Facts:
+        sections = map(content.get, ("post_processor", "decoder", "padding", "truncation"))
+        return Facts(vocab, added, *sections)._replace(  # type: ignore[arg-type]
+            settings=content.get("settings") or {}, lacks_prefix_space=lacks_prefix_space(content)
+        )
+
+    def id_in_role(self, role: Literal["bos", "eos", "pad"]) -> int | None:
+        if role == "pad" and "pad" not in self.settings.get("roles", ()):
+            match self.padding:
+                case {"pad_id": int(number)}:
+                    return number
+        ids = {token.content: number for number, token in self.added.items()} | {**self.aliases}
+        return ids.get(token_in_role(role, self.settings, ids) or "")
 
 
 class Encoder:
@@ -50,6 +71,7 @@ class Encoder:
 
     redoes = ""  # as in ``ColumnPath``
     has_offsets = True
+    trims_offsets = False  # whether the post-processor has already trimmed the spans
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
@@ -151,15 +173,37 @@ def encoding_plan(
     return plan if encoder.has_offsets else replace(plan, item=None)
 
 
-class ModelTokenizer(Transform):
+class HasSpecialIds:
+    """The ids of the tokens that have a role."""
+
+    @cached_property
+    def __wordspan_encoder__(self) -> Encoder:
+        raise NotImplementedError
+
+    @property
+    def pad_id(self) -> int | None:
+        """The id of the padding token, or ``None`` if the model has none."""
+        return self.__wordspan_encoder__.facts.id_in_role("pad")
+
+    @property
+    def bos_id(self) -> int | None:
+        """The id of the token that begins a text, or ``None`` if the model has none."""
+        return self.__wordspan_encoder__.facts.id_in_role("bos")
+
+    @property
+    def eos_id(self) -> int | None:
+        """The id of the token that ends a text, or ``None`` if the model has none."""
+        return self.__wordspan_encoder__.facts.id_in_role("eos")
+
+
+class ModelTokenizer(HasSpecialIds, Transform):
     """What ``HuggingFaceTokenizer`` and ``TiktokenTokenizer`` share."""
 
     out_type: OutType
     special_tokens: SpecialTokens
 
-    @cached_property
-    def __wordspan_encoder__(self) -> Encoder:
-        raise NotImplementedError
+    def __wordspan_pad_id__(self) -> int | None:
+        return self.pad_id
 
     def __wordspan_check__(self) -> None:
         check_choice("out_type", self.out_type, get_args(OutType))

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from wordspan.core.errors import DataError, OptionError, keyword, show
+from wordspan.core.errors import DataError, show
 from wordspan.core.strings import Found, Mask, PythonScanner, Texts, offsets_from
+from wordspan.core.support.extras import import_extra
 from wordspan.core.support.lazy import np
-from wordspan.tokenizers.hub import import_extra
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, Pieces
+from wordspan.tokenizers.subwords.special_tokens import with_special_tokens_hidden
 from wordspan.tokenizers.subwords.steps import Settings
 from wordspan.transforms.vocabulary import Vocab
 
@@ -20,33 +21,39 @@ from wordspan.transforms.vocabulary import Vocab
 class LibraryEncoder(Encoder):
     """``reason`` names the part of the file that we have no step for."""
 
-    def __init__(self, content: Settings, reason: str, skips_special: bool) -> None:
+    def __init__(
+        self, content: Settings, reason: str, skips_special: bool, trims_offsets: bool
+    ) -> None:
         library = import_extra("tokenizers", "huggingface", f"Because of {reason}, this tokenizer")
         self._reason, self.version = reason, library.__version__
-        self.has_offsets = hasattr(library.Encoding, "offsets")
-        # Dropout would give other tokens on each call. We trim the spans ourselves.
-        model = {**content["model"], "dropout": None}
-        plain = {**content, "padding": None, "truncation": None, "post_processor": None}
-        try:
-            loaded = library.Tokenizer.from_str(json.dumps({**plain, "model": model}))
-            self.tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
-            listed, named = self.tokenizer.get_vocab(), _tokens_by_id(self.tokenizer)
-        except Exception as error:  # 0.2x raises plain Exception
-            raise ValueError(f"tokenizers {self.version} cannot load it ({error})") from error
-        if skips_special and not hasattr(self.tokenizer, "encode_special_tokens"):
-            raise OptionError(
-                keyword("special_tokens", "text") + f" needs another release of tokenizers than "
-                f'{self.version}, because of {reason}. Run pip install "tokenizers<1".'
-            )
+        self.has_offsets, self.trims_offsets = hasattr(library.Encoding, "offsets"), trims_offsets
+
+        def load(file: Settings) -> Any:
+            # Dropout would give other tokens on each call.
+            plain = {**file, "model": {**file["model"], "dropout": None}}
+            for name in [
+                "padding",
+                "truncation",
+                "settings",
+                *["post_processor"] * (not trims_offsets),
+            ]:
+                plain.pop(name, None)
+            try:
+                loaded = library.Tokenizer.from_str(json.dumps(plain))
+                return loaded.compile() if hasattr(loaded, "compile") else loaded
+            except Exception as error:  # 0.2x raises plain Exception
+                raise ValueError(f"tokenizers {self.version} cannot load it ({error})") from error
+
+        self.tokenizer = load(content)
+        listed, named = self.tokenizer.get_vocab(), _tokens_by_id(self.tokenizer)
         if skips_special:
-            self.tokenizer.encode_special_tokens = True
+            self.tokenizer = load(with_special_tokens_hidden(content))
         spelt = {number: token for token, number in listed.items()}
         ids = {(t if listed.get(t) == n else spelt[n]): n for n, t in named.items()}
         entries = [AddedToken.from_json(entry) for entry in content.get("added_tokens") or ()]
         added = {ids[token.content]: token for token in entries if token.content in ids}
         vocab = Vocab(ids, ids.values())
-        sections = map(content.get, ("post_processor", "decoder", "padding"))
-        super().__init__(Facts(vocab, added, *sections))
+        super().__init__(Facts.of(vocab, added, content))
         self.respelt = {
             number: token for number, token in named.items() if ids.get(token) != number
         }

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from wordspan.core.strings import Found, Ints, RowScan, Strings, as_ints
+from wordspan.core.support.forking import cached_property
 from wordspan.kernels import native
 
 GIVE_UP = -1  # in the place of an id, where only the definition can tell

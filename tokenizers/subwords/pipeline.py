@@ -15,7 +15,7 @@ from wordspan.core.support.lazy import np
 from wordspan.tokenizers.subwords.added import TEXT, AddedTokens
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts, Pieces
 from wordspan.tokenizers.subwords.models import GIVE_UP, Model
-from wordspan.tokenizers.subwords.steps import Normalizer, PreTokenizer
+from wordspan.tokenizers.subwords.steps import Normalizer, PreTokenizer, Uncovered
 
 # From texts, and whether each begins its row, to their pieces, which may hold GIVE_UP.
 Stage = Callable[[Column, "Mask"], Found]
@@ -36,7 +36,9 @@ class Pipeline(Encoder):
         tokens = sorted(facts.added.items(), key=lambda entry: not entry[1].special)[::-1]
         raw = {t.content: (number, t) for number, t in tokens if not t.normalized}
         normal = {self._normal(t.content): (number, t) for number, t in tokens if t.normalized}
-        normal.pop("", None)
+        if "" in normal:
+            raise Uncovered("an added token that its normalizer removes")
+        raw |= {text: (number, facts.added[number]) for text, number in facts.aliases.items()}
         texts = (
             (number, t.content, self._normal(t.content)) for number, t in tokens if t.normalized
         )

@@ -6,7 +6,7 @@ import binascii
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from wordspan.automata.regex_module import checked_pattern
 from wordspan.core.errors import (
@@ -17,8 +17,8 @@ from wordspan.core.errors import (
     did_you_mean,
     option,
     show,
-    warn,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.core.values import set_options
 from wordspan.files.storage import streams
 from wordspan.files.storage.paths import StrPath, path_text
@@ -39,10 +39,13 @@ from wordspan.tokenizers.subwords.pretokenizers.pattern_dialects import (
     from_tiktoken,
 )
 from wordspan.tokenizers.subwords.pretokenizers.pretokenizer_json import pretokenizer_of_matches
+from wordspan.tokenizers.subwords.special_tokens import check_can_be_hidden
 from wordspan.tokenizers.subwords.steps import Uncovered
 from wordspan.transforms.vocabulary import Vocab
 
 Added = tuple[tuple[str, int], ...]
+
+AS_REGEX = "(?V0)"  # a flag that only the regex module has
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -121,6 +124,8 @@ def _checked_pattern(pattern: str) -> str:
             option("pattern") + f" is {show(pattern)}; pass a pattern, or one of "
             f"{', '.join(map(repr, NAMED_PATTERNS))}.{did_you_mean(pattern, NAMED_PATTERNS)}"
         )
+    if isinstance(pattern, str) and pattern.startswith(AS_REGEX):
+        return AS_REGEX + checked_pattern("pattern", pattern.removeprefix(AS_REGEX))
     return checked_pattern("pattern", pattern)
 
 
@@ -158,24 +163,38 @@ def _ranks_in(content: bytes) -> dict[str, int]:
 @lru_cache(maxsize=4)
 def _encoder(content: bytes, pattern: str, added: Added, skips_special: bool) -> Encoder:
     ranks = _ranks_in(content)
-    ids, taken = dict(ranks), set(ranks.values())
-    for text, number in added:
-        if ids.get(text) != number and (text in ids or number in taken):
+    ids, ranked = dict(ranks), set(ranks.values())
+    names: dict[int, str] = {}
+    # o200k_harmony gives one id both a name and a placeholder. Decoding gives the name.
+    for text, number in sorted(added, key=lambda token: "reserved" in token[0]):
+        if ranks.get(text) != number and (text in ranks or number in ranked):
             raise OptionError(
                 option("added_tokens") + f" gives {show(text)} the id {number}, but another token "
-                f"has that text or that id. Give it an id above {max(taken)}."
+                f"has that text or that id. Give it an id above {max(ranked)}."
             )
-        ids[text] = number
-        taken.add(number)
+        ids[names.setdefault(number, text)] = number
     facts = Facts(
-        Vocab(sorted(ids, key=ids.__getitem__), sorted(taken)),
-        {number: AddedToken(text, special=True) for text, number in added},
+        Vocab(sorted(ids, key=ids.__getitem__), sorted(ids.values())),
+        {number: AddedToken(text, special=True) for number, text in names.items()},
         decoder={"type": "ByteLevel", "literal_added_tokens": True},
+        aliases={text: number for text, number in added if names[number] != text},
     )
+    if skips_special and (hidden := ranks.keys() & names.values()):
+        check_can_be_hidden(hidden, has_fallback=False)
+        ranks = {token: rank for token, rank in ranks.items() if token not in hidden}
     try:
-        pattern = from_tiktoken(NAMED_PATTERNS.get(pattern, pattern))
+        words = pretokenizer_of_matches(word_pattern(pattern))
     except Uncovered as part:
-        warn(f"because of {part}, the pattern is read as regex reads it, and tiktoken may differ.")
-    words = pretokenizer_of_matches(pattern)
+        raise OptionError(
+            f"wordspan cannot be sure to cut words as tiktoken does, because of {part}. Rewrite "
+            f"the pattern, or begin it with {AS_REGEX} to have it read as the regex module does."
+        ) from None
     model = Bpe(ranks, None, is_byte_level=True, ignore_merges=True)
     return Pipeline(facts, None, words, model, skips_special)
+
+
+def word_pattern(pattern: str) -> str:
+    """The user's pattern in ``regex``'s syntax. Raises Uncovered."""
+    if pattern.startswith(AS_REGEX):
+        return pattern.removeprefix(AS_REGEX)
+    return from_tiktoken(NAMED_PATTERNS.get(pattern, pattern))

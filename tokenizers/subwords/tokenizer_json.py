@@ -12,27 +12,34 @@ from wordspan.tokenizers.subwords.bpe import Bpe
 from wordspan.tokenizers.subwords.checking import check_file
 from wordspan.tokenizers.subwords.encoders import Encoder, Facts
 from wordspan.tokenizers.subwords.library import LibraryEncoder
+from wordspan.tokenizers.subwords.model_settings import apply_settings, set_prefix_space, steps_in
 from wordspan.tokenizers.subwords.models import MAX_TOKENS, Model
 from wordspan.tokenizers.subwords.normalizers.normalizer_json import normalizer_from
 from wordspan.tokenizers.subwords.pipeline import Pipeline
 from wordspan.tokenizers.subwords.pretokenizers.pretokenizer_json import pretokenizer_from
+from wordspan.tokenizers.subwords.special_tokens import with_special_tokens_hidden
 from wordspan.tokenizers.subwords.steps import Settings, Uncovered
 from wordspan.tokenizers.subwords.unigram import Unigram
 from wordspan.transforms.vocabulary import Vocab
 
 
 @lru_cache(maxsize=4)
-def encoder_from_json(text: str, skips_special: bool) -> Encoder:
+def encoder_from_json(
+    text: str, settings: str, skips_special: bool, prefix_space: bool | None
+) -> Encoder:
     """Equal tokenizers share it, so a copy that a worker unpickles is ready at once.
 
     A malformed file raises ValueError, LookupError, TypeError, AttributeError or OverflowError.
     """
     content = json.loads(text)
     check_file(text, content)
+    apply_settings(content, json.loads(settings or "{}"))
+    if prefix_space is not None:
+        set_prefix_space(content, prefix_space)
     try:
         return _pipeline(content, skips_special)
     except Uncovered as part:
-        return LibraryEncoder(content, str(part), skips_special)
+        return LibraryEncoder(content, str(part), skips_special, _trims_by_text(content))
 
 
 def model_type(model: Settings) -> str:
@@ -43,10 +50,18 @@ def model_type(model: Settings) -> str:
     )
 
 
+def _trims_by_text(content: Settings) -> bool:
+    """A Unigram's unknown token is trimmed by the text that it stands for, which we do not keep."""
+    steps = steps_in(content.get("post_processor"), "processors")
+    return model_type(content["model"]) == "Unigram" and any(s.get("trim_offsets") for s in steps)
+
+
 def _pipeline(content: Settings, skips_special: bool) -> Encoder:
     settings, kind = content["model"], model_type(content["model"])
     if kind not in ("BPE", "Unigram", "WordPiece"):
         raise Uncovered(f"its model {kind}")
+    if _trims_by_text(content):
+        raise Uncovered("its post-processor, which trims the offsets of a Unigram model")
     ids = settings["vocab"]
     if kind == "Unigram":
         ids = {piece: number for number, (piece, _) in enumerate(ids)}
@@ -60,7 +75,8 @@ def _pipeline(content: Settings, skips_special: bool) -> Encoder:
     if normalizer and '"prepend_scheme": "first"' in json.dumps(content.get("pre_tokenizer")):
         raise Uncovered("its Metaspace for the first word only, after a normalizer")
     read = _bpe if kind == "BPE" else _unigram
-    model = read(settings, pretokenizer.is_byte_level)
+    cutting = with_special_tokens_hidden(content) if skips_special else content
+    model = read(cutting["model"], pretokenizer.is_byte_level)
     return Pipeline(facts, normalizer, pretokenizer, model, skips_special)
 
 
@@ -77,7 +93,7 @@ def _facts(content: Settings, model_ids: Mapping[str, int], size: int) -> Facts:
     if not numbers or numbers[-1] >= MAX_TOKENS:
         raise Uncovered("the size of its vocabulary")
     vocab = Vocab(sorted(ids, key=ids.__getitem__), numbers)
-    return Facts(vocab, added, *map(content.get, ("post_processor", "decoder", "padding")))
+    return Facts.of(vocab, added, content)
 
 
 def _bpe(settings: Settings, is_byte_level: bool) -> Model:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import regex
 
 from wordspan.core.strings import Found, Ints, Strings
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.tokenizers.subwords.encoders import Encoder, Pieces
 from wordspan.tokenizers.subwords.steps import Settings
@@ -72,4 +71,4 @@ def trimmers_of(encoder: Encoder) -> list[Trimmer]:
         trims = step.get("trim_offsets", False)
         return [Trimmer(encoder, step.get("add_prefix_space", True))] if trims else []
 
-    return walk(encoder.facts.post_processor or {})
+    return [] if encoder.trims_offsets else walk(encoder.facts.post_processor or {})

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Sequence
-from functools import cached_property
 
 from wordspan.core.strings import RowScan
+from wordspan.core.support.forking import cached_property
 from wordspan.kernels import native
 from wordspan.tokenizers.subwords.models import GIVE_UP, Model, byte_token
 

@@ -61,7 +61,9 @@ class _Segments:
                 skipped = windows.starts[part.text]
                 self.firsts[:, at] = texts[part.text].rows.take(windows.owners) + skipped
                 self.counts[:, at] = windows.counts[part.text]
-                self.type_ids[:, at] = np.where(skipped, part.later_type_id, part.type_id)
+                self.type_ids[:, at] = np.where(
+                    windows.is_later[part.text], part.later_type_id, part.type_id
+                )
             else:
                 self.counts[:, at] = 0 if at == self.pad_at else len(part.ids)
                 self.type_ids[:, at] = part.type_id

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Literal, get_args
 
 from wordspan.core.annotating import Unit
@@ -22,6 +22,7 @@ from wordspan.core.hints import SeveralOutputs
 from wordspan.core.kinds import UNKNOWN, Kind, plain_lists
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request
 from wordspan.core.rows import Cell, name_of
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.limits import MAX_ROW_ITEMS
 from wordspan.core.transform import Transform, WithOffsets
 from wordspan.core.values import set_options
@@ -30,8 +31,11 @@ from wordspan.tokenizers.subwords.inputs.layout import Layout, output_names
 from wordspan.tokenizers.subwords.inputs.row_inputs import row_inputs
 from wordspan.tokenizers.subwords.inputs.templates import (
     Padding,
+    Side,
     Slot,
+    padding_id,
     padding_of,
+    side_of,
     special_count,
     template_of,
 )
@@ -47,12 +51,16 @@ class ModelInputs(SeveralOutputs, Transform):
         tokenizer: A ``HuggingFaceTokenizer``, a ``TiktokenTokenizer``, or what
             ``BertTokenizer.from_pretrained`` gives.
         max_length: The most tokens in a row or a window, special ones included.
-        truncation: Which text loses its end if a row is too long: ``"longest_first"``,
+        truncation: Which text is cut if a row is too long: ``"longest_first"``,
             ``"only_first"`` or ``"only_second"``. With False or None, such a row is an error.
         overlap: If given, nothing is cut off. Each output is a list of windows, and neighbours
             share this many tokens. Hugging Face calls it ``stride``.
         pad: Whether to fill each row or window up to ``max_length``.
-        words: Whether each text comes as a list of words.
+        words: Whether each text comes as a list of words. A byte-level model gets a space before
+            each, unless the tokenizer has ``add_prefix_space=False``.
+        padding_side: ``"left"`` or ``"right"``. ``None`` follows the model.
+        truncation_side: The end that is cut off: ``"left"`` or ``"right"``. ``None`` follows the
+            model.
 
     Returns:
         A transform that gives ``(input_ids, token_type_ids, attention_mask)`` as ``int32``.
@@ -73,6 +81,8 @@ class ModelInputs(SeveralOutputs, Transform):
     overlap: int | None = None
     pad: bool = False
     words: bool = False
+    padding_side: Side | None = None
+    truncation_side: Side | None = None
 
     def __post_init__(self) -> None:
         specials = special_count(template_of(_encoder_of(self.tokenizer).facts, 1))
@@ -80,6 +90,8 @@ class ModelInputs(SeveralOutputs, Transform):
         set_options(self, truncation=self.truncation or False)
         check_flag("pad", self.pad)
         check_flag("words", self.words)
+        for name in ("padding_side", "truncation_side"):
+            check_choice(name, getattr(self, name), (*get_args(Side), None))
         if self.max_length is not None:
             length = check_count("max_length", self.max_length, max(specials, 1), MAX_ROW_ITEMS)
             set_options(self, max_length=length)
@@ -92,7 +104,7 @@ class ModelInputs(SeveralOutputs, Transform):
             )
         if self.max_length and self.overlap is not None:
             self.__check_overlap(self.max_length - specials)
-        self.__padding  # noqa: B018 (its error or its notice comes here, not on the first row)
+        self.__padding  # noqa: B018 (its error comes here, not on the first row)
 
     def __check_overlap(self, room: int) -> None:
         set_options(self, overlap=(overlap := check_count("overlap", self.overlap, 0)))
@@ -111,7 +123,16 @@ class ModelInputs(SeveralOutputs, Transform):
 
     @cached_property
     def __padding(self) -> Padding | None:
-        return padding_of(_encoder_of(self.tokenizer).facts) if self.pad else None
+        facts = _encoder_of(self.tokenizer).facts
+        return padding_of(facts, self.padding_side) if self.pad else None
+
+    @cached_property
+    def __encoder(self) -> Encoder:
+        for_words = getattr(self.tokenizer, "__wordspan_for_words__", None)
+        return _encoder_of(for_words() if self.words and for_words else self.tokenizer)
+
+    def __wordspan_pad_id__(self) -> int | None:
+        return padding_id(_encoder_of(self.tokenizer).facts)
 
     def apply(self, *texts: Cell) -> tuple[Cell, ...]:
         return tuple(self.__wordspan_inputs__(Request((UNKNOWN,), False), None).row(*texts))
@@ -140,8 +161,9 @@ class ModelInputs(SeveralOutputs, Transform):
         _check_count_of_texts(len(request.inputs))
         for kind in request.inputs:
             self.__check_kind(kind)
-        encoder = _encoder_of(self.tokenizer)
+        encoder = self.__encoder
         trimmers = trimmers_of(encoder)
+        side = self.truncation_side or side_of(encoder.facts, "truncation")
 
         # A function before this step may give two texts where one was planned for.
         @cache
@@ -150,7 +172,7 @@ class ModelInputs(SeveralOutputs, Transform):
             template = template_of(encoder.facts, texts)
             is_swapped = next(part.text for part in template if isinstance(part, Slot)) == 1
             options = self.max_length, self.truncation or None, self.overlap
-            windowing = Windowing(*options, special_count(template), is_swapped)
+            windowing = Windowing(*options, special_count(template), is_swapped, side == "left")
             return Layout(encoder, trimmers, template, windowing, self.__padding, self.words, unit)
 
         def row(*texts: Cell) -> tuple[Cell, ...]:

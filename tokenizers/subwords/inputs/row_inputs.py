@@ -118,9 +118,10 @@ def _taken(layout: Layout, slot: Slot, text: _Text, first: int, last: int) -> Fi
         owner, token = text.owners[first], Pieces(*([field[first]] for field in text.untrimmed))
         _, [start], [end] = _trimmed(layout, token, text.words[owner], slot.opens)
         starts[0], ends[0] = text.edges[owner][start], text.edges[owner][end]
+    is_later = last < len(text.owners) if layout.windowing.keeps_end else first > 0
     return {
         "input_ids": text.untrimmed.ids[first:last],
-        "token_type_ids": [slot.later_type_id if first else slot.type_id] * count,
+        "token_type_ids": [slot.later_type_id if is_later else slot.type_id] * count,
         "attention_mask": [1] * count,
         "word_ids": text.owners[first:last],
         "sequence_ids": [slot.text] * count,

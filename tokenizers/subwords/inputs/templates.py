@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from wordspan.core.errors import DataError, OptionError, keyword, show, warn
+from wordspan.core.errors import DataError, OptionError, keyword, show
 from wordspan.tokenizers.subwords.encoders import Facts
+from wordspan.tokenizers.subwords.model_settings import USUAL_TOKENS
 from wordspan.tokenizers.subwords.steps import Settings
 
 NO_TEXT = -1  # the word id and the sequence id of special tokens and of padding
 
-_PAD = re.compile(r"[<\[]\|?(pad|padding|finetune_right_pad_id)\|?[>\]]", re.IGNORECASE)
-_ENDS_OF_TEXT = ["<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>", "[EOS]", "[SEP]"]
+Side = Literal["left", "right"]
+
 _FIX = "Correct the post_processor in the tokenizer.json."
 
 
@@ -102,26 +102,42 @@ def _part(part: Settings, special_tokens: Settings) -> Special | Slot:
     return Special(list(map(_id, special_tokens[token["id"]]["ids"])), _id(token["type_id"]))
 
 
-def padding_of(facts: Facts) -> Padding:
-    """Gives a notice if the model has no pad token, so that another must serve."""
-    if section := facts.padding:
-        try:
-            is_left = {"Left": True, "Right": False}[section["direction"]]
-            return Padding(_id(section["pad_id"]), _id(section["pad_type_id"]), is_left)
-        except (LookupError, TypeError, ValueError) as error:
-            raise DataError(
-                f"the padding section cannot be read ({error!r}). Correct it in the tokenizer.json."
-            ) from error
+def padding_id(facts: Facts) -> int | None:
+    """With no pad token, an end of text serves as well, since the attention mask hides it."""
     ids = {token.content: number for number, token in facts.added.items()}
-    if name := next(filter(_PAD.fullmatch, ids), None):
-        return Padding(ids[name])
-    if name := next((name for name in _ENDS_OF_TEXT if name in ids), None):
-        warn(
-            f"the tokenizer has no pad token, so ModelInputs pads with {name!r} (id {ids[name]}), "
-            "which attention_mask hides. For another, add a token '<pad>' to the tokenizer."
+    stand_ins = (*USUAL_TOKENS["pad"], *USUAL_TOKENS["eos"], "[SEP]")
+    choices = [facts.id_in_role("pad"), *map(ids.get, stand_ins), facts.id_in_role("eos")]
+    return next((number for number in choices if number is not None), None)
+
+
+def padding_of(facts: Facts, side: Side | None) -> Padding:
+    section = facts.padding or {"pad_id": 0, "pad_type_id": 0}
+    try:
+        _id(section["pad_id"])
+        type_id = _id(section["pad_type_id"])
+    except (LookupError, TypeError, ValueError) as error:
+        raise DataError(
+            f"the padding section cannot be read ({error!r}). Correct it in the tokenizer.json."
+        ) from error
+    if (number := padding_id(facts)) is None:
+        raise OptionError(
+            keyword("pad", True) + " needs a pad token or an end-of-text token, and the tokenizer "
+            "has neither. Add a token '<pad>' to its added_tokens, or pass "
+            + keyword("pad", False)
+            + "."
         )
-        return Padding(ids[name])
-    raise OptionError(
-        keyword("pad", True) + " needs a pad token or an end-of-text token, and the tokenizer has "
-        "neither. Add a token '<pad>' to its added_tokens, or pass " + keyword("pad", False) + "."
-    )
+    return Padding(number, type_id, (side or side_of(facts, "padding")) == "left")
+
+
+def side_of(facts: Facts, purpose: Literal["padding", "truncation"]) -> Side:
+    """By the model's settings, else by its file, else by the habit of its family."""
+    section = facts.padding if purpose == "padding" else facts.truncation
+    direction = section.get("direction", "Right") if isinstance(section, dict) else None
+    if direction not in ("Left", "Right", None):
+        raise DataError(
+            f'the {purpose} section has the direction {show(direction)}. Write "Left" or '
+            '"Right" in the tokenizer.json.'
+        )
+    settings = facts.settings
+    side = settings.get(f"{purpose}_side") or direction or settings.get(f"usual_{purpose}_side")
+    return "left" if side in ("left", "Left") else "right"

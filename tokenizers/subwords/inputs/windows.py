@@ -20,6 +20,7 @@ class Windows(NamedTuple):
     owners: Array  # each window's row
     starts: list[Array]  # for each text, how many of its tokens come before each window
     counts: list[Array]
+    is_later: list[Array]  # for each text, whether a window is not the first that was cut from it
 
 
 class Windowing(NamedTuple):
@@ -28,9 +29,19 @@ class Windowing(NamedTuple):
     overlap: int | None
     specials: int  # how many special tokens each window gets
     is_swapped: bool  # whether the template puts text 1 before text 0
+    keeps_end: bool  # whether a text loses its start, and windows go from its end backwards
 
     def row(self, lengths: Sequence[int]) -> list[tuple[Span, ...]]:
         """The definition. For each window, the range of tokens that it takes from each text."""
+        windows = self._from_start(lengths)
+        if not self.keeps_end:
+            return windows
+        return [
+            tuple((n - end, n - start) for n, (start, end) in zip(lengths, spans, strict=True))
+            for spans in windows
+        ]
+
+    def _from_start(self, lengths: Sequence[int]) -> list[tuple[Span, ...]]:
         sizes = self._sizes(lengths)
         if self.overlap is None:
             return [tuple((0, size) for size in sizes)]
@@ -97,9 +108,19 @@ class Windowing(NamedTuple):
 
     def column(self, lengths: Sequence[Array]) -> Windows:
         """As ``row``, on int64. If a row is at fault this raises, and ``row`` then says why."""
+        rows, owners, skipped, counts = self._column_from_start(lengths)
+        starts = [
+            length[owners] - before - count if self.keeps_end else before
+            for length, before, count in zip(lengths, skipped, counts, strict=True)
+        ]
+        return Windows(rows, owners, starts, counts, [before > 0 for before in skipped])
+
+    def _column_from_start(
+        self, lengths: Sequence[Array]
+    ) -> tuple[Ints, Array, list[Array], list[Array]]:
         sizes, numbers = self._column_sizes(lengths), np.arange(len(lengths[0]) + 1, dtype=np.int32)
         if self.overlap is None:
-            return Windows(numbers, numbers[:-1], [np.zeros_like(size) for size in sizes], sizes)
+            return numbers, numbers[:-1], [np.zeros_like(size) for size in sizes], sizes
         steps, laps = [], []
         for length, size in zip(lengths, sizes, strict=True):
             if ((size < length) & (size <= self.overlap)).any():
@@ -120,7 +141,7 @@ class Windowing(NamedTuple):
             np.minimum(size[owners], length[owners] - start)
             for length, size, start in zip(lengths, sizes, starts, strict=True)
         ]
-        return Windows(rows, owners, starts, counts)
+        return rows, owners, starts, counts
 
     def _column_sizes(self, lengths: Sequence[Array]) -> list[Array]:
         sizes = list(lengths)

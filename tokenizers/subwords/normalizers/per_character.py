@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 
 from wordspan.core.alignment import Part
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
 from wordspan.core.support.charsets import Ranges, complement, merged
+from wordspan.core.support.forking import cached_property
 from wordspan.tokenizers.bert.cleaning import HubCleaning
 from wordspan.tokenizers.subwords.normalizers.character_sets import (
     as_wide_set,

@@ -9,13 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 from wordspan.core.alignment import Part
 from wordspan.core.columns import Column
 from wordspan.core.items import Item
 from wordspan.core.strings import having
 from wordspan.core.support.charsets import Ranges, merged, ranges_of
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.tokenizers.subwords.normalizers.changes import Change, parts_from
 from wordspan.tokenizers.subwords.normalizers.character_sets import (
