@@ -10,7 +10,7 @@ from typing import get_args
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.core.errors import check_choice, check_flag
 from wordspan.tokenizers.patterns import PatternScanner, PatternTokenizer
-from wordspan.tokenizers.sentence_rules import Language, language_pattern
+from wordspan.tokenizers.sentence_rules import Language, sentence_scanner
 
 _PICTOGRAPH = r"\p{Extended_Pictographic}"
 
@@ -136,25 +136,24 @@ class GraphemeTokenizer(PatternTokenizer):
 
 @dataclass(frozen=True)
 class UnicodeWordTokenizer(PatternTokenizer):
-    """Words and punctuation. Without ``segment``, scripts with no spaces fall into characters.
+    """Words and punctuation, in any script.
 
     Args:
         keep_whitespace: Whether spaces and line ends are tokens too.
         segment: Whether runs of Han, kana and Thai go to the models of ``WordSegmenter``. Han goes
-            to the Japanese one in a row that has kana, and else to the Chinese one.
+            to the Japanese one in a row that has kana, and else to the Chinese one. Without it,
+            Unicode's rules alone apply, and cut those scripts into characters.
 
     Returns:
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> UnicodeWordTokenizer()("Don't pay £2.50, 好吗?")
-        ["Don't", 'pay', '£', '2.50', ',', '好', '吗', '?']
-        >>> UnicodeWordTokenizer(segment=True)("Don't pay 北京的价格")
-        ["Don't", 'pay', '北京', '的', '价格']
+        >>> UnicodeWordTokenizer()("Don't pay £2.50, 北京的价格")
+        ["Don't", 'pay', '£', '2.50', ',', '北京', '的', '价格']
     """
 
     keep_whitespace: bool = False
-    segment: bool = field(default=False, kw_only=True)
+    segment: bool = field(default=True, kw_only=True)
 
     def __post_init__(self) -> None:
         check_flag("keep_whitespace", self.keep_whitespace)
@@ -164,7 +163,7 @@ class UnicodeWordTokenizer(PatternTokenizer):
         words = matcher_for(word_pattern(self.keep_whitespace))
         if not self.segment:
             return words
-        from wordspan.tokenizers.segmenting.mixed import MixedWords  # few programs need it
+        from wordspan.tokenizers.segmenting.mixed import MixedWords
 
         return MixedWords(words)
 
@@ -174,8 +173,9 @@ class SentenceTokenizer(PatternTokenizer):
     """Sentences, with their trailing spaces.
 
     Args:
-        language: ``None`` for Unicode's rules alone. ``"en"`` knows abbreviations and initials, and
-            goes on across a wrapped line. ``"zh"`` and ``"ja"`` know quotes, brackets and titles.
+        language: ``"en"`` knows abbreviations, initials and lists, and goes on across a wrapped
+            line. ``"zh"`` and ``"ja"`` know quotes, brackets and titles. ``"auto"`` has the rules
+            of all three, and ``None`` only Unicode's.
 
     Returns:
         A tokenizer, from a text to a list of tokens.
@@ -183,15 +183,15 @@ class SentenceTokenizer(PatternTokenizer):
     Example:
         >>> SentenceTokenizer()("It is 3.2 km. Walk? 走吧。")
         ['It is 3.2 km. ', 'Walk? ', '走吧。']
-        >>> SentenceTokenizer("en")("Ask Dr. Lee. She knows.")
+        >>> SentenceTokenizer()("Ask Dr. Lee. She knows.")
         ['Ask Dr. Lee. ', 'She knows.']
     """
 
-    language: Language | None = None
+    language: Language | None = "auto"
 
     def __post_init__(self) -> None:
         if self.language is not None:
             check_choice("language", self.language, get_args(Language))
 
-    def __wordspan_matcher__(self) -> Matcher:
-        return matcher_for(language_pattern(self.language) if self.language else sentence_pattern())
+    def __wordspan_matcher__(self) -> PatternScanner:
+        return sentence_scanner(self.language) if self.language else matcher_for(sentence_pattern())

@@ -111,6 +111,10 @@ def _basic_english() -> "Transform":
     return basic_english()
 
 
+def _sentences_from_flags(language: Any = "auto") -> "Transform":
+    return wordspan.SentenceTokenizer(None if language == "none" else language)
+
+
 def _jieba_from_flags(allow_pos: Sequence[str] = (), **options: Any) -> "Transform":
     tags = [tag.strip() for typed in allow_pos for tag in typed.split(",")]
     return wordspan.JiebaTokenizer(allow_pos=tags, **options)
@@ -122,23 +126,45 @@ def _wordpiece_from_flags(model: str) -> "Transform":
     return wordspan.Compose([wordspan.WhitespaceTokenizer(), subwords])
 
 
-def _bert(name_or_path: str | None = None, **options: Any) -> "Transform":
+def _bert(
+    name_or_path: str | None = None,
+    special_tokens: Literal["match", "text"] | None = None,
+    revision: str | None = None,
+    subfolder: str | None = None,
+    **options: Any,
+) -> "Transform":
     if name_or_path is not None and not options:
-        return wordspan.BertTokenizer.from_pretrained(name_or_path)
-    if name_or_path is not None or "vocab" not in options:
+        return wordspan.BertTokenizer.from_pretrained(
+            name_or_path,
+            special_tokens=special_tokens or "text",
+            revision=revision,
+            subfolder=subfolder,
+        )
+    if name_or_path or special_tokens or revision or subfolder or "vocab" not in options:
         choices = keyword("name_or_path") + ", or " + keyword("vocab") + " and options."
         raise OptionError("the tokenizer 'bert' takes either " + choices)
     return wordspan.BertTokenizer(**options)
 
 
-def _bert_from_flags(name_or_path: str, keep_whitespace: bool = False) -> "Transform":
+def _bert_from_flags(name_or_path: str, keep_whitespace: bool = False, **hub: Any) -> "Transform":
     if _is_vocabulary(name_or_path):
-        return _bert(vocab=wordspan.Vocab.from_file(name_or_path), keep_whitespace=keep_whitespace)
+        from wordspan.tokenizers.bert.vocab_folder import is_uncased
+
+        check_choice("special_tokens", how := hub.pop("special_tokens", "text"), ("match", "text"))
+        for name in hub:
+            raise OptionError(option(name) + f" is for a hub name, and {name_or_path!r} is a file.")
+        vocab = wordspan.Vocab.from_file(name_or_path)
+        return wordspan.BertTokenizer(
+            vocab,
+            lower_case=is_uncased(vocab),
+            keep_whitespace=keep_whitespace,
+            preserve_unused_token=how == "match",
+        )
     if keep_whitespace:
         raise OptionError(
             option("keep_whitespace") + f" is for a vocab.txt; {name_or_path!r} has its own rules."
         )
-    return _bert(name_or_path)
+    return _bert(name_or_path, **hub)
 
 
 def _is_vocabulary(model: str) -> bool:
@@ -177,16 +203,21 @@ def _text_and_id(typed: str) -> tuple[str, int]:
     return text, int(number)
 
 
-def _special_tokens_flag(default: str) -> Flag:
-    help = f"whether their spelling in the input gives them (default: {default})"
-    return Flag("--special-tokens", "special_tokens", help, "match|text")
-
-
 def _model_flag(option: str, help: str) -> Flag:
     return Flag("--model", option, help, "NAME_OR_PATH", is_required=True)
 
 
 _KEEP_WHITESPACE = Flag("--keep-whitespace", "keep_whitespace", "keep it as tokens", constant=True)
+_SPECIAL_TOKENS = Flag(
+    "--special-tokens",
+    "special_tokens",
+    "whether their spelling in the input gives them (default: text)",
+    "match|text",
+)
+_HUB_FLAGS = [
+    Flag("--revision", "revision", "the model's branch, tag or commit", "NAME"),
+    Flag("--subfolder", "subfolder", "where in the model its tokenizer lies", "NAME"),
+]
 _USER_DICT = Flag("--user-dict", "user_dict", "more words", "FILE", parse=Path, repeats=True)
 _KEEP_PATTERN = Flag(
     "--keep-pattern", "keep_patterns", "or url, email, date, number", "REGEX", repeats=True
@@ -207,12 +238,17 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
         "UnicodeWordTokenizer",
         [
             _KEEP_WHITESPACE,
-            Flag("--segment", "segment", "cut Chinese, Japanese and Thai too", constant=True),
+            Flag(
+                "--segment", "segment", "cut Han, kana and Thai into words (default)", constant=True
+            ),
+            Flag("--no-segment", "segment", "use Unicode's rules alone", constant=False),
         ],
     ),
     "grapheme": Declaration("GraphemeTokenizer"),
     "sentence": Declaration(
-        "SentenceTokenizer", [Flag("--language", "language", "add its rules", "en|zh|ja")]
+        "SentenceTokenizer",
+        [Flag("--language", "language", "whose rules apply (default: auto)", "auto|en|zh|ja|none")],
+        from_flags=_sentences_from_flags,
     ),
     "chunk": Declaration(
         "Chunker",
@@ -252,7 +288,9 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
     "segment": Declaration(
         "WordSegmenter",
         [
-            Flag("--model", "model", "zh, ja, th, or a file that train wrote", "NAME_OR_PATH"),
+            Flag(
+                "--model", "model", "auto, zh, ja, th, or a file that train wrote", "NAME_OR_PATH"
+            ),
             _USER_DICT,
             _KEEP_PATTERN,
         ],
@@ -268,6 +306,8 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
         _bert,
         [
             _model_flag("name_or_path", "a hub name, a tokenizer.json, its folder, or a vocab.txt"),
+            _SPECIAL_TOKENS,
+            *_HUB_FLAGS,
             _KEEP_WHITESPACE,
         ],
         more_options_from="BertTokenizer",
@@ -278,7 +318,8 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
         "HuggingFaceTokenizer",
         [
             _model_flag("name_or_path", "a hub name, a tokenizer.json or its folder"),
-            _special_tokens_flag("match"),
+            _SPECIAL_TOKENS,
+            *_HUB_FLAGS,
         ],
     ),
     "tiktoken": Declaration(
@@ -300,7 +341,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
                 parse=_text_and_id,
                 repeats=True,
             ),
-            _special_tokens_flag("text"),
+            _SPECIAL_TOKENS,
         ],
         from_flags=_tiktoken_from_flags,
     ),
@@ -321,7 +362,7 @@ def get_tokenizer(
         name: A name that ``-t`` takes on the command line, such as ``"word"``, ``"regex"``,
             ``"jieba"`` or ``"bert"``; a function from a text to its tokens; or a transform.
         **options: The arguments of the named tokenizer's class. ``"bert"`` takes either
-            ``name_or_path`` alone, for a pretrained model, or those of ``BertTokenizer``.
+            those of ``BertTokenizer.from_pretrained`` or those of ``BertTokenizer``.
 
     Returns:
         The tokenizer. A function is wrapped in a ``PythonTokenizer``, and a transform is

@@ -14,7 +14,7 @@ from wordspan.core.errors import DataError, option, show
 from wordspan.core.strings import Span
 
 # Boundaries, from the strongest. A line end inside a sentence still beats a space.
-PARAGRAPH, SENTENCE, LINE, SPACE, WORD, GRAPHEME, CODE_POINT = range(7)
+PARAGRAPH, SENTENCE, LINE, SPACE, COMMA, WORD, GRAPHEME, CODE_POINT = range(8)
 
 # For re, unlike regex, \s is exactly what str.strip() removes.
 _skip_space = re.compile(r"\s*").match
@@ -40,7 +40,7 @@ class Cutter:
     size: int
     overlap: int
     strong: Sequence[Places]  # where paragraphs end, and sentences
-    weak: Sequence[Callable[[str], Places]]  # these find where words begin, and graphemes
+    weak: Sequence[Callable[[str], Places]]  # these find where clauses, words and graphemes begin
     count: Callable[[int, int], int] | None = None  # a slice's tokens; None to count characters
     tokens: TokenPlaces | None = None
 
@@ -120,7 +120,7 @@ class Cutter:
             return line_end, LINE
         if space := _last_space(text, fresh, reach):
             return space.end(), SPACE
-        for level, find in enumerate(self.weak, WORD):
+        for level, find in enumerate(self.weak, COMMA):
             places = find(text[start : reach + _CONTEXT])
             if (cut := start + places[bisect_right(places, reach - start) - 1]) > fresh:
                 return cut, level
@@ -134,10 +134,12 @@ class Cutter:
                 return places[at]
         if space := _first_space(text, first - 1, end):
             return space.end()
-        for level, find in enumerate(self.weak[: 1 + (cut_level > WORD)], WORD):
+        for level, find in enumerate(self.weak[: 2 + (cut_level > WORD)], COMMA):
             places = find(text[start:end])
             for place in places[bisect_left(places, first - start) :]:
-                if level == GRAPHEME or cut_level >= WORD or text[start + place].isalnum():
+                if start + place < end and (
+                    level != WORD or cut_level >= COMMA or text[start + place].isalnum()
+                ):
                     return start + place
         return end
 

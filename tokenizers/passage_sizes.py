@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sized
 from contextlib import suppress
-from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
 
 from wordspan.core.columns import Column
+from wordspan.core.context import unwrapped
 from wordspan.core.errors import InputTypeError, OptionError, option, show
 from wordspan.core.kinds import TEXT
 from wordspan.core.plan import ColumnPath, Plan
 from wordspan.core.rows import RowFunction, name_of
 from wordspan.core.strings import Array, Strings, Texts
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
-from wordspan.core.transform import as_transform, planner
+from wordspan.core.transform import Transform, as_transform, planner
 from wordspan.tokenizers.passage_cuts import TokenPlaces
+from wordspan.tokenizers.subwords.inputs.templates import special_count, template_of
 
 _FIX = "Pass one that gives a flat list of tokens or ids, or their number."
 
@@ -26,6 +28,7 @@ class TokenCounter:
         transform = as_transform(tokenizer)
         self.plan = planner(transform, kernels=kernels)((TEXT,))
         self._locating: Plan | None = None
+        self.special_tokens = _special_tokens_of(transform)
         kind = self.plan.outputs[0] if self.plan.outputs else None
         if kind and not kind.is_open and (kind.depth > 1 or kind == TEXT):
             raise OptionError(option("tokenizer") + f" {name_of(transform)} gives {kind}. {_FIX}")
@@ -37,6 +40,9 @@ class TokenCounter:
         return self._locating is not None and isinstance(self._locating.column, ColumnPath)
 
     def count(self, text: str) -> int:
+        return self._own_count(text) + self.special_tokens
+
+    def _own_count(self, text: str) -> int:
         result = self.plan.row(text)
         if isinstance(result, tuple) and result and isinstance(result[0], list):
             result = result[0]  # tags or offsets follow
@@ -63,7 +69,7 @@ class TokenCounter:
     def column_counts(self, texts: Strings) -> list[int]:
         assert isinstance(self.plan.column, ColumnPath)
         tokens = self.plan.column([Column(texts.packed())])[0]
-        counts: list[int] = tokens.lists.lengths().tolist()
+        counts: list[int] = (tokens.lists.lengths() + self.special_tokens).tolist()
         for row in _redone(tokens):
             counts[row] = self.count(texts.take(np.array([row])).tolist()[0])
         return counts
@@ -84,6 +90,14 @@ class TokenCounter:
         for row in _redone(tokens):
             found[row] = self.places(strings[row])
         return found
+
+
+def _special_tokens_of(tokenizer: Transform) -> int:
+    """How many a model puts around a text. After other steps, the user has seen to that."""
+    steps = [step for step in unwrapped([tokenizer]) if name_of(step) not in ("Lookup", "Length")]
+    if not steps or not hasattr(steps[-1], "__wordspan_encoder__"):
+        return 0
+    return special_count(template_of(steps[-1].__wordspan_encoder__.facts, 1))
 
 
 def _redone(column: Column) -> list[int]:

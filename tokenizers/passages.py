@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache
 from itertools import chain, pairwise
 
-from wordspan.automata.matcher import Matcher, matcher_for
+import regex
+
+from wordspan.automata.matcher import matcher_for
 from wordspan.core.errors import InputTypeError, OptionError, check_count, option, show
 from wordspan.core.plan import ColumnPath, Plan, Request, on_one
 from wordspan.core.rows import RowFunction
@@ -24,6 +26,7 @@ from wordspan.core.strings import (
     row_scan,
 )
 from wordspan.core.support.charsets import bitmap, ranges_of
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np, pa
 from wordspan.core.support.limits import MAX_ROW_BYTES
 from wordspan.core.tokenizer import Tokenizer, scan_column, scanning_plan
@@ -32,10 +35,14 @@ from wordspan.kernels import native
 from wordspan.tokenizers.boundaries import grapheme_pattern, word_pattern
 from wordspan.tokenizers.passage_cuts import Cutter, Places, TokenPlaces
 from wordspan.tokenizers.passage_sizes import TokenCounter
-from wordspan.tokenizers.sentence_rules import mixed_pattern
+from wordspan.tokenizers.patterns import PatternScanner
+from wordspan.tokenizers.segmenting.mixed import MixedWords
+from wordspan.tokenizers.sentence_rules import sentence_scanner
 from wordspan.tokenizers.space import SPLIT_SPACES
 
 _BLANK_LINE = r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029"
+_CLAUSE_END = r"(?:[，、；：､\u060c\u104a]|[,;](?!\d))+[\p{Pe}\p{Pf}]*(?![\p{M}\u200d])"
+_CLINGS = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}]")  # these begin no passage
 
 
 @dataclass(frozen=True)
@@ -43,13 +50,15 @@ class Chunker(Tokenizer):
     """Passages of at most ``size`` characters, or tokens of ``tokenizer``.
 
     Each is a slice of the text, and ends at the last of the strongest boundaries that fit: of a
-    paragraph, a sentence, a line, a word or a grapheme. Only white space is left out.
+    paragraph, a sentence, a line, a space, a comma, a word or a grapheme. Only white space is
+    left out.
 
     Args:
         size: The most that a passage may hold.
         overlap: How much of a passage's end the next may repeat, in the unit of ``size``.
         tokenizer: A transform or a function that gives a text's tokens, or their number. A passage
-            that is tokenized alone is then within ``size``.
+            that is tokenized alone is then within ``size``, with the special tokens that a model
+            adds to it.
 
     Returns:
         A tokenizer, from a text to a list of passages.
@@ -84,7 +93,12 @@ class Chunker(Tokenizer):
                 "transform, such as HuggingFaceTokenizer(name)."
             )
         check_wrapping(self)
-        TokenCounter(self.tokenizer, kernels=False)  # refuses a transform that gives no tokens
+        counter = TokenCounter(self.tokenizer, kernels=False)  # refuses what gives no tokens
+        if size <= counter.special_tokens:
+            raise OptionError(
+                option("size") + f" is {size}, but the model's special tokens alone are "
+                f"{counter.special_tokens}. Pass the model's length, such as 512."
+            )
 
     @cached_property
     def __definition(self) -> _Passages:
@@ -107,12 +121,11 @@ class _Passages:
         self._size, self._overlap, self._kernels = chunker.size, chunker.overlap, kernels
         tokenizer = chunker.tokenizer
         self._counter = None if tokenizer is None else TokenCounter(tokenizer, kernels)
-        self._strong = [matcher_for(_BLANK_LINE), matcher_for(mixed_pattern())]
-        weak = word_pattern(keep_whitespace=True), grapheme_pattern()
-        self._weak = [partial(self._starts, pattern) for pattern in weak]
+        self._strong: list[PatternScanner] = [matcher_for(_BLANK_LINE), sentence_scanner("auto")]
+        self._weak = [self._clause_starts, self._word_starts, self._grapheme_starts]
 
     def describe(self) -> str:
-        path = f"{self._strong[-1].path()} for sentences, then "
+        path = f"{self._strong[-1].column_path(list).describe()} for sentences, then "
         if self._counter is None:
             return path + "the passage kernel, or Python for a row that needs a cut with no space"
         path += "a Python step for each passage"
@@ -120,11 +133,22 @@ class _Passages:
             return f"{path}; counted by {self._counter.plan.name}: {self._counter.plan.describe()}"
         return f"{path}; counted row by row (the tokenizer has no offsets for a column)"
 
-    def _scan(self, matcher: Matcher, text: str) -> RowScan:
+    def _scan(self, matcher: PatternScanner, text: str) -> RowScan:
         return matcher.row(text) if self._kernels else row_scan(matcher.spans(text))
 
-    def _starts(self, pattern: str, text: str) -> Places:
-        return self._scan(matcher_for(pattern), text)[0]
+    def _clause_starts(self, text: str) -> Places:
+        return [0, *self._scan(matcher_for(_CLAUSE_END), text)[1]]
+
+    @cached_property
+    def _words(self) -> MixedWords:
+        return MixedWords(matcher_for(word_pattern(keep_whitespace=True)), warns=False)
+
+    def _word_starts(self, text: str) -> Places:
+        starts = self._scan(self._words, text)[0]
+        return [at for at in starts if not (at and _CLINGS.match(text, at))]
+
+    def _grapheme_starts(self, text: str) -> Places:
+        return self._scan(matcher_for(grapheme_pattern()), text)[0]
 
     def _cutter(self, text: str, strong: list[Places], tokens: TokenPlaces | None) -> Cutter:
         count = _counting(self._counter, text, {}) if self._counter else None
@@ -236,7 +260,7 @@ def _spaces() -> bytes:
     return bitmap(ranges_of(SPLIT_SPACES))
 
 
-def _ends(texts: Texts, matcher: Matcher) -> list[Places]:
+def _ends(texts: Texts, matcher: PatternScanner) -> list[Places]:
     """Where each text's matches end, in characters."""
     rows, starts, ends, _ = texts.scan(matcher)
     spans = texts.data, texts.offsets, rows, starts, ends

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol
 
-from wordspan.automata.matcher import Matcher, matcher_for
+from wordspan.automata.matcher import matcher_for
 from wordspan.automata.regex_module import checked_pattern, checked_timeout
 from wordspan.core.columns import Column, Columns
 from wordspan.core.errors import OptionError, keyword
@@ -19,9 +18,11 @@ from wordspan.core.strings import (
     RowScan,
     Scanner,
     Span,
+    Strings,
     Texts,
     row_scan,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.tokenizer import (
     Tokenizer,
@@ -30,6 +31,7 @@ from wordspan.core.tokenizer import (
     scanning_plan,
 )
 from wordspan.core.values import set_options
+from wordspan.kernels import native
 
 
 class PatternScanner(Scanner, Protocol):
@@ -39,6 +41,9 @@ class PatternScanner(Scanner, Protocol):
         """The definition."""
 
     def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath: ...
+
+    def kernel_for(self, texts: Strings) -> native.PackingScanner | None:
+        """The one kernel that does all the work on these texts, if there is one."""
 
 
 class KeptDelimiters:
@@ -73,6 +78,9 @@ class KeptDelimiters:
         ends = np.sort(np.concatenate([gaps.ends, kept.ends]), kind="stable")
         return gaps.rows + kept.rows, starts, ends, b""
 
+    def kernel_for(self, texts: Strings) -> None:
+        return None
+
     def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath:
         def describe() -> str:
             return (self._keep if self._gaps.kernel() else self._gaps).path()
@@ -84,7 +92,7 @@ class KeptDelimiters:
 
 def pattern_plan(tokenizer: Tokenizer, request: Request, matcher: PatternScanner) -> Plan:
     def copying(texts: Column) -> Column:
-        kernel = matcher.kernel_for(texts.strings) if isinstance(matcher, Matcher) else None
+        kernel = matcher.kernel_for(texts.strings)
         return scan_and_copy(texts, kernel) if kernel else scan_column(texts, matcher)
 
     path = matcher.column_path(on_one(lambda texts: scan_column(texts, matcher)))

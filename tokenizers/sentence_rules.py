@@ -5,20 +5,37 @@ such a part, and not a lookbehind, which would keep the pattern off the scan ker
 further than the next of its kind, so the patterns are linear on ``regex`` too.
 """
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Literal
 
-Language = Literal["en", "zh", "ja"]
+from wordspan.automata.matcher import matcher_for
+from wordspan.core.columns import Columns
+from wordspan.core.plan import ColumnPath
+from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Strings, Texts, row_scan
+from wordspan.core.support.lazy import np
+from wordspan.tokenizers.patterns import PatternScanner
 
-_DOT, _STOP = r"\p{SB=ATerm}", r"\p{SB=ATerm}\p{SB=STerm}"
+Language = Literal["auto", "en", "zh", "ja"]
+
+_DOT = r"\p{SB=ATerm}"
 _LINE_END = r"\r\n\x85\u2028\u2029"
 _SPACE, _UPPER, _LOWER = r"\p{SB=Sp}", r"\p{SB=Upper}", r"\p{SB=Lower}"
+# Unicode takes Burmese's comma, U+104A, for the end of a sentence.
+_STOP = rf"(?: {_DOT} | [^\P{{SB=STerm}}\u104a] )"
+_PLAIN = rf"(?: [^{_DOT}\p{{SB=STerm}}{_LINE_END}] | \u104a )"
 _COMMA = r"\p{SB=SContinue}"
 _IGNORED = r"\p{SB=Extend}\p{SB=Format}"
-_STOPS = f"[{_STOP}] [{_STOP}{_IGNORED}]*+"
+_STOPS = f"{_STOP} (?: {_STOP} | [{_IGNORED}] )*+"
 # Unicode's class Close holds the opening quotes and brackets too.
 _CLOSER = rf"""[\p{{Pe}}\p{{Pf}}"'＂＇{_IGNORED}]"""
+_FOOTNOTE = r"(?: \[ [0-9a-z] [0-9a-z,\ –-]* \] | [¹²³⁰⁴-⁹†‡] )"
 _BREAK = r"(?: \r\n | \r(?!\n) | [\n\x85\u2028] )"
 _GAP = f"{_SPACE}* (?: {_BREAK} {_SPACE}* )?"  # white space with no blank line in it
+_LIST_MARK = rf"(?: \(? [0-9]{{1,2}} [.)] | \(? [a-z] \) | [-*•‣◦] ) {_SPACE}"
+_EAST_ASIAN = r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]"
 
 # These stand before a name or an example, so they end no sentence.
 _TITLES = """Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Pres Gov Sen Rep Gen Col Maj Capt Lt Sgt
@@ -65,50 +82,98 @@ _QUOTATION = rf"""
 """
 
 
-def _english(more_parts: str = "") -> str:
+def _english(may_wrap: str = "") -> str:
     smiley = r"[:;] -? [()DP] (?!\S)"
     return rf"""(?x)
         \s* (?: [0-9]{{1,2}} \. (?={_SPACE}) )?                 # the number of a list's item
-        (?: {more_parts}
-            (?<![\w'’.@/&-])
+        (?: (?<![\w'’.@/&-])
             (?: {_any_of(_TITLES)} \.
               | {_any_of(_BEFORE_NUMBERS)} \. (?= {_GAP} [0-9] )
               | {_any_of(_SHORTENED)} \. (?! {_CLOSER}* {_GAP} {_UPPER} )
               | (?! [ap]\.m\. | [AP]\.M\. | I\.\s )
                 (?: (?: [A-Za-z] \. ){{2,4}} | St \. | {_UPPER} \. )
                 (?! {_GAP} {_any_of(_OPENERS)} [\ '’] ) )
-          | [^{_STOP}{_LINE_END}]
-          | {_BREAK} (?! {_SPACE}* [{_LINE_END}] )               # a wrapped line
+          | {_PLAIN}
+          | {may_wrap} {_BREAK} (?! {_SPACE}* (?: [{_LINE_END}] | {_LIST_MARK} ) )  # a wrapped line
           | [.!?]+ {_CLOSER}* (?= [{_UPPER}{_LOWER}0-9_/=&%*-] )  # 3.2, or an address
           | \.\.+ (?= {_GAP} (?: [{_LOWER}0-9] | I [\ '’] ) )    # a pause
           | {_STOPS} {_CLOSER}+ (?= {_GAP} {_LOWER} )            # "Go!" she said
-          | {_STOPS} {_CLOSER}* (?= {_SPACE}* (?!{smiley}) [,;:，、；：{_STOP}] )
+          | {_STOPS} {_CLOSER}* (?= {_SPACE}* (?!{smiley}) (?: [,;:，、；：] | {_STOP} ) )
         )*
-        (?: {_STOPS} {_CLOSER}* (?: {_SPACE}* {smiley} | {_SPACE}+ [)\]] (?!\S) )? )? \s*
+        (?: {_STOPS} {_CLOSER}* {_FOOTNOTE}*
+            (?: {_SPACE}* {smiley} | {_SPACE}+ [)\]] (?!\S) )? )? \s*
     """
 
 
 def _east_asian(more_parts: str) -> str:
     """Unicode's rules, whose numbers the comments give, with opening marks left to what follows."""
     marks = f"[{_IGNORED}]*+"
-    ending = f"[{_STOP}] {_CLOSER}*+ (?: {_SPACE} [{_SPACE}{_IGNORED}]*+ )?"
-    no_letter = rf"[^\p{{SB=OLetter}}{_UPPER}{_LOWER}{_LINE_END}{_STOP}]"
+    ending = f"{_STOP} {_CLOSER}*+ {_FOOTNOTE}*+ (?: {_SPACE} [{_SPACE}{_IGNORED}]*+ )?"
+    no_letter = rf"[^\p{{SB=OLetter}}{_UPPER}{_LOWER}{_LINE_END}{_DOT}\p{{SB=STerm}}]"
     return rf"""(?x)
         (?: {more_parts}
           | [{_UPPER}{_LOWER}] {marks} {_DOT} {marks} (?={_UPPER})  # SB7
-          | [^{_STOP}{_LINE_END}]
+          | {_PLAIN}
           | {_DOT} (?= {marks} \p{{SB=Numeric}} | {no_letter}*+ {_LOWER} )  # SB6, SB8
-          | {ending} (?=[{_COMMA}{_STOP}])                          # SB8a
+          | {ending} (?= [{_COMMA}] | {_STOP} )                        # SB8a
         )* (?: {ending} )? (?: \r\n | [{_LINE_END}] )?
     """
 
 
-def language_pattern(language: Language) -> str:
+def sentence_scanner(language: Language) -> PatternScanner:
+    if language == "auto":
+        return _AllLanguages()
     if language == "en":
-        return _english()
-    return _east_asian(_NESTED_TITLE if language == "zh" else f"{_TITLE} | {_QUOTATION}")
+        return matcher_for(_english())
+    own = _NESTED_TITLE if language == "zh" else f"{_TITLE} | {_QUOTATION}"
+    return matcher_for(_east_asian(own))
 
 
-def mixed_pattern() -> str:
-    """For a text whose language nobody has named. The three sets of rules seldom meet."""
-    return _english(f"{_TITLE} | {_STOPS} {_CLOSER}+ (?={_QUOTING}) |")
+class _AllLanguages:
+    """English sentences, joined again where a cut falls in a Chinese title or a Japanese quotation.
+
+    As one pattern, the rules would be too large for tables, and fifteen times as slow.
+    """
+
+    def __init__(self) -> None:
+        # Chinese and Japanese are not wrapped, so a line that ends in them ends its sentence.
+        self._sentences = matcher_for(_english(may_wrap=f"(?<!{_EAST_ASIAN})"))
+        self._unbroken = matcher_for(f"(?x) (?: {_NESTED_TITLE} ) {_SPACE}* | {_QUOTATION}")
+
+    @staticmethod
+    def _joined(text: str, ends: Sequence[int], unbroken: Iterable[Span]) -> list[Span]:
+        inside = {at for start, end in unbroken for at in range(start + 1, end + 1)}
+        return list(pairwise([0, *(end for end in ends if end == len(text) or end not in inside)]))
+
+    def spans(self, text: str) -> list[Span]:
+        ends = [end for _, end in self._sentences.spans(text)]
+        return self._joined(text, ends, self._unbroken.spans(text))
+
+    def row(self, text: str) -> RowScan:
+        found = self._sentences.row(text)
+        if text.isascii() or len(found[0]) < 2:
+            return found
+        unbroken = zip(*self._unbroken.row(text)[:2], strict=True)
+        return row_scan(self._joined(text, found[1], unbroken))
+
+    def tokens(self, text: str) -> list[str]:
+        if text.isascii():
+            return self._sentences.tokens(text)
+        return [text[start:end] for start, end in zip(*self.row(text)[:2], strict=True)]
+
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
+        texts = Texts(data, offsets)
+        found = texts.scan(self._sentences)
+        several = texts.take(np.flatnonzero(found.counts() > 1))
+        if not len((unbroken := several.scan(self._unbroken)).starts):
+            return found
+        latest = np.searchsorted(unbroken.starts, found.starts) - 1
+        begins = (latest < 0) | (found.starts > unbroken.ends.take(latest))
+        begins[found.rows[:-1][found.counts() > 0]] = True
+        return found.keep(begins)._replace(ends=found.ends[np.append(begins[1:], True)])
+
+    def kernel_for(self, texts: Strings) -> None:
+        return None
+
+    def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath:
+        return self._sentences.column_path(run)

@@ -108,6 +108,8 @@ class ConvertChinese(Transform):
     def apply(self, text: Cell) -> Cell:
         return each_text(self.__converted, text, self)
 
+    __wordspan_respell__ = apply
+
     def __converted(self, text: str) -> str:
         convert = _opencc(self.config)
         return _CONVERTIBLE.sub(lambda found: convert(found[0]), text)

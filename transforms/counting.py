@@ -1,5 +1,6 @@
 """Counting tokens without making a Python string for each."""
 
+import re
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,7 +20,7 @@ from wordspan.core.containers import (
     to_arrow,
     to_list,
 )
-from wordspan.core.errors import InputTypeError, check_flag, show
+from wordspan.core.errors import InputTypeError, check_flag, keyword, show
 from wordspan.core.kinds import TEXT, TOKENS, Kinds
 from wordspan.core.plan import Plan, kernel
 from wordspan.core.rows import RowFunction, is_null, kind_of_rows, to_plain
@@ -29,6 +30,13 @@ from wordspan.core.transform import Transform, as_transform, planner
 from wordspan.files.schema.naming import Names, as_names, find_inputs
 from wordspan.kernels import native
 from wordspan.transforms.support.counts import Counts
+
+_ROWS_JUDGED, _SHARE_OF_ODD_TOKENS = 10_000, 0.2
+# A space within, or in a script that has none, punctuation or more letters than a word has.
+_SEVERAL_WORDS = re.compile(
+    r"\S\s+\S|\w[，。！？、]|[\u4e00-\u9fff]{5}|[\u3041-\u30ff\u4e00-\u9fff]{9}"
+    r"|[\u0e00-\u109f\u1780-\u17ff]{13}"
+)
 
 
 @overload
@@ -58,7 +66,8 @@ def count_tokens(
 
     Args:
         column: Anything that ``batch`` takes, or a ``Dataset`` of one column.
-        tokenizer: Makes tokens of each row. Without one, the column holds them already.
+        tokenizer: Makes tokens of each row. Without one, the column must hold lists of
+            tokens, or a single token in each row.
         threads: How many threads may work. The default is all cores.
         as_table: Whether to give an Arrow table, which is made sooner than a large dict.
 
@@ -88,7 +97,7 @@ def count_in_column(
     if (is_pandas and not holds_arrow_text(column)) or not (is_pandas or is_arrow(column)):
         rows = to_list(column)
         if transform is None or not (column := _as_arrow_text(rows, transform)):
-            tally = Tally()
+            tally = Tally(are_cut=transform is not None)
             tally.add(transform.batch(rows, threads=threads) if transform else rows, 0)
             return tally.ranked()
     return _count([(0, to_arrow(column))], transform, threads)
@@ -133,7 +142,7 @@ def count_in_dataset(
 def _count(
     columns: Iterable[tuple[int, pa.ChunkedArray]], transform: Transform | None, threads: int | None
 ) -> Counts:
-    tally = Tally()
+    tally = Tally(are_cut=transform is not None)
     engine.feed_chunks(
         planner(transform) if transform else _unchanged, columns, tally.add, thread_count(threads)
     )
@@ -143,7 +152,9 @@ def _count(
 class Tally:
     """Each thread counts in a table of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, are_cut: bool) -> None:
+        """``are_cut`` says that the rows come from a tokenizer, and so cannot be whole texts."""
+        self._are_cut, self._has_bare_rows = are_cut, False
         self._tables: dict[int, native.Words] = {}
         self._counters: defaultdict[int, Counter[str]] = defaultdict(Counter)
 
@@ -151,6 +162,8 @@ class Tally:
         thread = threading.get_ident()
         if isinstance(chunk, engine.Output) and chunk.column.kind in (TEXT, TOKENS):
             column, rows = chunk.finished(), chunk.redone
+            if not column.kind.depth and len(column):
+                self._has_bare_rows = True
             tokens = (column.lists.items if column.kind.depth else column).strings
             if thread not in self._tables:
                 self._tables[thread] = native.Words()
@@ -158,10 +171,18 @@ class Tally:
         else:
             rows = dict(enumerate(engine.to_values(chunk, first_row)))
         for number, row in rows.items():
+            if isinstance(row, str):
+                self._has_bare_rows = True
             self._counters[thread].update(_tokens_in_row(row, first_row + number))
 
     def ranked(self) -> Counts:
         """The last call: it merges the tables into one of them."""
+        counts = self._merged_counts()
+        if self._has_bare_rows and not self._are_cut:
+            _refuse_whole_texts(counts)
+        return counts
+
+    def _merged_counts(self) -> Counts:
         if self._tables and not self._counters:
             return Counts.of_strings(*_merged(*self._tables.values()))
         total: Counter[str] = Counter()
@@ -171,6 +192,18 @@ class Tally:
         for counter in self._counters.values():
             total.update(counter)
         return Counts.of_mapping(total)
+
+
+def _refuse_whole_texts(counts: Counts) -> None:
+    """A column of strings may hold a token in each row, as after ``explode``, or else texts."""
+    sample = counts[:: len(counts) // _ROWS_JUDGED + 1].as_dict()
+    texts = {row: count for row, count in sample.items() if _SEVERAL_WORDS.search(row[:200])}
+    if sum(texts.values()) > _SHARE_OF_ODD_TOKENS * sum(sample.values()):
+        raise InputTypeError(
+            f"the column holds texts, such as {show(next(iter(texts)))}, and each would count as "
+            "one token. Tokenize it first, or give count_tokens a " + keyword("tokenizer") + ". "
+            "To count whole rows, pass tokenizer=lambda row: [row]."
+        )
 
 
 def _tokens_in_row(row: Any, number: int) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import filterfalse
 from typing import Literal
 
@@ -13,6 +13,7 @@ import regex
 from wordspan.automata.kernel_tables import load_kernel
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.automata.regex_module import checked_pattern
+from wordspan.core.context import with_options, with_respellings
 from wordspan.core.errors import InputTypeError, OptionError, check_choice, check_count, show
 from wordspan.core.plan import ColumnPath, Plan, Request
 from wordspan.core.rows import Cell, RowFunction, as_text, name_of
@@ -20,6 +21,7 @@ from wordspan.core.strings import (
     Mask,
     Strings,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
@@ -107,6 +109,11 @@ class StopWords(Transform):
 
     def __repr__(self) -> str:
         return f"StopWords({show(self.words_or_path)})"
+
+    def __wordspan_after__(self, earlier: Sequence[Transform]) -> StopWords:
+        words = with_respellings(earlier, self.words_or_path)
+        is_same = len(words) == len(self.words_or_path)
+        return self if is_same else with_options(self, words_or_path=words)
 
     @cached_property
     def __words(self) -> frozenset[str]:

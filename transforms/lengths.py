@@ -1,5 +1,7 @@
 """Making rows shorter or longer."""
 
+from __future__ import annotations
+
 import math
 import sys
 from collections.abc import Sequence
@@ -7,11 +9,13 @@ from dataclasses import dataclass
 
 from wordspan.core.backend import backend
 from wordspan.core.columns import Column, Columns, Lists
+from wordspan.core.context import id_source, with_options
 from wordspan.core.errors import (
     InputTypeError,
     OptionError,
     check_count,
     check_flag,
+    keyword,
     option,
     show,
 )
@@ -234,6 +238,7 @@ class PadEnd(Transform):
     Args:
         pad_shape: A length, or for rows of lists one for each level.
         pad_value: What fills a short list. The default is ``""`` for tokens and 0 for numbers.
+            After a step that gives ids, it is their pad id, and with none that is an error.
 
     Returns:
         A transform of a list. What it adds has the span (-1, -1) and the tag ``""``.
@@ -262,6 +267,18 @@ class PadEnd(Transform):
         _check_filler("pad_value", self.pad_value)
         if self.pad_value is not None and type(self.pad_value) not in (str, int, float):
             raise InputTypeError(f"pad_value is {show(self.pad_value)}; pass a str or a number.")
+
+    def __wordspan_after__(self, earlier: Sequence[Transform]) -> PadEnd:
+        if self.pad_value is not None or (source := id_source(earlier)) is None:
+            return self
+        if (pad_id := source.__wordspan_pad_id__()) is None:
+            raise OptionError(
+                f"PadEnd has no value for the ids of {name_of(source)}, which has no pad token, "
+                "and 0 may be a real token. Add '<pad>' to the vocabulary, or pass "
+                + keyword("pad_value")
+                + "."
+            )
+        return with_options(self, pad_value=pad_id)
 
     @property
     def __shape(self) -> tuple[int | None, ...]:

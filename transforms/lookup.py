@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from wordspan.core.context import PAD_TOKENS
 from wordspan.core.errors import OptionError, UnknownTokenError, check_choice, option, phrase, show
 from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell, as_text
@@ -12,6 +12,7 @@ from wordspan.core.strings import (
     Array,
     Strings,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np, pa
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
@@ -60,6 +61,9 @@ class Lookup(Transform):
                 + phrase(python="to special_tokens", command_line="with --special-token")
                 + " when you build that."
             )
+
+    def __wordspan_pad_id__(self) -> int | None:
+        return next((self.vocab[token] for token in PAD_TOKENS if token in self.vocab), None)
 
     def apply(self, tokens: Cell) -> Cell:
         if isinstance(tokens, list | tuple):

@@ -36,6 +36,8 @@ class Each(Transform):
 
     transform: Callable[..., Cell]
 
+    __wordspan_wraps__ = "transform"
+
     def __post_init__(self) -> None:
         as_transform(self.transform)
         check_wrapping(self)

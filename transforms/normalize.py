@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import get_args
 
 import regex
 
 from wordspan.core.alignment import COPIED, Part
 from wordspan.core.columns import Column
-from wordspan.core.errors import check_choice
+from wordspan.core.errors import check_choice, check_flag
 from wordspan.core.items import Item
 from wordspan.core.plan import (
     ItemFunction,
@@ -19,6 +19,7 @@ from wordspan.core.plan import (
     kernel,
 )
 from wordspan.core.rows import Cell
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.transforms.support import splicing
 from wordspan.transforms.support.text_plans import (
@@ -41,8 +42,11 @@ _ATTACHING = rf"[\p{{NFC_QC=M}}{_NONSTARTER}]"
 
 _REMEMBERED_STRETCHES, _LONG_STRETCH = 2**15, 50
 
-_ATTACHES = regex.compile(rf"{_ATTACHING}|\Z")
+_ATTACHES = regex.compile(rf"{_ATTACHING}|\p{{Mn}}|\Z")
 _MARK_RUNS = regex.compile(rf"[{_NONSTARTER}]{{2,}}")
+# In other scripts a mark is a vowel, a tone or a voicing, without which words would merge.
+_ACCENTED = r"\p{scx=Latin}\p{scx=Greek}\p{scx=Cyrillic}\p{scx=Hebrew}\p{scx=Arabic}"
+_ACCENTS = regex.compile(rf"(?<=[{_ACCENTED}])(?<=\p{{L}})[\p{{Mn}}\P{{ccc=0}}]+")
 _CLUSTERS = regex.compile(rf"(?s).{_ATTACHING}+")
 
 
@@ -148,8 +152,22 @@ def lowered_column(column: Column) -> Column:
     return splicing.lower_ascii(splicing.rewrite(column, capitals, str.lower, _lowered_parts))
 
 
-def _without_accents(text: str) -> str:
+def _without_marks(text: str) -> str:
     return strip_marks(normalize("NFD", text))
+
+
+def _without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    parts = normalize("NFD", text)
+    return normalize("NFC", _ACCENTS.sub(lambda run: strip_marks(run[0]), parts, concurrent=False))
+
+
+def _trace_accents(item: Item) -> Item:
+    item = _trace_characters(item, partial(normalize, "NFD"))
+    runs = _ACCENTS.finditer(item.value, concurrent=False)
+    marks = (at for run in runs for at in range(*run.span()) if not strip_marks(item.value[at]))
+    return _trace_form("NFC", traced(item, ((at, at + 1, "") for at in marks)))
 
 
 _CAPITALS = _beyond_ascii(r"\p{Changes_When_Lowercased}\p{Cn}")
@@ -165,13 +183,15 @@ _FORMS = {
     )
     for form in get_args(Form)
 }
-_STRIPPING = _Stretchwise(
-    lambda text: normalize("NFC", _without_accents(text)),
-    # Hangul syllables come back as they were, so they need no visit.
-    rf"(?:(?![가-힣])[\p{{Mn}}{_unstable_in('NFD')}{_unstable_in('NFC')}])",
+# Hangul syllables come back as they were, so they need no visit.
+_MAY_LOSE_MARKS = rf"(?:(?![가-힣])[\p{{Mn}}{_unstable_in('NFD')}{_unstable_in('NFC')}])"
+_STRIPPING_ALL = _Stretchwise(
+    lambda text: normalize("NFC", _without_marks(text)),
+    _MAY_LOSE_MARKS,
     # Marks go before any reordering, so that their neighbours do not come to cover them.
-    lambda item: _trace_form("NFC", _trace_characters(item, _without_accents)),
+    lambda item: _trace_form("NFC", _trace_characters(item, _without_marks)),
 )
+_STRIPPING_ACCENTS = _Stretchwise(_without_accents, _MAY_LOSE_MARKS, _trace_accents)
 
 
 @dataclass(frozen=True)
@@ -188,6 +208,8 @@ class Lowercase(Transform):
 
     def apply(self, text: Cell) -> Cell:
         return each_text(str.lower, text, self)
+
+    __wordspan_respell__ = apply
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         return text_plan(self, request, str.lower, lowered_item, stretch_kernel(lowered_column))
@@ -207,6 +229,8 @@ class CaseFold(Transform):
 
     def apply(self, text: Cell) -> Cell:
         return each_text(casefold, text, self)
+
+    __wordspan_respell__ = apply
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         def column(texts: Column) -> Column:
@@ -241,6 +265,8 @@ class NormalizeUTF8(Transform):
             _FORMS[self.normalize_form].text if self.normalize_form else str, text, self
         )
 
+    __wordspan_respell__ = apply
+
     def __wordspan_plan__(self, request: Request) -> Plan:
         if self.normalize_form:
             return _FORMS[self.normalize_form].plan(self, request)
@@ -251,18 +277,33 @@ class NormalizeUTF8(Transform):
 
 @dataclass(frozen=True)
 class StripAccents(Transform):
-    """Decompose, drop the nonspacing marks, and compose what is left.
+    """Remove accents: ``café`` becomes ``cafe``. The result is in NFC.
+
+    Args:
+        all_scripts: Whether every nonspacing mark goes. By default only those on Latin, Greek,
+            Cyrillic, Hebrew and Arabic letters do, since elsewhere they tell words apart.
 
     Returns:
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> StripAccents()("Crème brûlée 한글")
-        'Creme brulee 한글'
+        >>> StripAccents()("Crème brûlée パン")
+        'Creme brulee パン'
     """
 
+    all_scripts: bool = field(default=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        check_flag("all_scripts", self.all_scripts)
+
+    @property
+    def __stripping(self) -> _Stretchwise:
+        return _STRIPPING_ALL if self.all_scripts else _STRIPPING_ACCENTS
+
     def apply(self, text: Cell) -> Cell:
-        return each_text(_STRIPPING.text, text, self)
+        return each_text(self.__stripping.text, text, self)
+
+    __wordspan_respell__ = apply
 
     def __wordspan_plan__(self, request: Request) -> Plan:
-        return _STRIPPING.plan(self, request)
+        return self.__stripping.plan(self, request)

@@ -1,7 +1,7 @@
 """Replacing the matches of a regular expression."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 
 import regex
@@ -27,6 +27,7 @@ from wordspan.core.strings import (
     Texts,
     offsets_from,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options

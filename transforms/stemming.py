@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import threading
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
 
 from wordspan.core.columns import Column
-from wordspan.core.errors import check_choice
+from wordspan.core.errors import MissingExtraError, check_choice
 from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell
 from wordspan.core.strings import Coded, Strings, Texts
 from wordspan.core.support.extras import import_extra
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.transforms.support.seen import SeenTokens
 from wordspan.transforms.support.text_plans import each_text
@@ -21,10 +20,26 @@ from wordspan.transforms.support.text_plans import each_text
 _REMEMBERED_STEMS, _REMEMBERED_BYTES = 2**18, 2**22
 
 
-class _Stemmer(Protocol):
-    def stemWord(self, word: str) -> str: ...
+# Snowball changes its algorithms between major versions, and a stored pipeline must keep its stems.
+_MAJOR_VERSION = "3"
+# Snowball knows only the straight apostrophe.
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘‛ʼ＇", "'"))
 
-    def stemWords(self, words: list[str]) -> list[str]: ...
+
+class _Stemmer:
+    def __init__(self, language: str) -> None:
+        library = import_extra("Stemmer", "stem", "Stem")
+        if (version := library.version()).partition(".")[0] != _MAJOR_VERSION:
+            raise MissingExtraError(
+                f"Stem needs PyStemmer {_MAJOR_VERSION}, and {version} is installed, which gives "
+                f'other stems. Run pip install "PyStemmer=={_MAJOR_VERSION}.*".'
+            )
+        self._stem_words = library.Stemmer(language, 0).stemWords  # its cache only slows it
+
+    def stems(self, words: list[str]) -> list[str]:
+        straight = [word if word.isascii() else word.translate(_APOSTROPHES) for word in words]
+        stems: list[str] = self._stem_words(straight)
+        return stems
 
 
 class _OwnStemmers(threading.local):
@@ -35,8 +50,7 @@ class _OwnStemmers(threading.local):
 
     def of(self, language: str) -> _Stemmer:
         if language not in self._made:
-            library = import_extra("Stemmer", "stem", "Stem")
-            self._made[language] = library.Stemmer(language, 0)  # its cache only slows it
+            self._made[language] = _Stemmer(language)
         return self._made[language]
 
 
@@ -53,7 +67,7 @@ class _Memory:
     def stems_of(self, tokens: Strings, stemmer: _Stemmer) -> Coded:
         numbers, new = self._seen.add(tokens)
         if new:
-            self._stems = self._stems.followed_by(stemmer.stemWords(new))
+            self._stems = self._stems.followed_by(stemmer.stems(new))
         return Coded(self._stems, numbers)
 
     def is_full(self) -> bool:
@@ -91,9 +105,11 @@ class Stem(Transform):
     def apply(self, tokens: Cell) -> Cell:
         return each_text(self.__stem, tokens, self)
 
+    __wordspan_respell__ = apply
+
     def __stem(self, token: str) -> str:
         try:
-            return _STEMMERS.of(self.language).stemWord(token)
+            return _STEMMERS.of(self.language).stems([token])[0]
         except UnicodeEncodeError:  # with a lone surrogate it is no word of any language
             return token
 
@@ -117,7 +133,7 @@ class Stem(Transform):
         def row(tokens: Cell) -> Cell:
             if type(tokens) is list and set(map(type, tokens)) == {str}:
                 try:
-                    return _STEMMERS.of(self.language).stemWords(tokens)
+                    return _STEMMERS.of(self.language).stems(tokens)
                 except UnicodeEncodeError:
                     pass
             return self.apply(tokens)

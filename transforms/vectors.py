@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -21,6 +20,7 @@ from wordspan.core.errors import (
 from wordspan.core.items import Item
 from wordspan.core.plan import Plan, Request, innermost, kernel
 from wordspan.core.rows import Cell
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.core.values import Value, set_options
 from wordspan.files.storage.paths import StrPath

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +14,11 @@ from wordspan.core.errors import (
     check_nesting,
     keyword,
     phrase,
+    refuse_mapping_of_texts,
     show,
-    warn,
 )
 from wordspan.core.rows import to_plain
+from wordspan.core.support.forking import cached_property
 from wordspan.core.values import Value
 from wordspan.files.words.word_values import items_of, without_count
 from wordspan.kernels import native
@@ -107,10 +107,6 @@ class Vocab(Value):
             ['tide', 'ebb']
         """
         if isinstance(word_dict, Counter) and 0 not in word_dict.values():
-            warn(
-                "word_dict is a Counter, so its tokens are numbered by falling count. Pass "
-                "dict(word_dict) if they are ids, or give its most_common() to Vocab.from_list."
-            )
             return cls(sorted(word_dict, key=lambda token: (-word_dict[token], token)))
         wanted, pairs = "a dict of tokens to ids", []
         for item in items_of("word_dict", word_dict, wanted):
@@ -397,6 +393,7 @@ def checked_vocab(vocab: object) -> Vocab:
 
 
 def _checked_tokens(option: str, tokens: Any) -> tuple[str, ...]:
+    refuse_mapping_of_texts(option, tokens)
     given = list(tokens) if isinstance(tokens, Mapping) else tokens
     items = items_of(option, given, "a list of tokens")
     tokens = [item if type(item) is str else without_count(item) for item in items]
@@ -424,7 +421,7 @@ def _read(
     text = "\n".join(line or "" for line in lines)
     if saved_documents.names_a_format(text):
         with saved_documents.reading(name):
-            return Vocab(**saved_documents.parse_document(text, name, _FORMAT))
+            return Vocab(**saved_documents.parse_document(text, name, _FORMAT)[1])
     is_json = name.lower().endswith(".json")
     content: Any = saved_documents.parse_json(text, name) if is_json else json_in(text)
     if content is None and not is_json:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from wordspan.core.backend import has_kernels
-from wordspan.core.errors import InputTypeError, did_you_mean, option, show
+from wordspan.core.errors import InputTypeError, did_you_mean, option, refuse_mapping_of_texts, show
 from wordspan.core.strings import Bytes, ColumnScan, Found, Ints, Mask, as_ints
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.tokenizers.chinese import dictionary_tables
 from wordspan.tokenizers.chinese.cutting import Cutter, Token
@@ -17,6 +17,7 @@ from wordspan.tokenizers.lexicon.tagset import TAGS
 
 def checked_tags(tags: object) -> tuple[str, ...]:
     """In one order however they came."""
+    refuse_mapping_of_texts("allow_pos", tags)
     if isinstance(tags, Iterable) and not isinstance(tags, str | bytes):
         tags = list(tags)
         if all(isinstance(tag, str) for tag in tags):
@@ -44,7 +45,7 @@ def unknown_tags_message(
     names: Iterable[str], main: MainDictionary | None, user: UserWords | None
 ) -> str | None:
     """What to say if one of the names can match no token."""
-    known = set(TAGS)
+    known = {*TAGS, ""}  # the tag of what AddToken and PadEnd add
 
     def unknown() -> list[str]:
         return [name for name in names if not any(map(AllowedTags([name]).__contains__, known))]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from wordspan.core.columns import Column
 from wordspan.core.kinds import TOKENS
 from wordspan.core.plan import Cut, Plan, Request, kernel
 from wordspan.core.strings import Coded, Mask, Texts, having
+from wordspan.core.support.forking import cached_property
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
 from wordspan.tokenizers.chinese.allowed_tags import AllowedTags, FilteringCutter
@@ -45,10 +46,11 @@ def new_dictionary(main: MainDictionary | None, on_kernels: bool) -> Dictionary:
 @lru_cache(maxsize=4)
 def shared_dictionary(
     main: MainDictionary | None, user: UserWords | None, on_kernels: bool
-) -> tuple[Dictionary, list[str]]:
-    """Shared by equal tokenizers, and never changed again. Also gives the lowered words."""
+) -> Dictionary:
+    """Shared by equal tokenizers, and never changed again."""
     dictionary = new_dictionary(main, on_kernels)
-    return dictionary, dictionary.add(user.entries if user else ())
+    dictionary.add(user.entries if user else ())
+    return dictionary
 
 
 class Cutters:
@@ -77,7 +79,7 @@ class Cutters:
         return [*finders, pattern_finder(RUNS)] if self._style.keep_runs else finders
 
     def _make(self, on_kernels: bool) -> Cutter:
-        words = shared_dictionary(self._main, self._user, on_kernels)[0]
+        words = shared_dictionary(self._main, self._user, on_kernels)
         cutter = words.cutter(self._style)
         tagged_by = words if self._style.mode == "tagged" else None
         if self.finders:
@@ -96,7 +98,7 @@ class Cutters:
 
     @cached_property
     def _tags(self) -> Texts:
-        return Texts.pack(shared_dictionary(self._main, self._user, True)[0].tags)
+        return Texts.pack(shared_dictionary(self._main, self._user, True).tags)
 
     def _column(self, texts: Column) -> Column:
         found = texts.strings.scan(self.compiled)

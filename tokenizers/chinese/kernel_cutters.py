@@ -37,20 +37,17 @@ class KernelDictionary:
     def tag(self, word: str) -> str:
         return self.tags[self._lexicon.tag(word)]
 
-    def add(self, entries: Iterable[Entry]) -> list[str]:
-        add, lowered = self._lexicon.add, []
+    def add(self, entries: Iterable[Entry]) -> None:
+        add = self._lexicon.add
         try:
             for word, frequency, tag in entries:
                 if frequency is None:
                     frequency = self.suggest(word)
-                earlier = add(word, frequency, self._tag_number(tag) if tag else 0)
+                add(word, frequency, self._tag_number(tag) if tag else 0)
                 if not frequency:
                     self._lexicon.delete(word)
-                elif frequency < earlier:
-                    lowered.append(word)
         except OverflowError:
             raise dictionary_tables.lexicon_full() from None
-        return lowered
 
     def _tag_number(self, tag: str) -> int:
         if tag not in self._tag_numbers:

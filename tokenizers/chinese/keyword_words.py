@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from wordspan.core.annotating import with_plain_outputs
 from wordspan.core.backend import backend
-from wordspan.core.changed_words import nested_in
 from wordspan.core.columns import Columns
 from wordspan.core.compose import plan_chain, steps_of
+from wordspan.core.context import in_context, nested_in
 from wordspan.core.errors import InputTypeError, OptionError, keyword, option, phrase
 from wordspan.core.kinds import TEXT, TOKENS, Kind, Kinds
 from wordspan.core.plan import ColumnPath, Plan, Request, chain
@@ -21,7 +21,7 @@ def _chain_of(tokenizer: Transform, needs_tags: bool, kernels: bool) -> Plan:
     steps = steps_of(tokenizer)
     if needs_tags:
         steps = [step.with_tags() if isinstance(step, JiebaTokenizer) else step for step in steps]
-    return plan_chain(steps, Request((TEXT,), kernels))
+    return plan_chain(in_context(steps), Request((TEXT,), kernels))
 
 
 def gives_tags(tokenizer: Transform) -> bool:

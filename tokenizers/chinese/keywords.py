@@ -1,16 +1,18 @@
 """Keywords of texts, by jieba's two methods."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import cast
 
 from wordspan.core.columns import Columns, Lists
-from wordspan.core.errors import InputTypeError, check_count, check_flag, show, warn
+from wordspan.core.context import in_context, unwrapped, with_options, with_respellings
+from wordspan.core.errors import InputTypeError, OptionError, check_count, check_flag, show
 from wordspan.core.kinds import TEXT, TOKENS, Kind
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import Cell, RowFunction
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform, as_transform
 from wordspan.core.values import check_wrapping, set_options
 from wordspan.files.words.stop_lists import Words, read_words
@@ -58,7 +60,12 @@ class _Keywords(Transform):
         check_wrapping(self)
         words_plan(self.tokenizer, needs_tags=bool(tags), kernels=False)  # refuses what cannot work
         if message := unknown_tags_of(self.tokenizer, tags):
-            warn(message)
+            raise OptionError(message)
+
+    def __wordspan_after__(self, earlier: Sequence[Transform]) -> "_Keywords":
+        [tokenizer] = in_context([self.tokenizer], earlier)
+        stop_words = with_respellings(earlier, cast("tuple[str, ...]", self.stop_words))
+        return with_options(self, tokenizer=tokenizer, stop_words=stop_words)
 
     def __wordspan_weigh__(self, candidates: list[str | None]) -> dict[str, float]:
         raise NotImplementedError
@@ -70,7 +77,8 @@ class _Keywords(Transform):
     def __wordspan_plan__(self, request: Request) -> Plan:
         request.expect("string", deeper=False)
         # Tokens are lowered before they are looked up, so the stop words must be too.
-        own = map(str.lower, cast("tuple[str, ...]", self.stop_words))
+        listed = cast("tuple[str, ...]", self.stop_words)
+        own = map(str.lower, with_respellings(unwrapped([self.tokenizer]), listed))
         is_candidate = partial(
             ranking.is_candidate, stop_words=ranking.default_stop_words().union(own)
         )

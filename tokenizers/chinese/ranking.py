@@ -4,11 +4,12 @@ import ast
 import sys
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from operator import itemgetter
 from typing import Any, TypeVar
 
 from wordspan.core.errors import DataError, show
+from wordspan.core.support.forking import cached_property
 from wordspan.core.values import Value
 from wordspan.tokenizers.lexicon.installed import read_file
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import io
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
@@ -17,6 +17,7 @@ from wordspan.core.strings import (
     ColumnScan,
     Ints,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.tokenizers.chinese.cutting import Style, Token
 from wordspan.tokenizers.lexicon.dictionary_lines import Entry
 from wordspan.tokenizers.lexicon.entries import MainDictionary
@@ -63,18 +64,14 @@ class ReferenceDictionary:
     def tag(self, word: str) -> str:
         return self._word_tags.get(word, "x")
 
-    def add(self, entries: Iterable[Entry]) -> list[str]:
-        lowered = []
+    def add(self, entries: Iterable[Entry]) -> None:
         for word, frequency, tag in entries:
             if self._is_shared:
                 self._jieba.FREQ, self._word_tags = dict(self._jieba.FREQ), dict(self._word_tags)
                 self._is_shared = False
-            if 0 < (frequency or 0) < self.frequency(word, 0):
-                lowered.append(word)
             self._add_word(self._jieba, word, frequency)
             if tag:
                 self._word_tags[word] = tag
-        return lowered
 
     def suggest(self, segment: str | tuple[str, ...]) -> int:
         return int(self._jieba.suggest_freq(segment))

@@ -1,17 +1,16 @@
 """Chinese word segmentation."""
 
 import dataclasses
-from collections.abc import Iterable
-from functools import cached_property
-from typing import Any, Literal, get_args
+from collections.abc import Iterable, Sequence
+from typing import Literal, get_args
 
 from wordspan.core.backend import has_kernels
+from wordspan.core.context import with_options, with_respellings
 from wordspan.core.errors import (
     OptionError,
     check_choice,
     check_flag,
     option,
-    show,
     warn,
 )
 from wordspan.core.hints import SeveralOutputs
@@ -20,6 +19,7 @@ from wordspan.core.rows import as_text
 from wordspan.core.strings import (
     Span,
 )
+from wordspan.core.support.forking import cached_property
 from wordspan.core.tokenizer import (
     Tokenizer,
 )
@@ -28,7 +28,7 @@ from wordspan.core.values import set_options
 from wordspan.files.words.word_files import Errors, WordReader
 from wordspan.tokenizers.chinese import dictionary_tables
 from wordspan.tokenizers.chinese.allowed_tags import checked_tags, unknown_tags_message
-from wordspan.tokenizers.chinese.cutters import Cutters, new_dictionary, shared_dictionary
+from wordspan.tokenizers.chinese.cutters import Cutters
 from wordspan.tokenizers.chinese.cutting import Style
 from wordspan.tokenizers.lexicon import entries
 from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords, Words, user_entries
@@ -129,8 +129,6 @@ class JiebaTokenizer(Tokenizer):
                 else main.parse()[1]
             ):
                 warn(notice)
-        if not isinstance(user_dict, UserWords):
-            self.__warn_of_broken_words(added)
 
     def with_words(
         self,
@@ -156,11 +154,7 @@ class JiebaTokenizer(Tokenizer):
         """
         added = user_entries(entries, WordReader(encoding, errors))
         earlier = self.user_dict.entries if self.user_dict else ()
-        tokenizer = dataclasses.replace(
-            self, user_dict=UserWords([*earlier, *added], are_checked=True)
-        )
-        tokenizer.__warn_of_broken_words(added)
-        return tokenizer
+        return dataclasses.replace(self, user_dict=UserWords([*earlier, *added], are_checked=True))
 
     def without_words(self, words: Iterable[str]) -> "JiebaTokenizer":
         """A new tokenizer that does not know these words, as after jieba's ``del_word``.
@@ -192,23 +186,12 @@ class JiebaTokenizer(Tokenizer):
         """
         return WithTags(self)
 
-    def __warn_of_broken_words(self, added: list[Any]) -> None:
-        if not any(frequency for _, frequency, _ in added):
-            return
-        words, lowered = shared_dictionary(self.dictionary, self.user_dict, has_kernels())
-        if not lowered:
-            return
-        plain = Style("precise", hmm=False)
-        now = words.cutter(plain).tokens
-        before = new_dictionary(self.dictionary, has_kernels()).cutter(plain).tokens
-        new = {word for word, _, _ in added}
-        broken = [w for w in lowered if w in new and now(w) != [w] and before(w) == [w]]
-        if broken:
-            more = f" and {len(broken) - 5} more" if len(broken) > 5 else ""
-            warn(
-                f"the user dictionary gives {', '.join(map(show, broken[:5]))}{more} a frequency "
-                "so low that the word is now cut apart. Leave the frequency out to keep it whole."
-            )
+    def __wordspan_after__(self, earlier: Sequence[Transform]) -> "JiebaTokenizer":
+        user_dict = self.user_dict and self.user_dict.after(earlier)
+        keep_words = with_respellings(earlier, self.keep_words)
+        if user_dict is self.user_dict and keep_words == self.keep_words:
+            return self
+        return with_options(self, user_dict=user_dict, keep_words=keep_words)
 
     @cached_property
     def __cutters(self) -> Cutters:
@@ -241,6 +224,7 @@ class WithTags(SeveralOutputs, Transform):
     tokenizer: JiebaTokenizer
 
     __wordspan_name__ = "JiebaTokenizer"
+    __wordspan_wraps__ = "tokenizer"
 
     def __post_init__(self) -> None:
         if self.tokenizer.mode != "precise":

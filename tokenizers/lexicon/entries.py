@@ -4,16 +4,19 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from wordspan.core.context import respellings
 from wordspan.core.errors import (
     DataError,
     InputTypeError,
     MissingFileError,
     OptionError,
     check_count,
+    refuse_mapping_of_texts,
     show,
     warn,
 )
 from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
+from wordspan.core.transform import Transform
 from wordspan.core.values import Value
 from wordspan.files.words.word_values import items_of, warn_of_file_names
 from wordspan.tokenizers.lexicon.dictionary_lines import Entry, as_line, parse_lines
@@ -29,6 +32,12 @@ class UserWords(Value):
         self.entries = tuple(
             entries if are_checked else (_checked_entry(w, (n, tag)) for w, n, tag in entries)
         )
+
+    def after(self, earlier: Sequence[Transform]) -> "UserWords":
+        """With each word also as these steps respell it."""
+        forms = respellings(earlier, (word for word, _, _ in self.entries))
+        more = [(forms[word], count, tag) for word, count, tag in self.entries if word in forms]
+        return UserWords([*self.entries, *more]) if more else self
 
     def _options(self) -> dict[str, Any]:
         return {"entries": self.entries}
@@ -162,4 +171,5 @@ def checked_words(option: str, words: Any) -> tuple[str, ...]:
     """Literal words, in one order however they came."""
     if isinstance(words, str | bytes) or not isinstance(words, Iterable):
         raise InputTypeError(f"{option} is {show(words)}; pass a list of words.")
+    refuse_mapping_of_texts(option, words)
     return tuple(sorted(set(map(checked_word, words))))

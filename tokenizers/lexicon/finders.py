@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from wordspan.core.strings import (
     Bytes,
@@ -13,6 +12,7 @@ from wordspan.core.strings import (
     Span,
 )
 from wordspan.core.support.charsets import bitmap
+from wordspan.core.support.forking import cached_property
 from wordspan.kernels import native
 
 # In the order in which they take their turn: a date is no longer there for "number" to cut.

@@ -8,7 +8,6 @@ import builtins
 import importlib.util
 import os
 import sys
-import threading
 import warnings
 from collections.abc import Sequence
 from functools import cache
@@ -17,11 +16,12 @@ from types import ModuleType
 from typing import Any
 
 from wordspan.core.errors import MissingFileError
+from wordspan.core.support.forking import ForkSafeLock
 
 JIEBA_RELEASE = "0.42.1"  # the only one that pyproject.toml allows
 _PRIVATE_NAME = "_wordspan_jieba"
 
-_import_lock = threading.RLock()
+_import_lock = ForkSafeLock()
 
 
 def path_of(name: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from wordspan.core.errors import InputTypeError, option, show
+from wordspan.core.errors import InputTypeError, option, refuse_mapping_of_texts, show
 from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Strings, Texts
 from wordspan.core.support.lazy import np
 from wordspan.tokenizers.lexicon.finders import PRESETS
@@ -26,6 +26,7 @@ def checked_patterns(patterns: Iterable[str]) -> tuple[str, ...]:
         raise InputTypeError(
             option("keep_patterns") + f" is {show(patterns)}; pass a list of patterns."
         )
+    refuse_mapping_of_texts("keep_patterns", patterns)
     if not (patterns := sorted(patterns, key=str) if isinstance(patterns, set) else list(patterns)):
         return ()
     from wordspan.automata.regex_module import checked_pattern

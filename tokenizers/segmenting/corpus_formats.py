@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
-from wordspan.core.errors import DataError, show, warn
+from wordspan.core.errors import DataError, show
 from wordspan.core.support.windows import shell_quote
 from wordspan.files.options import format_of
 from wordspan.files.plain_text.text_decoding import SURROGATE
@@ -33,6 +33,11 @@ _TAGGED_WORD = re.compile(
 )
 _PARAGRAPH_ID = re.compile(r"\d{8}-\d\d-\d{3}-\d{3}/m")
 
+# As in Thai corpora. A space there is a space of the text, and has bars on both sides.
+_BAR_BETWEEN_WORDS = re.compile(r"[^\s|]\|[^\s|]|\S\| \|\S")
+_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uff9f]"
+_SPACE_BY_UNSPACED = re.compile(f"(?<={_UNSPACED}) | (?={_UNSPACED})")
+
 _JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"[^"]*"\s*:|\[\s*"[^"\s]*"[,\]])')
 _HEADER = re.compile(r'"?[A-Za-z_]*"?([,\t])(?:"?[A-Za-z_]\w*"?\1)*"?[A-Za-z_]\w*"?\s*$', re.ASCII)
 # A label or a number is a field of its own, at either end of the line.
@@ -41,6 +46,19 @@ _TABLE_ROWS = [
     re.compile(r"(?:\t|\S,)[-\w.]+\s*$", re.ASCII),
 ]
 _DICTIONARY_LINE = re.compile(r"\s*(\S+)\s+[0-9]+(?:\s+[A-Za-z]+)?\s*$")
+
+
+class Written(list[str]):
+    """A sentence's words, from a file that also shows where its text has spaces."""
+
+    def __init__(self, words: Iterable[str], text: str) -> None:
+        super().__init__(words)
+        self.text = " ".join(text.split())
+
+
+def tidied(words: Iterable[str]) -> list[str]:
+    """A word may hold spaces, as Vietnamese ones do, but white space alone is no word."""
+    return [" ".join(parts) for word in words if (parts := word.split())]
 
 
 @dataclass
@@ -91,6 +109,9 @@ def corpus_in(name: str, lines: list[str]) -> Corpus:
         _read_json(corpus, lines)
     elif len(head) > 1 and _mostly(_POSITION_LINE.match, head):
         _read_positions(corpus, lines)
+    elif _mostly(_BAR_BETWEEN_WORDS.search, head, 0.5):
+        for number, line in enumerate(lines, 1):
+            corpus.add(number, Written(tidied(line.split("|")), line.replace("|", "")))
     else:
         _refuse_tables(corpus, head, lines.index(head[0]) + 1)
         for number, line in enumerate(lines, 1):
@@ -115,13 +136,16 @@ def dictionary_words(lines: list[str]) -> list[str] | None:
 
 def _read_conllu(corpus: Corpus, lines: list[str]) -> None:
     words: list[str] = []
+    text, marks_spaces = "", any("SpaceAfter=No" in line for line in lines)
     start = last_id = covered = 0
     for number, line in enumerate([*lines, "\n"], 1):
         if line.startswith("#"):
             continue
         if not line.strip():
-            corpus.add(start, words)
-            words, last_id, covered = [], 0, 0
+            # A file that never says so has simply not noted where Chinese or Thai has no space.
+            spaced = text if marks_spaces else _SPACE_BY_UNSPACED.sub("", text)
+            corpus.add(start, Written(words, spaced))
+            words, text, last_id, covered = [], "", 0, 0
             continue
         fields = line.split("\t")
         if len(fields) != _CONLLU_FIELDS:
@@ -149,7 +173,8 @@ def _read_conllu(corpus: Corpus, lines: list[str]) -> None:
             start = number
         # A range gives the word as it is written, and the lines that it covers give its parts.
         if int(first) > covered:
-            words += fields[1].split()
+            words += tidied([fields[1]])
+            text += fields[1] + " " * ("SpaceAfter=No" not in fields[-1])
         if range_end:
             covered = int(range_end)
         else:
@@ -186,9 +211,7 @@ def _read_json(corpus: Corpus, lines: list[str]) -> None:
             )
         if SURROGATE.search(text := " ".join(words)):
             raise corpus.error(place, f"{show(text)} holds a lone surrogate. Mend or remove it.")
-        corpus.add(place, text.split())
-    which = f"the list named {key!r} in each row" if key else "each list"
-    warn(f"{corpus.name} is JSON; reading {which} as the words of a sentence.")
+        corpus.add(place, tidied(words))
 
 
 def _is_words(items: list[object]) -> bool:
@@ -245,7 +268,6 @@ def _read_positions(corpus: Corpus, lines: list[str]) -> None:
             )
         # A tag alone is that of a space.
         tagged.append((fields[0] if len(fields) > 1 else " ", tag))
-    warn(f"{corpus.name} has a tag such as B or S on each line; joining its characters by them.")
 
 
 def _words_by_position(tagged: Iterable[tuple[str, str]]) -> list[str]:
@@ -275,7 +297,4 @@ def without_tags(corpus: Corpus) -> Corpus:
         bare.add(place, _words_by_position(tagged) if are_positions else [w for w, _ in tagged])
     if not bare.sentences:
         raise corpus.error(corpus.places[0], "there are ids of paragraphs, but no words. Add some.")
-    example = next(word for word in parts if not _PARAGRAPH_ID.fullmatch(word))
-    action = "joining its characters by them" if are_positions else "reading the words without them"
-    warn(f"{corpus.name} has tags, as in {show(example)}; {action}.")
     return bare

@@ -2,25 +2,44 @@
 
 from __future__ import annotations
 
+import re
 from array import array
+from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING
 
 import regex
 
-from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Texts
+from wordspan.automata.matcher import matcher_for
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    ColumnScanner,
+    Ints,
+    Mask,
+    PythonScanner,
+    RowScan,
+    Span,
+    Texts,
+    row_scan,
+)
 from wordspan.core.support.cache import Section, cached
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.kernels import native
 from wordspan.tokenizers.lexicon.installed import JIEBA_RELEASE
-from wordspan.tokenizers.lexicon.keeping import kept_and_rest, kept_spans, pattern_finders
+from wordspan.tokenizers.lexicon.keeping import kept_and_rest, kept_spans, merged, pattern_finders
+from wordspan.tokenizers.segmenting.kana_forms import OTHER_FORMS, usual_form
 from wordspan.tokenizers.segmenting.model import SegmenterModel
 
 if TYPE_CHECKING:
     from wordspan.tokenizers.segmenting.definition import Definition
     from wordspan.tokenizers.segmenting.guards import UserWordSet
+
+
+_find_other_kana = re.compile(OTHER_FORMS).search
 
 
 # With its tables in the cache, a new process imports neither the builder nor the definition.
@@ -57,33 +76,74 @@ class ModelCutter:
         self._model, self._user_words, self.finders = model, user_words, pattern_finders(patterns)
 
     @cached_property
+    def _folds_kana(self) -> bool:
+        """Whether the model has learnt katakana, but only in its usual form."""
+        letters = "".join(self._model.weights.grams)
+        return "ン" in letters and "ﾝ" not in letters
+
+    def _has_other_kana(self, text: str) -> bool:
+        return bool(_find_other_kana(text)) and self._folds_kana
+
+    @cached_property
+    def _words(self) -> tuple[str, ...]:
+        usual = [usual_form(word)[0] for word in self._user_words if self._has_other_kana(word)]
+        return tuple(dict.fromkeys([*self._user_words, *usual]))
+
+    @cached_property
     def _word_set(self) -> UserWordSet:
         from wordspan.tokenizers.segmenting.guards import UserWordSet
 
-        return UserWordSet(self._user_words)
-
-    def spans(self, text: str) -> list[Span]:
-        kept = kept_spans(text, self.finders, on_kernels=False)
-        return _definition(self._model).spans(text, self._word_set, kept)
+        return UserWordSet(self._words)
 
     @cached_property
     def _kernel(self) -> native.LinearScanner:
-        return _scanner(self._model, self._user_words)
+        return _scanner(self._model, self._words)
 
-    def _kernel_for(self, text: str) -> native.LinearScanner:
-        if not self.finders or not (kept := kept_spans(text, self.finders, on_kernels=True)):
+    def _spans(self, text: str, kernels: bool) -> list[Span]:
+        kept = kept_spans(text, self.finders, on_kernels=kernels)
+        if not self._has_other_kana(text):
+            return self._cut(text, kept, kernels)
+        usual, origins = usual_form(text)
+        kept = [(bisect_left(origins, start), bisect_left(origins, end)) for start, end in kept]
+        spans = self._cut(usual, [(start, end) for start, end in kept if start < end], kernels)
+        return [(origins[start], origins[end]) for start, end in spans]
+
+    def _cut(self, text: str, kept: list[Span], kernels: bool) -> list[Span]:
+        if not kernels:
+            return _definition(self._model).spans(text, self._word_set, kept)
+        return [*zip(*self._keeping(text, kept).row(text)[:2], strict=True)]
+
+    def _keeping(self, text: str, kept: list[Span]) -> native.LinearScanner:
+        if not kept:
             return self._kernel
         parts = (text[start:end] for start, end in pairwise(chain([0], *kept)))
         sizes = (len(part.encode(errors="surrogatepass")) for part in parts)
         return self._kernel.keeping(array("i", accumulate(sizes)))
 
+    def spans(self, text: str) -> list[Span]:
+        return self._spans(text, kernels=False)
+
     def tokens(self, text: str) -> list[str]:
-        return self._kernel_for(text).tokens(text)
+        if self._has_other_kana(text):
+            return [text[start:end] for start, end in self._spans(text, kernels=True)]
+        return self._keeping(text, kept_spans(text, self.finders, on_kernels=True)).tokens(text)
 
     def row(self, text: str) -> RowScan:
-        return self._kernel_for(text).row(text)
+        return row_scan(self._spans(text, kernels=True))
 
     def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
-        kept, _ = kept_and_rest(Texts(data, offsets), self.finders)
+        texts = Texts(data, offsets)
+        has_other_kana = texts.scan(matcher_for(OTHER_FORMS)).counts() > 0
+        if has_other_kana.any() and self._folds_kana:
+            in_python = PythonScanner(partial(self._spans, kernels=True))
+            return scan_by_rows(texts, [(has_other_kana, in_python), (~has_other_kana, self)])
+        kept, _ = kept_and_rest(texts, self.finders)
         edges = np.stack([kept.starts, kept.ends], axis=1).ravel()
         return self._kernel.keeping(edges).column(data, offsets)
+
+
+def scan_by_rows(texts: Texts, scanners: Sequence[tuple[Mask, ColumnScanner]]) -> ColumnScan:
+    """Each scanner on the rows of its mask. No two spans may overlap."""
+    parts = [texts.take(np.flatnonzero(rows)).scan(one) for rows, one in scanners if rows.any()]
+    starts, ends = merged(*(p.starts for p in parts)), merged(*(p.ends for p in parts))
+    return np.searchsorted(starts, texts.offsets).astype(np.int32), starts, ends, b""

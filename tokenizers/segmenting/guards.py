@@ -22,7 +22,7 @@ FREE, GLUE, CUT, _GLUE_TWO = range(4)  # as in kernels/segmenter/linear.h
 
 # A character's role in a word is one of these, or L for a foreign letter, or D for a digit.
 _MARK = r"[\p{M}\p{GCB=Extend}\u200d\xad]"
-_INSIDE = {".": "[.．]", "'": "['’]", ",": "[,\u066b\u066c]"}
+_INSIDE = {".": "[.．]", "'": "['’]", ",": "[,:\u066b\u066c]"}
 _ROLES_OF_A_WORD = re.compile(r"[LD](?:[LDM]|(?<!D)[.'](?=L)|(?<=D)[.,](?=D))*")
 
 _BREAKS = {

@@ -13,7 +13,7 @@ from wordspan.tokenizers.segmenting.character_types import Alphabet, Type
 from wordspan.tokenizers.segmenting.features import SHAPES, Classes, shape_name
 from wordspan.tokenizers.segmenting.guards import CUT, FREE, GLUE
 from wordspan.tokenizers.segmenting.model import LONGEST, MAX_CHARACTERS, REACH
-from wordspan.tokenizers.segmenting.sentences import joined
+from wordspan.tokenizers.segmenting.sentences import text_of
 
 Numbers = NDArray[np.int64]
 Keys = NDArray[np.uint64]
@@ -44,7 +44,7 @@ class Lessons:
         dictionary: dict[str, Classes],
         longest_gram: int,
     ) -> None:
-        texts = list(map(joined, sentences))
+        texts = list(map(text_of, sentences))
         sizes = np.array([len(text) for text in texts], np.int64)
         self.sentences = np.stack([np.cumsum(sizes + REACH) - sizes, sizes], axis=1)
         self._text, self._alphabet = _GAP.join(["", *texts, ""]), alphabet
@@ -70,7 +70,9 @@ class Lessons:
 
     def _labels(self, sentences: Sequence[Sequence[str]]) -> NDArray[np.uint8]:
         is_space = self._points == ord(" ")
-        sizes = np.fromiter(map(len, chain.from_iterable(sentences)), np.int64)
+        sizes = np.fromiter(
+            (len(word) - word.count(" ") for word in chain.from_iterable(sentences)), np.int64
+        )
         labels = np.full(len(self._points), GLUE, np.uint8)
         labels[np.flatnonzero(~is_space)[np.cumsum(sizes) - sizes]] = CUT
         labels[is_space | np.roll(is_space, 1)] = FREE

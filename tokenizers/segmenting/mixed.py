@@ -7,27 +7,48 @@ from dataclasses import replace
 
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.core.columns import Columns
+from wordspan.core.errors import OneWarning
 from wordspan.core.plan import ColumnPath
-from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Texts, having, row_scan
+from wordspan.core.strings import (
+    Bytes,
+    ColumnScan,
+    Found,
+    Ints,
+    RowScan,
+    Span,
+    Strings,
+    Texts,
+    having,
+    row_scan,
+)
 from wordspan.core.support.lazy import np
+from wordspan.kernels import native
 from wordspan.tokenizers.lexicon.keeping import kept_and_rest, merged
+from wordspan.tokenizers.segmenting.by_script import (
+    HAN_OR_KANA,
+    KANA,
+    THAI,
+    UNLEARNT,
+    model_loader,
+    warn_of_unlearnt,
+)
 from wordspan.tokenizers.segmenting.cutter import ModelCutter
-from wordspan.tokenizers.segmenting.model import PACKAGED, packaged
 
-_KANA = r"\p{sc=Hiragana}\p{sc=Katakana}"
-_HAN_OR_KANA = rf"[\p{{sc=Han}}{_KANA}ーｰ〆]"
-_THAI = r"[^\P{sc=Thai}\P{L}]"
 _MARK = r"[\p{WB=Extend}\p{WB=Format}\u200d]"
-_RUNS = rf"{_HAN_OR_KANA}(?:{_HAN_OR_KANA}|{_MARK})*|{_THAI}(?:{_THAI}|{_MARK})*"
-_FIRST_THAI, _LAST_THAI, _THAI_LEAD_BYTE = "\u0e00", "\u0e7f", 0xE0
+_LETTERS = [f"[{HAN_OR_KANA}]", f"[{THAI}]", UNLEARNT]
+# A zero-width space stands between words in Khmer and Burmese, and is not among the marks.
+_RUNS = "|".join(f"{letter}(?:{letter}|{_MARK})*" for letter in _LETTERS)
 
 
 class MixedWords:
-    """A ``Scanner``, with its definition in ``spans``. A model is loaded when a text needs it."""
+    """A ``Scanner``, with its definition in ``spans``. A run with no model stays whole."""
 
-    def __init__(self, words: Matcher) -> None:
-        self._words, self._runs, self._kana = words, matcher_for(_RUNS), matcher_for(f"[{_KANA}]+")
-        self._models = {name: ModelCutter(packaged(name)) for name in PACKAGED}
+    def __init__(self, words: Matcher, warns: bool = True) -> None:
+        self._words, self._runs, self._model = words, matcher_for(_RUNS), model_loader()
+        # A run of one class is found much sooner, and most texts have none.
+        self._any_letters = matcher_for(f"(?:{'|'.join(_LETTERS)})+")
+        self._kana, self._thai = matcher_for(f"[{KANA}]+"), matcher_for(f"[{THAI}]+")
+        self._unlearnt, self._warning = matcher_for(f"{UNLEARNT}+"), OneWarning() if warns else None
 
     def _cut(
         self, text: str, spans_of: Callable[[Matcher | ModelCutter, str], Sequence[Span]]
@@ -35,36 +56,58 @@ class MixedWords:
         runs, found, at = spans_of(self._runs, text), list[Span](), 0
         for_han = "ja" if runs and spans_of(self._kana, text) else "zh"
         for start, end in runs:
-            model = self._models["th" if _FIRST_THAI <= text[start] <= _LAST_THAI else for_han]
             found += [(at + s, at + e) for s, e in spans_of(self._words, text[at:start])]
-            found += [(start + s, start + e) for s, e in spans_of(model, text[start:end])]
-            at = end
+            run, at = text[start:end], end
+            if spans_of(self._unlearnt, run[0]):
+                self._warn(run)
+                found.append((start, end))
+            else:
+                model = self._model("th" if spans_of(self._thai, run[0]) else for_han)
+                found += [(start + s, start + e) for s, e in spans_of(model, run)]
         return found + [(at + s, at + e) for s, e in spans_of(self._words, text[at:])]
+
+    def _warn(self, run: str) -> None:
+        if self._warning:
+            warn_of_unlearnt(self._warning, run)
 
     def spans(self, text: str) -> list[Span]:
         return self._cut(text, lambda scanner, part: scanner.spans(part))
 
     def row(self, text: str) -> RowScan:
-        if text.isascii():
+        if text.isascii() or not self._any_letters.tokens(text):
             return self._words.row(text)
         return row_scan(self._cut(text, lambda s, part: [*zip(*s.row(part)[:2], strict=True)]))
 
     def tokens(self, text: str) -> list[str]:
+        if text.isascii() or not self._any_letters.tokens(text):
+            return self._words.tokens(text)
         return [text[start:end] for start, end in zip(*self.row(text)[:2], strict=True)]
 
+    def _has_runs(self, texts: Strings) -> bool:
+        return len(texts.scan(self._any_letters).starts) > 0
+
+    def kernel_for(self, texts: Strings) -> native.PackingScanner | None:
+        return None if self._has_runs(texts) else self._words.kernel_for(texts)
+
     def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
-        runs, rest = kept_and_rest(Texts(data, offsets), [self._runs])
-        if not len(runs):
+        if not self._has_runs(texts := Texts(data, offsets)):
             return self._words.column(data, offsets)
+        runs, rest = kept_and_rest(texts, [self._runs])
+        is_kana, is_thai, is_unlearnt = (
+            runs.scan(script).counts() > 0 for script in (self._kana, self._thai, self._unlearnt)
+        )
         rows = np.searchsorted(runs.starts, offsets).astype(np.int32)
-        has_kana = np.repeat(having(rows, runs.scan(self._kana).counts() > 0), np.diff(rows))
-        is_thai = data[runs.starts] == _THAI_LEAD_BYTE  # no Han or kana begins with it
-        chosen = {"th": is_thai, "ja": has_kana & ~is_thai, "zh": ~has_kana & ~is_thai}
-        parts = [rest.scan(self._words)] + [
-            runs.take(np.flatnonzero(mask)).scan(self._models[name])
+        has_kana, is_han = np.repeat(having(rows, is_kana), np.diff(rows)), ~is_thai & ~is_unlearnt
+        chosen = {"th": is_thai, "ja": is_han & has_kana, "zh": is_han & ~has_kana}
+        parts: list[Found | Strings] = [rest.scan(self._words)]
+        parts += [
+            runs.take(np.flatnonzero(mask)).scan(self._model(name))
             for name, mask in chosen.items()
             if mask.any()
         ]
+        if len(whole := runs.take(np.flatnonzero(is_unlearnt))):
+            self._warn(whole.take(np.arange(1)).tolist()[0])
+            parts.append(whole)
         starts, ends = merged(*(p.starts for p in parts)), merged(*(p.ends for p in parts))
         return np.searchsorted(starts, offsets).astype(np.int32), starts, ends, b""
 

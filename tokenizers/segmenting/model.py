@@ -10,12 +10,13 @@ import json
 import os
 import struct
 import zlib
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import wordspan
 from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.core.support.charsets import CODE_POINTS, Ranges, merged
+from wordspan.core.support.forking import cached_property
 from wordspan.core.values import Value
 
 MAGIC, VERSION = b"wordspan-segmenter\n", 1

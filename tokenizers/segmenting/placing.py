@@ -7,7 +7,7 @@ that carries a space along has the span of its word.
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
+from wordspan.core.errors import DataError, InputTypeError, OptionError, show
 from wordspan.core.transform import Transform, WithOffsets
 
 Span = tuple[int, int]
@@ -49,7 +49,6 @@ def _by_offsets(located: WithOffsets, texts: list[str]) -> Iterator[list[Span]]:
 
 
 def _by_characters(tokenizer: Transform, texts: list[str]) -> Iterator[list[Span]]:
-    has_guessed = False
     for text in texts:
         given = tokenizer(text)
         if not isinstance(given, list) or not all(isinstance(token, str) for token in given):
@@ -58,18 +57,8 @@ def _by_characters(tokenizer: Transform, texts: list[str]) -> Iterator[list[Span
                 "of strings."
             )
         tokens = [bare for token in given if (bare := "".join(token.split()))]
-        if "".join(tokens) == text.replace(" ", ""):
-            yield spans_of(tokens)
-            continue
-        spans = _nearest_spans(tokens, text)
-        if not has_guessed:
-            has_guessed = True
-            warn(
-                f"The tokenizer has no offsets, and its tokens leave out or repeat parts of "
-                f"{show(text, 40)}, so each is placed where it is nearest to the one before. To be "
-                "sure of the score, write it as a subclass of Tokenizer."
-            )
-        yield spans
+        are_end_to_end = "".join(tokens) == text.replace(" ", "")
+        yield spans_of(tokens) if are_end_to_end else _nearest_spans(tokens, text)
 
 
 def _nearest_spans(tokens: list[str], text: str) -> list[Span]:

@@ -17,7 +17,7 @@ from wordspan.tokenizers.segmenting.corpus_formats import (
     without_tags,
 )
 from wordspan.tokenizers.segmenting.placing import Span, found_spans, spans_of
-from wordspan.tokenizers.segmenting.sentences import Sentences, half_width, joined, read_sentences
+from wordspan.tokenizers.segmenting.sentences import Sentences, half_width, read_sentences, text_of
 
 Mistake = tuple[list[str], list[str], int]
 
@@ -58,15 +58,18 @@ def score(
 ) -> Score:
     """Measure a tokenizer against sentences whose words are known.
 
-    The tokenizer gets each sentence's words joined with nothing, but with a space where an ASCII
-    letter follows an ASCII letter or digit. Full-width letters and digits are made half-width
-    first. A token is right if it starts and ends where a gold word does. White space is no token,
+    The tokenizer gets each sentence as it was written, if its file shows that. Otherwise the words
+    are joined with nothing, but with a space where a Latin letter follows a Latin letter or a
+    digit. Full-width letters and digits are made half-width first.
+    A token is right if it starts and ends where a gold word does. White space is no token,
     and tokens that have the same span count once.
 
     Args:
         tokenizer: A transform, a name for ``get_tokenizer``, or a function from a text to its
-            tokens. If it has no offsets, its tokens must be characters of the text.
-        sentences: Lists of words, or a path to space-separated text or CoNLL-U. Several files
+            tokens. If it has no offsets, its tokens must be characters of the text, and each is
+            placed where it is nearest to the one before.
+        sentences: Lists of words, or a path to CoNLL-U or to lines with spaces or ``|``
+            between the words. Several files
             are a list of ``Path``s.
         known_words: The words that the tokenizer was trained on: an iterable, a ``Vocab``, or a
             path to a word list, a dictionary, a saved ``Vocab`` or the training sentences.
@@ -95,11 +98,11 @@ def score_sentences(
     tokenizer: Transform, sentences: list[list[str]], known: Set[str] | None = None
 ) -> Score:
     """``score``, for what ``read_sentences`` and ``read_known_words`` gave."""
-    texts = [half_width(joined(words)) for words in sentences]
+    texts = [half_width(text_of(words)) for words in sentences]
     gold_count = found_count = right_count = unknown_count = unknown_right = 0
     mistakes: Counter[tuple[tuple[str, ...], tuple[str, ...]]] = Counter()
     for words, text, found in zip(sentences, texts, found_spans(tokenizer, texts), strict=True):
-        gold, bare = spans_of(words), text.replace(" ", "")
+        gold, bare = spans_of([word.replace(" ", "") for word in words]), text.replace(" ", "")
         right = set(found).intersection(gold)
         gold_count += len(gold)
         found_count += len(found)
@@ -145,7 +148,7 @@ def read_known_words(source: StrPath | Iterable[str]) -> set[str]:
         words = _words_in_file(source, reader)
     else:
         words = read_words("known_words", source, reader)
-    return set(half_width(" ".join(words)).split())
+    return {half_width("".join(word.split())) for word in words}
 
 
 def _words_in_file(path: StrPath, reader: WordReader) -> Iterable[str]:

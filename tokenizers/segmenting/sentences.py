@@ -6,15 +6,17 @@ from collections.abc import Iterable, Mapping, Set
 from typing import TypeAlias
 
 from wordspan.core.containers import to_list
-from wordspan.core.errors import DataError, InputTypeError, show, warn
+from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.files.plain_text.text_decoding import SURROGATE, read_text, split_lines
 from wordspan.files.storage.paths import StrPath, display_name, expand_paths
 from wordspan.files.storage.side_files import report_side_files
 from wordspan.files.words.word_files import WordReader
 from wordspan.tokenizers.segmenting.corpus_formats import (
     Corpus,
+    Written,
     corpus_in,
     sample_of,
+    tidied,
     without_tags,
 )
 
@@ -23,8 +25,8 @@ Sentences: TypeAlias = StrPath | Iterable[os.PathLike[str]] | Iterable[Iterable[
 _WANTED = "pass lists of words, or a path"
 _FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _TO_HALF_WIDTH = {code: code - 0xFEE0 for code in range(ord("０"), ord("ｚ") + 1)}
-_LETTERS = "A-Za-zＡ-Ｚａ-ｚ"
-_NEEDED_SPACE = re.compile(f" (?=[{_LETTERS}])(?<=[{_LETTERS}0-9０-９] )")
+_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿＡ-Ｚａ-ｚ"  # Latin ones, between which no model ever cuts
+_NEEDED_SPACE = re.compile(f"\n(?=[{_LETTERS}])(?<=[{_LETTERS}0-9０-９]\n)")
 
 _HAN_OR_KANA = "[\u3041-\u30fa\u3400-\u9fff]"
 _THAI_OR_KIN = "[\u0e00-\u109f\u1780-\u17ff]"  # also Lao, Tibetan, Burmese and Khmer
@@ -40,14 +42,17 @@ def half_width(text: str) -> str:
 
 def joined(words: Iterable[str]) -> str:
     """The words as they would be written: a space only before a letter after a letter or digit."""
-    # Words hold no white space, so a line feed can mark the few spaces that stay.
-    return _NEEDED_SPACE.sub("\n", " ".join(words)).replace(" ", "").replace("\n", " ")
+    return _NEEDED_SPACE.sub(" ", "\n".join(words)).replace("\n", "")
+
+
+def text_of(words: Iterable[str]) -> str:
+    return words.text if isinstance(words, Written) else joined(words)
 
 
 def read_sentences(
     source: Sentences, *, encoding: str | None = None, offers_encoding: bool = False
 ) -> list[list[str]]:
-    """Sentences of one or more words each, none of which is empty or holds white space.
+    """Sentences of one or more words each, none of which is blank.
 
     ``offers_encoding`` says that the user can name an encoding, so that advice may mention it.
     """
@@ -101,7 +106,7 @@ def _words_of(row: object, number: int) -> list[str]:
             f"sentences, row {number}: {show(text)} holds the lone surrogate "
             f"{show(surrogate[0])}, which is not text. Decode the data with its own encoding."
         )
-    return text.split()
+    return tidied(row)
 
 
 def _in_file(path: str, encoding: str | None, offers_encoding: bool) -> list[list[str]]:
@@ -127,7 +132,7 @@ def _in_file(path: str, encoding: str | None, offers_encoding: bool) -> list[lis
         )
     sentences = _checked(corpus, may_be_short=False)
     if stop := _STOP_IN_WORD.search(text):
-        _warn_of_raw_line(corpus, stop[0])
+        _refuse_raw_line(corpus, stop[0])
     return sentences
 
 
@@ -152,18 +157,17 @@ def _checked(corpus: Corpus, may_be_short: bool) -> list[list[str]]:
             "between the words of each sentence.",
         )
     if length == len(words) >= _MANY_WORDS:
-        warn(
-            f"{corpus.name} seems to be cut into characters, and each is read as a word. Put "
-            "spaces only between words."
+        raise DataError(
+            f"{corpus.name} is cut into characters, not words. Put spaces only between words."
         )
     return corpus.sentences
 
 
-def _warn_of_raw_line(corpus: Corpus, part: str) -> None:
+def _refuse_raw_line(corpus: Corpus, part: str) -> None:
     words = (word for sentence in corpus.sentences for word in sentence)
     # The part may be from a comment, which gives no words.
     if word := next((word for word in words if part in word and _STOP_IN_WORD.search(word)), None):
-        warn(
-            f"{corpus.name}, line {corpus.place_of(word)}: {show(word, 40)} seems not to be "
-            "segmented, but is read as one word. Put spaces between its words, or remove the line."
+        raise corpus.error(
+            corpus.place_of(word),
+            f"{show(word, 40)} is not segmented. Put spaces between its words, or remove the line.",
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from wordspan.automata.classes import members
-from wordspan.core.errors import MissingExtraError, warn
+from wordspan.core.errors import DataError, MissingExtraError, phrase, warn
 from wordspan.core.support.charsets import Ranges, merged
 from wordspan.core.support.extras import import_extra
 from wordspan.tokenizers.scripts import script_names
@@ -38,9 +38,10 @@ def survey_of(sentences: Sequence[Sequence[str]]) -> Survey:
     # A few names in another script teach nothing about where its words end.
     learnt = [name for name in script_names() if share(rf"\p{{sc={name}}}") > 0.01]
     if not learnt:
-        warn(
-            "the sentences have no letters but Latin ones, and a Latin word is never cut. The "
-            "model learns only where to cut at punctuation. Try UnicodeWordTokenizer instead."
+        raise DataError(
+            "the sentences have no letters but Latin ones, and a segmenter never cuts a Latin "
+            "word, so there is nothing to learn. For such text use "
+            + phrase(python="UnicodeWordTokenizer.", command_line="-t word.")
         )
     own = (rf"(?:(?!\p{{sc=Latin}})\p{{scx={name}}})" for name in learnt)
     scripts = merged(span for pattern in own for span in members(pattern))

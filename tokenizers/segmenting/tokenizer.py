@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 import os
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
+from wordspan.core.context import with_options
 from wordspan.core.errors import (
     InputTypeError,
     MissingFileError,
@@ -15,16 +15,18 @@ from wordspan.core.errors import (
     option,
     phrase,
     show,
-    warn,
 )
 from wordspan.core.plan import Plan, Request, kernel
 from wordspan.core.rows import name_of
 from wordspan.core.strings import Span
+from wordspan.core.support.forking import cached_property
 from wordspan.core.tokenizer import Tokenizer, scan_column, scanning_plan
+from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
 from wordspan.files.words.word_files import Errors, WordReader
 from wordspan.tokenizers.lexicon.entries import StrPath, UserWords, Words, user_entries
 from wordspan.tokenizers.lexicon.keeping import checked_patterns, slow_patterns
+from wordspan.tokenizers.segmenting.by_script import ScriptCutter
 from wordspan.tokenizers.segmenting.cutter import ModelCutter
 from wordspan.tokenizers.segmenting.model import MAGIC, PACKAGED, SegmenterModel, packaged
 
@@ -37,10 +39,11 @@ class WordSegmenter(Tokenizer):
     word of a script that the model has not learnt, such as Latin.
 
     Args:
-        model: ``"zh"``, ``"ja"`` or ``"th"``; a segmenter that ``train`` gave; or the file to which
-            one was saved. A segmenter brings its own user words and patterns along.
+        model: ``"zh"``, ``"ja"`` or ``"th"``; ``"auto"``, which chooses among them by each row's
+            scripts; a segmenter that ``train`` gave; or the file to which one was saved. A
+            segmenter brings its own user words and patterns along.
         user_dict: Words that come out whole, in any form that ``JiebaTokenizer`` takes. Where two
-            overlap, the first and then the longest wins. Frequencies and tags play no part.
+            overlap, the first and then the longest wins. A word of frequency 0 is left out.
         keep_patterns: Regular expressions whose matches come out whole, or the names ``"url"``,
             ``"email"``, ``"date"`` and ``"number"``.
         encoding: The encoding of the user dictionary's files. By default it is detected.
@@ -53,7 +56,7 @@ class WordSegmenter(Tokenizer):
     Example:
         >>> WordSegmenter()("他在北京买了 2.5 公斤苹果")
         ['他', '在', '北京', '买', '了', '2.5', '公斤', '苹果']
-        >>> WordSegmenter("th")("ฉันชอบกินข้าว")
+        >>> WordSegmenter()("ฉันชอบกินข้าว")
         ['ฉัน', 'ชอบ', 'กิน', 'ข้าว']
     """
 
@@ -63,7 +66,7 @@ class WordSegmenter(Tokenizer):
 
     def __init__(
         self,
-        model: StrPath | WordSegmenter | SegmenterModel = "zh",
+        model: StrPath | WordSegmenter | SegmenterModel = "auto",
         *,
         user_dict: Words | None = None,
         keep_patterns: Iterable[str] = (),
@@ -76,12 +79,6 @@ class WordSegmenter(Tokenizer):
             added = [*(found.user_dict.entries if found.user_dict else ()), *added]
             patterns, found = tuple(dict.fromkeys(found.keep_patterns + patterns)), found.model
         counts = {word: frequency for word, frequency, _ in added}
-        if deleted := [word for word, frequency in counts.items() if frequency == 0]:
-            warn(
-                f"the user dictionary gives {len(deleted):,} word(s), such as {show(deleted[0])}, "
-                "a frequency of 0. They are not kept whole, but the model may still find them. To "
-                "cut one apart, list its parts as words."
-            )
         words = [(word, None, None) for word in sorted(counts) if counts[word] != 0]
         user_words = UserWords(words, are_checked=True) if words else None
         set_options(self, model=found, user_dict=user_words, keep_patterns=patterns)
@@ -119,10 +116,16 @@ class WordSegmenter(Tokenizer):
         return cls(train_and_report(sentences, dictionary, seed, encoding))
 
     @cached_property
-    def __cutter(self) -> ModelCutter:
-        model = packaged(self.model) if isinstance(self.model, str) else self.model
+    def __cutter(self) -> ModelCutter | ScriptCutter:
         words = tuple(word for word, _, _ in self.user_dict.entries) if self.user_dict else ()
+        if self.model == "auto":
+            return ScriptCutter(words, self.keep_patterns)
+        model = packaged(self.model) if isinstance(self.model, str) else self.model
         return ModelCutter(model, words, self.keep_patterns)
+
+    def __wordspan_after__(self, earlier: Sequence[Transform]) -> WordSegmenter:
+        user_dict = self.user_dict and self.user_dict.after(earlier)
+        return self if user_dict is self.user_dict else with_options(self, user_dict=user_dict)
 
     def spans(self, text: str) -> list[Span]:
         return self.__cutter.spans(text)
@@ -139,10 +142,10 @@ class WordSegmenter(Tokenizer):
 def _model_from(model: object) -> str | SegmenterModel | WordSegmenter:
     if isinstance(model, SegmenterModel | WordSegmenter):
         return model
-    choices = "'zh', 'ja', 'th', or the file of a trained segmenter"
+    choices = "'auto', 'zh', 'ja', 'th', or the file of a trained segmenter"
     if not isinstance(model, str | os.PathLike):
         raise InputTypeError(option("model") + f" is {show(model)}; pass {choices}.")
-    if isinstance(model, str) and model in PACKAGED:
+    if isinstance(model, str) and model in ("auto", *PACKAGED):
         return str(model)
     from wordspan.files import pipelines
     from wordspan.files.storage import streams
