@@ -11,9 +11,9 @@ import pyarrow as pa
 from wordspan.core.arrays import arrow
 from wordspan.core.errors import ColumnError, DataError, check_count, keyword
 from wordspan.core.support.limits import MAX_ROW_ITEMS
+from wordspan.dataset.checkpoint import describe
 from wordspan.dataset.choosing import call_on_rows
 from wordspan.dataset.flow.moving_rows import Indexes, Pool, in_groups
-from wordspan.dataset.identity.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.padding import Padding, list_lengths, stack
 from wordspan.files.schema.naming import find_inputs
@@ -36,6 +36,10 @@ class Batch(Step):
             rest = [rows.slice(full * self.size)]
         if rest and len(rest[0]) and not self.drop_remainder:
             yield from self._stack(rest[0], np.array([len(rest[0])]))
+
+    @property
+    def rows_per_element(self) -> int:
+        return self.size
 
     def _checked(self, run: Run) -> Batches:
         for first_row, batch in numbered(self.source.batches(replace(run, keeps_json=False))):
@@ -93,6 +97,10 @@ class Buckets(Step):
             rests = [np.flatnonzero(buckets == bucket) for bucket in np.unique(buckets)]
             yield from self._stack(Pool(waiting), rests, buckets)
 
+    @property
+    def rows_per_element(self) -> int:
+        return max(self.sizes)
+
     def _length(self, *values: Any) -> int:
         assert self.measure is not None
         return check_count("the element's length", self.measure(*values), 0, sys.maxsize)
@@ -127,6 +135,6 @@ class Buckets(Step):
         return self.padding.stacked(rows, sizes, least)
 
     def settings(self) -> list[Any]:
-        measure = self.measure and describe_callable(self.measure)
+        measure = self.measure and describe(self.measure)
         options = [self.boundaries, self.sizes, measure, self.to_boundary, self.drop_remainder]
         return ["buckets", self.inputs, *options, self.padding.settings()]

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from wordspan.core.arrays import arrow
 from wordspan.core.errors import DataError, OptionError, option, show
 from wordspan.core.rows import locate
+from wordspan.dataset.checkpoint import describe
 from wordspan.dataset.flow.moving_rows import movable
-from wordspan.dataset.identity.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.randomness import Dice
 from wordspan.files.json_formats.json_columns import typed_json
@@ -63,7 +63,7 @@ class Filter(Step):
                 yield _keep(batch, call_on_rows(self._holds, seen, self.inputs, first_row))
 
     def settings(self) -> list[Any]:
-        return ["filter", describe_callable(self.predicate), self.inputs]
+        return ["filter", describe(self.predicate), self.inputs]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from wordspan.core.compose import Compose
 from wordspan.core.containers import is_instance
+from wordspan.core.context import in_context
 from wordspan.core.errors import (
     InputTypeError,
     MissingExtraError,
@@ -29,7 +30,9 @@ from wordspan.dataset.flow.frame_intake import table_of
 from wordspan.dataset.flow.streaming import reader_of, upstream
 from wordspan.dataset.generators import Generated
 from wordspan.dataset.iterators import DatasetIterator, EpochIterator
+from wordspan.dataset.lineage import pad_ids, row_length, steps_before
 from wordspan.dataset.node import Batches, Node, Run
+from wordspan.dataset.ordering import with_fixed_elements
 from wordspan.dataset.padding import Padding
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.randomness import checked_seed
@@ -225,6 +228,7 @@ class Dataset:
         """
         step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)
         inputs = as_names("input_columns", input_columns)
+        [step] = in_context([step], steps_before(self._node, inputs[0] if inputs else None))
         mapper = mapping.Mapper(step, inputs, as_names("output_columns", output_columns))
         threads = None if threads is None else check_count("threads", threads)
         workers = None if workers is None else check_count("workers", workers, 0, MAX_WORKERS)
@@ -397,6 +401,9 @@ class Dataset:
     def take(self, count: int) -> "Dataset":
         """Keep the first elements.
 
+        After ``shuffle``, with no ``repeat`` between, it keeps the elements of epoch 0, in a new
+        order each epoch. So it never has an element that ``skip`` with the same count has.
+
         Args:
             count: How many elements to keep, or -1 for all.
 
@@ -408,10 +415,12 @@ class Dataset:
             [{'n': 1}, {'n': 2}]
         """
         most = _count_or_all("count", count, 0)
-        return Dataset(self._node if most is None else choosing.Take(self._node, most))
+        if most is None:
+            return Dataset(self._node)
+        return Dataset(with_fixed_elements(choosing.Take(self._node, most), across_repeat=False))
 
     def skip(self, count: int) -> "Dataset":
-        """Leave out the first elements.
+        """Leave out the first elements. After ``shuffle`` they are those that ``take`` keeps.
 
         Args:
             count: How many elements to leave out.
@@ -423,10 +432,13 @@ class Dataset:
             >>> list(Dataset.from_columns({"n": [1, 2, 3]}).skip(2))
             [{'n': 3}]
         """
-        return Dataset(choosing.Skip(self._node, check_count("count", count, 0)))
+        rest = choosing.Skip(self._node, check_count("count", count, 0))
+        return Dataset(with_fixed_elements(rest, across_repeat=False))
 
     def shard(self, num_shards: int, shard_id: int) -> "Dataset":
         """Keep every ``num_shards``-th element, from number ``shard_id`` on.
+
+        After ``shuffle``, a shard keeps its elements of epoch 0, in a new order each epoch.
 
         Args:
             num_shards: How many parts the elements are dealt into, such as one for each machine.
@@ -445,7 +457,9 @@ class Dataset:
         )
         if index >= count:
             raise OptionError(f"shard_id is {index}; it must be below num_shards, {count}.")
-        return Dataset(choosing.Shard(self._node, count, index))
+        return Dataset(
+            with_fixed_elements(choosing.Shard(self._node, count, index), across_repeat=True)
+        )
 
     def split(
         self, sizes: Sequence[float], randomize: bool = True, seed: int | None = 0
@@ -531,7 +545,8 @@ class Dataset:
             batch_size: How many rows make a batch.
             drop_remainder: Whether to leave out a last batch that has too few rows.
             pad_values: The value to pad with, by column name. The default is 0, or ``""`` for
-                strings.
+                strings. For the ids of a ``Lookup`` or a model it is their pad id; if they have
+                none, a value or a length column is needed.
             length_columns: For a column of lists, the name of a new column that gets each row's
                 length before padding, as in ``{"ids": "length"}``.
             pad_info: MindSpore's form, ``{column: ([length], value)}``, which pads a column to a
@@ -547,7 +562,7 @@ class Dataset:
             >>> batch["ids"].tolist(), batch["length"].tolist()
             ([[7, 0], [8, 9]], [1, 2])
         """
-        padding = Padding.of(pad_values, length_columns, pad_info)
+        padding = Padding.of(pad_ids(self._node), pad_values, length_columns, pad_info)
         return self._batched(batch_size, drop_remainder, padding)
 
     def _batched(self, size: int, drop_remainder: bool, padding: Padding | None) -> "Dataset":
@@ -587,7 +602,8 @@ class Dataset:
                 rather than to the batch's longest row. A row in the last bucket is then an error.
             drop_remainder: Whether to leave out the buckets that are not full at the end.
             pad_values: The value to pad with, by column name. The default is 0, or ``""`` for
-                strings.
+                strings. For the ids of a ``Lookup`` or a model it is their pad id; if they have
+                none, a value or a length column is needed.
             length_columns: For a column of lists, the name of a new column that gets each row's
                 length before padding, as in ``{"ids": "length"}``.
 
@@ -614,7 +630,7 @@ class Dataset:
         if pad_to_bucket_boundary:
             check_count("the last boundary", boundaries[-1], maximum=MAX_ROW_ITEMS)
         options = (element_length_function, pad_to_bucket_boundary, drop_remainder)
-        padding = Padding.of(pad_values, length_columns, pad_info)
+        padding = Padding.of(pad_ids(self._node), pad_values, length_columns, pad_info)
         return Dataset(batching.Buckets(self._node, inputs, boundaries, sizes, *options, padding))
 
     def prefetch(self, buffer_size: int = 2) -> "Dataset":
@@ -667,7 +683,7 @@ class Dataset:
         """
         counts = map(check_count, ("ways", "shots", "queries"), (ways, shots, queries), (1, 1, 0))
         ways, shots, queries = counts
-        padding = None if pad_values is None else Padding.of(pad_values, None)
+        padding = None if pad_values is None else Padding.of(pad_ids(self._node), pad_values, None)
         return episodes(
             self._finite(), label_column, ways, shots, queries, checked_seed(seed), padding
         )
@@ -790,8 +806,8 @@ class Dataset:
                 come from ``torch.distributed``, if it is running.
 
         Returns:
-            An ``IterableDataset`` of dicts of tensors, in which strings stay Python values. Call
-            its ``set_epoch`` before each epoch to get a new order.
+            An ``IterableDataset`` of dicts of tensors, in which strings stay Python values. Each
+            loop is the next epoch, unless its ``set_epoch`` has chosen one.
 
         Example:
             >>> from torch.utils.data import DataLoader  # doctest: +SKIP
@@ -852,6 +868,7 @@ class Dataset:
             delimiter=delimiter,
             escape_formulas=escape_formulas,
             bom=bom,
+            width=row_length(node),
             threads=min(map(thread_count, steps or [None])),
         )
 

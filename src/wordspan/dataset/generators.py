@@ -16,10 +16,9 @@ from wordspan.core.errors import (
 )
 from wordspan.core.rows import is_array, locate
 from wordspan.core.support import limits
+from wordspan.dataset.checkpoint import describe
 from wordspan.dataset.flow.frame_intake import column_of
 from wordspan.dataset.flow.moving_rows import empty_batch
-from wordspan.dataset.identity.fingerprints import ByVersion, describe_callable
-from wordspan.dataset.identity.holdings import origin_of
 from wordspan.dataset.node import Batches, Run
 from wordspan.dataset.sources import Source
 from wordspan.files.schema.column_choice import listed
@@ -30,7 +29,6 @@ _MOST_ROWS = 1024
 class Generated(Source):
     _last: Iterator[Any] | None = None
     _had_rows = False
-    _origin: object = None  # what an iterator was made from, which it forgets as it runs
 
     def __init__(self, source: Any, column_names: tuple[str, ...] | None) -> None:
         is_source = callable(source) or isinstance(source, Iterable) or _is_indexable(source)
@@ -40,7 +38,6 @@ class Generated(Source):
                 "indexable object. For a dict of columns, use from_columns."
             )
         self.source, self.column_names = source, column_names
-        self._origin = origin_of(source)
 
     @property
     def name(self) -> str:
@@ -49,8 +46,7 @@ class Generated(Source):
     def describe(self) -> Any:
         source = self.source
         size = len(source) if hasattr(source, "__len__") and not inspect.isclass(source) else None
-        code = ByVersion(describe_callable(source), describe_callable((source, self._origin)))
-        return ["generator", code, size, self.column_names]
+        return ["generator", describe(source), size, self.column_names]
 
     def _exhausted(self) -> ExhaustedError:
         return ExhaustedError(

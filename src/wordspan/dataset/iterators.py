@@ -4,20 +4,17 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from wordspan.core.errors import DataError, ExhaustedError, keyword, show, warn
+from wordspan.core.errors import DataError, ExhaustedError, keyword, show
+from wordspan.dataset.checkpoint import digest, file_digest
 from wordspan.dataset.flow.elements import Element, elements
 from wordspan.dataset.flow.streaming import upstream
 from wordspan.dataset.generators import Generated
-from wordspan.dataset.identity.fingerprints import OpenedFiles, digest
 from wordspan.dataset.mapping import Map
 from wordspan.dataset.node import Node, Run
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.sources import Files
 from wordspan.files.schema.naming import find_inputs
-
-# Version 2 has the same keys as version 1. Its fingerprint covers more, and it counts the rows of
-# readers that have since been corrected.
-STATE_VERSION = 2
+from wordspan.serialize.migrations import STATE_VERSION, can_check_state
 
 # Closing a pass from before a fork would wait for threads that this process does not have.
 _passes_of_parent: list[object] = []
@@ -26,7 +23,7 @@ _passes_of_parent: list[object] = []
 class DatasetIterator:
     """One epoch. Its elements depend only on the dataset and the epoch, so a count resumes it."""
 
-    _files: OpenedFiles | None = None
+    _files: dict[str, str | None] | None = None  # their digests when the pass began
     _process = 0  # the one that began the pass
 
     def __init__(self, node: Node, epoch: int, as_arrays: bool = False) -> None:
@@ -63,10 +60,10 @@ class DatasetIterator:
             _passes_of_parent.append(self._elements)
         if self._files is None or not self._position:
             self._files, self._pipeline = _files_of(self._node), None
-        elif changed := self._files.first_changed():
+        elif changed := [path for path, old in self._files.items() if file_digest(path) != old]:
             raise DataError(
-                f"{changed} has changed since this iterator counted its rows, so it would go on at "
-                "the wrong row. Put the file back as it was, or start afresh."
+                f"{changed[0]} has changed since this iterator counted its rows, so it would go on "
+                "at the wrong row. Put the file back as it was, or start afresh."
             )
         self._process = os.getpid()
         batches = self._node.skipping(self._position).batches(Run(self._epoch))
@@ -74,13 +71,7 @@ class DatasetIterator:
 
     def _fingerprint(self) -> str:
         if self._pipeline is None:
-            files = self._files or _files_of(self._node)
-            self._pipeline = digest(self._node.describe(), STATE_VERSION, files)
-            if files.lost:
-                warn(
-                    f"{files.lost[0]} has changed since this iterator opened it, so the state "
-                    "will be refused. Leave files as they are while they are read."
-                )
+            self._pipeline = _fingerprint(self._node, self._files or _files_of(self._node))
         return self._pipeline
 
     def state_dict(self) -> dict[str, Any]:
@@ -95,7 +86,7 @@ class DatasetIterator:
             >>> next(rows)
             {'n': 1}
             >>> rows.state_dict()
-            {'version': 2, 'pipeline': '...', 'epoch': 0, 'position': 1}
+            {'version': 3, 'pipeline': '...', 'epoch': 0, 'position': 1}
         """
         place = {"epoch": self._epoch, "position": self._position}
         return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **place}
@@ -104,15 +95,14 @@ class DatasetIterator:
         """Go on from where another iterator over the same dataset was, in its epoch.
 
         The source is read again up to that position, so your own sources and functions must give
-        the same rows each time. For a state from release 0.1.0, the files are first read through
-        once, to see that they still give the rows that it counted.
+        the same rows each time.
 
         Args:
             state: What ``state_dict`` gave.
 
         Raises:
             DataError: The state is damaged or from a newer release, or the pipeline or its data
-                have changed, or it is from a release that read other rows from the same files.
+                have changed.
 
         Example:
             >>> dataset = ws.Dataset.from_columns({"n": [1, 2, 3]})
@@ -131,28 +121,25 @@ class DatasetIterator:
             raise DataError(f"the state has the newer version {numbers[0]}. Upgrade wordspan.")
         if not all(type(number) is int and number >= 0 for number in numbers):
             raise DataError(f"{show(state)} is not an iterator's state; pass what state_dict gave.")
-        files_to_check = [
-            node for node in upstream(self._node) if isinstance(node, Files) and numbers[0] < 2
-        ]
-        opened = _files_of(self._node)
-        pipeline = digest(self._node.describe(), numbers[0], opened)
-        if state.get("pipeline") != pipeline:
-            for files in files_to_check:
-                files.check_side_files()
+        files = _files_of(self._node)
+        pipeline = _fingerprint(self._node, files)
+        if can_check_state(numbers[0]) and state.get("pipeline") != pipeline:
             raise DataError(
                 f"the state is from another pipeline, or {self._node.name} has changed since. "
                 "Build the dataset as it was, with the same files, functions and seeds, "
                 "or start afresh."
             )
-        for files in dict.fromkeys(files_to_check):
-            files.check_corrections()
         self._start(*numbers[1:])
-        self._files, self._pipeline = opened, pipeline if numbers[0] == STATE_VERSION else None
+        self._files, self._pipeline = files, pipeline
 
 
-def _files_of(node: Node) -> OpenedFiles:
+def _files_of(node: Node) -> dict[str, str | None]:
     sources = (source for source in upstream(node) if isinstance(source, Files))
-    return OpenedFiles(path for source in sources for path in source.paths)
+    return {path: file_digest(path) for source in sources for path in source.paths}
+
+
+def _fingerprint(node: Node, files: dict[str, str | None]) -> str:
+    return digest([node.describe(), list(files.values())])
 
 
 def _goes_on_after_fork(node: Node) -> bool:

@@ -9,9 +9,9 @@ from wordspan.core.engine import map_arrow, useful_threads
 from wordspan.core.errors import ColumnError
 from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import Transform, planner
+from wordspan.dataset.checkpoint import describe
 from wordspan.dataset.flow.moving_rows import empty_batch
 from wordspan.dataset.flow.pacing import map_in_parts
-from wordspan.dataset.identity.fingerprints import describe_callable
 from wordspan.dataset.node import Batches, OneToOne, Run, numbered
 from wordspan.files.json_formats.json_columns import typed_json
 from wordspan.files.schema.column_choice import find_column, listed
@@ -80,7 +80,7 @@ class Map(OneToOne):
 
     def settings(self) -> list[Any]:
         mapper = self.mapper
-        return ["map", describe_callable(mapper.transform), mapper.inputs, mapper.outputs]
+        return ["map", describe(mapper.transform), mapper.inputs, mapper.outputs]
 
 
 @dataclass(frozen=True, eq=False)

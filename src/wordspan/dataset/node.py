@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
 from wordspan.core.errors import OptionError
+from wordspan.core.support.forking import cached_property
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -83,6 +83,11 @@ class Node:
 @dataclass(frozen=True, eq=False)
 class Step(Node):
     source: Node
+
+    @property
+    def rows_per_element(self) -> int:
+        """About how many of the source's elements make one of this step's."""
+        return 1
 
     def settings(self) -> list[Any]:
         """The step's name and options. Changing these for a step makes saved states useless."""

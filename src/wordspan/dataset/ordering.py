@@ -1,7 +1,7 @@
 """Steps that change the order of elements, or how often they come."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import count
 from typing import Any, SupportsIndex
 
@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core.errors import ColumnError, DataError
+from wordspan.core.support.forking import cached_property
+from wordspan.dataset.choosing import Part
 from wordspan.dataset.flow.moving_rows import Indexes, Pool, in_groups
-from wordspan.dataset.identity.fingerprints import ByVersion
 from wordspan.dataset.node import Batches, Node, Run, Step
 from wordspan.dataset.randomness import Dice
 from wordspan.files.schema.column_choice import listed
 
+_FEWEST_SHUFFLED = 16  # batches; a smaller buffer would hardly change their order
 _MOST_NESTED_IN_PICKLE = 30  # pickle calls itself for each level
 
 
@@ -30,22 +32,61 @@ class Shuffle(Step):
 
     def batches(self, run: Run) -> Batches:
         dice = Dice(self.seed, run.epoch, *run.rounds)
-        buffer: list[pa.RecordBatch] = []
-        for group in in_groups(self.source.batches(run), 1 if run.is_peek else self.size):
-            pool = Pool(buffer + group)
-            if run.is_peek or len(pool) <= self.size:
-                buffer = list(pool.stream(np.arange(len(pool))))
-                if run.is_peek and len(pool):
-                    break
-                continue
-            leaving, staying = _exchange(self.size, dice.below(self.size, len(pool) - self.size))
-            yield from pool.stream(leaving)
-            buffer = list(pool.stream(staying))
-        pool = Pool(buffer)
-        yield from pool.stream(dice.order(len(pool)))
+        return _shuffled(self.source.batches(run), self.size, dice, run.is_peek)
 
     def settings(self) -> list[Any]:
         return ["shuffle", self.size, self.seed]
+
+
+class Reshuffle(Shuffle):
+    """The elements that its source has in epoch 0, in a new order in each later one.
+
+    It follows a step that chooses by position among shuffled elements. Otherwise that step would
+    choose others in each epoch, and a test set that ``skip`` made would be trained on.
+    """
+
+    def batches(self, run: Run) -> Batches:
+        batches = self.source.batches(replace(run, epoch=0, rounds=()))
+        if not run.epoch and not any(run.rounds):
+            return batches
+        return _shuffled(batches, self.size, Dice(self.seed, run.epoch, *run.rounds), run.is_peek)
+
+    def settings(self) -> list[Any]:
+        return ["reshuffle", self.size, self.seed]
+
+
+def with_fixed_elements(choice: Step, across_repeat: bool) -> Node:
+    """``choice`` takes elements by their positions. With this, it takes the same in each epoch.
+
+    Unless ``across_repeat``, a ``repeat`` in between shows that the user wants fresh elements.
+    """
+    waiting = [(choice.source, 1)]
+    while waiting:
+        node, batch_size = waiting.pop()
+        if isinstance(node, Shuffle):
+            return Reshuffle(choice, max(node.size // batch_size, _FEWEST_SHUFFLED), node.seed)
+        if isinstance(node, Concat):
+            waiting.append((node.other, batch_size))
+        stops = isinstance(node, Part) or (isinstance(node, Repeat) and not across_repeat)
+        if isinstance(node, Step) and not stops:
+            waiting.append((node.source, batch_size * node.rows_per_element))
+    return choice
+
+
+def _shuffled(batches: Batches, size: int, dice: Dice, is_peek: bool) -> Batches:
+    buffer: list[pa.RecordBatch] = []
+    for group in in_groups(batches, 1 if is_peek else size):
+        pool = Pool(buffer + group)
+        if is_peek or len(pool) <= size:
+            buffer = list(pool.stream(np.arange(len(pool))))
+            if is_peek and len(pool):
+                break
+            continue
+        leaving, staying = _exchange(size, dice.below(size, len(pool) - size))
+        yield from pool.stream(leaving)
+        buffer = list(pool.stream(staying))
+    pool = Pool(buffer)
+    yield from pool.stream(dice.order(len(pool)))
 
 
 def _exchange(size: int, places: Indexes) -> tuple[Indexes, Indexes]:
@@ -144,10 +185,7 @@ class Concat(Step):
         return max(half.depth + (not isinstance(half, Concat)) for half in halves)
 
     def describe(self) -> Any:
-        return ByVersion(
-            lambda: [self.source.describe, ["concat", self.other.describe]],
-            lambda: ["concat", *(part.describe() for part in self.parts())],
-        )
+        return ["concat", *(part.describe() for part in self.parts())]
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         parts = self.parts()

@@ -16,13 +16,14 @@ from wordspan.core.errors import (
     InputTypeError,
     OptionError,
     check_count,
+    keyword,
     option,
     show,
 )
 from wordspan.core.support.limits import MAX_ROW_ITEMS
 from wordspan.dataset.flow.moving_rows import PART_BYTES, Indexes
 from wordspan.dataset.node import Batches
-from wordspan.files.schema.column_choice import find_column
+from wordspan.files.schema.column_choice import find_column, matching_columns
 
 
 def list_lengths(column: pa.Array) -> Indexes:
@@ -45,14 +46,21 @@ def stack(rows: pa.RecordBatch, sizes: Indexes) -> pa.RecordBatch:
 
 @dataclass(frozen=True)
 class Padding:
-    """Every column of lists is padded, with 0 or "" unless ``values`` says otherwise."""
+    """Every column of lists is padded: by ``values``, or else by its pad id, or with 0 or ""."""
 
     values: dict[str, Any]
     length_columns: dict[str, str]
     widths: dict[str, int]  # the others are padded to the longest row of each batch
+    pad_ids: tuple[tuple[str | None, int | None], ...] = ()  # as ``lineage.pad_ids`` gives them
 
     @classmethod
-    def of(cls, values: Any, length_columns: Any, pad_info: Any = None) -> "Padding":
+    def of(
+        cls,
+        pad_ids: Mapping[str | None, int | None],
+        values: Any,
+        length_columns: Any,
+        pad_info: Any = None,
+    ) -> "Padding":
         for name, given in [
             ("pad_values", values),
             ("length_columns", length_columns),
@@ -77,7 +85,7 @@ class Padding:
         values = {
             name: getattr(value, "item", lambda v=value: v)() for name, value in values.items()
         }
-        return cls(values, dict(length_columns or {}), widths)
+        return cls(values, dict(length_columns or {}), widths, tuple(pad_ids.items()))
 
     def settings(self) -> list[Any]:
         return [sorted(d.items()) for d in (self.values, self.length_columns, self.widths)]
@@ -147,9 +155,31 @@ class Padding:
                 lengths = list_lengths(rows[name])
                 longest = np.maximum.reduceat(lengths, np.cumsum(sizes) - sizes)
                 wanted = np.repeat(np.maximum(longest, widths.get(name, least.get(name, 0))), sizes)
-                items = _padded(name, rows[name].flatten(), lengths, wanted, values.get(name))
+                items, value = rows[name].flatten(), values.get(name)
+                if value is None and pa.types.is_integer(_innermost(items.type)):
+                    value = self._pad_id(name, names)
+                items = _padded(name, items, lengths, wanted, value)
                 columns[name] = nest(items, wanted)
         return pa.RecordBatch.from_pydict(columns)
+
+    def _pad_id(self, name: str, names: list[str]) -> int:
+        known = dict(self.pad_ids)
+        own = [n for key, n in known.items() if key and matching_columns(key, names) == [name]]
+        number = own[-1] if own else known.get(None, 0)
+        if number is None and name not in _by_column(self.length_columns, names):
+            raise OptionError(
+                f"the ids in column {name!r} have no pad token, and 0 may be a real token. Add "
+                "'<pad>' to the vocabulary, or pass "
+                + keyword("pad_values", {name: ...})
+                + " or "
+                + keyword("length_columns", {name: "length"})
+                + "."
+            )
+        return number or 0
+
+
+def _innermost(type_: pa.DataType) -> pa.DataType:
+    return _innermost(type_.value_type) if arrow.is_list(type_) else type_
 
 
 def _by_column(options: Mapping[str, Any], names: list[str]) -> dict[str, Any]:

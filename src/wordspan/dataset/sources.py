@@ -4,10 +4,6 @@ import dataclasses
 import hashlib
 import os
 import re
-import threading
-import warnings
-from contextlib import suppress
-from functools import cached_property
 from itertools import tee
 from typing import Any
 
@@ -15,33 +11,20 @@ import pyarrow as pa
 
 from wordspan.core.arrays.chunks import cut_columns
 from wordspan.core.errors import (
-    DataError,
     ExhaustedError,
-    WordspanError,
-    WordspanWarning,
     show,
 )
+from wordspan.core.support.forking import ForkSafeLock, cached_property
 from wordspan.core.support.windows import with_slashes
 from wordspan.core.values import changed_options
 from wordspan.dataset.flow.moving_rows import empty_batch
-from wordspan.dataset.identity.fingerprints import ByVersion, FileContent
 from wordspan.dataset.node import Batches, Node, Run
 from wordspan.files.options import ReadOptions, format_for
 from wordspan.files.reading import read_batches
 from wordspan.files.storage.paths import FoundPath, display_name
-from wordspan.files.storage.set_notices import announce, side_files_of
+from wordspan.files.storage.set_notices import announce
 
-_peeking = threading.RLock()
-
-
-def _unlock_in_child() -> None:
-    """A thread that held the lock at a fork is not there to release it."""
-    global _peeking
-    _peeking = threading.RLock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_unlock_in_child)
+_peeking = ForkSafeLock()
 
 
 class Source(Node):
@@ -66,7 +49,6 @@ class Source(Node):
 class Files(Source):
     is_announced = False  # whether the notices on the paths and the options have been given
     _has_begun = False
-    _serves_version_1 = False
 
     def __init__(self, paths: list[str], options: ReadOptions) -> None:
         self.paths, self.options = paths, options
@@ -109,39 +91,14 @@ class Files(Source):
         self._has_begun = True
         options = dataclasses.replace(self.options, keeps_json=run.keeps_json)
         for path in self.paths:
-            corrections: list[str] = []
-            for batch in read_batches(path, options, run.on_bytes, corrections):
-                if self._serves_version_1:
-                    _refuse_corrected(path, corrections)
-                yield batch
-            if self._serves_version_1:
-                _refuse_corrected(path, corrections)
-
-    def check_side_files(self) -> None:
-        """Refuse a state of version 1 if release 0.1.0 took more files from the same folders."""
-        if left_out := side_files_of(self.paths):
-            _refuse_corrected(left_out[0], ["it is now left out, as a side file"])
-
-    def check_corrections(self) -> None:
-        """Refuse a state of version 1 if any file now gives other rows than it gave then."""
-        # A pipe cannot be read ahead, so it is watched during its one pass.
-        self._serves_version_1 = bool(self.streams)
-        for path in filter(os.path.isfile, self.paths):
-            corrections: list[str] = []
-            # The pass itself will give the notices, and will stop at the same error.
-            with warnings.catch_warnings(), suppress(WordspanError):
-                warnings.simplefilter("ignore", WordspanWarning)
-                for _ in read_batches(path, self.options, None, corrections):
-                    if corrections:
-                        break
-            _refuse_corrected(path, corrections)
+            yield from read_batches(path, options, run.on_bytes)
 
     def describe(self) -> Any:
         stated = dataclasses.asdict(self.options)
         del stated["keeps_json"]
         options = changed_options(ReadOptions, stated)
-        contents = [FileContent(path, format_for(path, self.options)) for path in self.paths]
-        description = ["files", contents, options]
+        formats = [format_for(path, self.options) for path in self.paths]
+        description = ["files", formats, options]
         # A file may move, unless its path is part of its rows.
         if self.options.path_column:
             description.append([with_slashes(FoundPath.of(path).shown) for path in self.paths])
@@ -153,15 +110,6 @@ class Files(Source):
     def name(self) -> str:
         more = f" and {len(self.paths) - 1} more files" if len(self.paths) > 1 else ""
         return display_name(self.paths[0]) + more
-
-
-def _refuse_corrected(path: str, corrections: list[str]) -> None:
-    if corrections:
-        raise DataError(
-            f"the state is from wordspan 0.1.0, which read other rows from {display_name(path)}: "
-            + corrections[0]
-            + ". It would resume at the wrong row; start afresh, or finish with that release."
-        )
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -187,8 +135,7 @@ class Memory(Node):
     def describe(self) -> Any:
         # Libraries differ in the layout that they choose for the same texts and lists.
         types = [re.sub(r"large_|_view|\b(item|element): ", "", str(c.type)) for c in self.table]
-        values = ByVersion(self._digest, [self._digest, types])
-        return ["columns", self.table.column_names, values]
+        return ["columns", self.table.column_names, types, self._digest]
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """Maps a transform over a Spark DataFrame."""
 
+import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,7 +22,7 @@ _WIDER = {
 
 def map_spark(data: Any, mapper: Mapper) -> Any:
     """A lazy DataFrame. Only a step that does not declare its types makes Spark read a sample."""
-    from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
+    from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructField, StructType
 
     names = data.columns
@@ -33,7 +34,7 @@ def map_spark(data: Any, mapper: Mapper) -> Any:
         rows = numbered.dropna(how="all", subset=inputs).limit(SAMPLE_ROWS)
         yield rows.toArrow().rename_columns(names)
 
-    found = output_types(mapper, to_arrow_schema(data.schema), sample())
+    found = output_types(mapper, _arrow_schema(data), sample())
     types = {name: _for_spark(type_) for name, type_ in found.items()}
     written = {name: StructField(name, from_arrow_type(type_)) for name, type_ in types.items()}
     fields = [written.pop(field.name, field) for field in data.schema]
@@ -53,6 +54,14 @@ def map_spark(data: Any, mapper: Mapper) -> Any:
             yield from table.rename_columns(places).to_batches()
 
     return numbered.mapInArrow(wordspan, schema).toDF(*(field.name for field in fields))
+
+
+def _arrow_schema(data: Any) -> pa.Schema:
+    from pyspark.sql.pandas.types import to_arrow_schema
+
+    # From 4.2 on, Spark needs a zone for its time stamps, and before that it takes none.
+    takes_zone = "timezone" in inspect.signature(to_arrow_schema).parameters
+    return to_arrow_schema(data.schema, **{"timezone": "UTC"} if takes_zone else {})
 
 
 def _for_spark(type_: pa.DataType) -> pa.DataType:

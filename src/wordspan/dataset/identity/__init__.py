@@ -1,1 +1,0 @@
-"""Telling datasets apart, so that a saved state resumes only its own."""
