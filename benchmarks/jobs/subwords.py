@@ -16,7 +16,7 @@ from huggingface_hub import hf_hub_download
 import wordspan as ws
 from harness import Contender, Corpus, best_seconds, figure, one_core, other_work, output_of, race
 from wordspan.core.support.cache import cache_folder
-from wordspan.tokenizers.hub import read_tokenizer_json
+from wordspan.tokenizers.hub import read_model
 from wordspan.tokenizers.subwords.pretokenizers.pattern_dialects import NAMED_PATTERNS
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
@@ -97,7 +97,7 @@ def passes(
 
 
 def measure_added_token(corpus: Corpus) -> Iterator[list[str]]:
-    content = json.loads(read_tokenizer_json("google-bert/bert-base-uncased"))
+    content = json.loads(read_model("google-bert/bert-base-uncased").text)
     plain = ws.HuggingFaceTokenizer(json.dumps(content), "int")
     content["added_tokens"].append({"id": 30522, "content": "covid19", "normalized": True})
     added = ws.HuggingFaceTokenizer(json.dumps(content), "int")

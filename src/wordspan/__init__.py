@@ -7,7 +7,7 @@ call on one text imports neither NumPy nor pyarrow.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from wordspan.core.backend import backend as backend
@@ -162,10 +162,15 @@ def _stored_class(name: str) -> Any:
 
 def _restore(version: int, cls: str | type, options: dict[str, Any], release: str = "") -> Any:
     """Pickles name this function, so it stays here. ``release`` only makes their bytes differ."""
-    from wordspan.core.values import check_pickle_version
+    from wordspan.serialize.migrations import restore
 
-    check_pickle_version(version)
-    return (_stored_class(cls) if isinstance(cls, str) else cls)(**options)
+    return restore(version, _stored_class(cls) if isinstance(cls, str) else cls, options)
+
+
+def _restore_attributes(cls: type, state: Any) -> dict[str, Any]:
+    from wordspan.serialize.migrations import restore_attributes
+
+    return restore_attributes(cls, state)
 
 
 def __dir__() -> list[str]:

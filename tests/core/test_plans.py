@@ -220,6 +220,7 @@ LAYERS = [
     {"core"},
     {"automata", "files"},
     {"tokenizers", "transforms"},
+    {"serialize"},
     {"dataset"},
     {"frames"},
     {"cli", "compat"},

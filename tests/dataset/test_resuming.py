@@ -10,10 +10,10 @@ import re
 
 import numpy as np
 import pytest
+from wordspan.dataset.identity import fingerprints
 
 import wordspan as ws
 from support import ROOT, python
-from wordspan.dataset.identity import fingerprints
 
 WORDS = ws.Dataset.from_columns({"text": ["a", "b", "ab", "ba", "aa"]})
 

@@ -8,7 +8,7 @@ import pytest
 
 import wordspan as ws
 from support import SAMPLES, fresh, rows_of
-from wordspan.tokenizers.hub import read_tokenizer_json
+from wordspan.tokenizers.hub import read_model
 
 TEXT = "Héllo  the 我 tokenizers"
 
@@ -41,16 +41,16 @@ def test_finding_a_tokenizer_json(here, monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     for missing in (here, "./absent", "absent/tokenizer.json"):
         with pytest.raises(ws.MissingFileError):
-            read_tokenizer_json(missing)
+            read_model(missing)
     with pytest.raises(ImportError, match="huggingface"):
-        read_tokenizer_json("owner/model")
+        read_model("owner/model")
     path = here / "tokenizer.json"
     for content, message in [("\n{", "line 2: not JSON"), ("{}", "not a tokenizer")]:
         path.write_text(content)
         with pytest.raises(ws.DataError, match=message):
-            read_tokenizer_json(path)
+            read_model(path)
     path.write_text('{"model": {}}')
-    assert read_tokenizer_json(here) == read_tokenizer_json("tokenizer.json") == '{"model": {}}'
+    assert read_model(here).text == read_model("tokenizer.json").text == '{"model": {}}'
 
 
 @pytest.mark.heavy
@@ -82,7 +82,7 @@ def test_sentencepiece(tmp_path):
 
 @pytest.mark.heavy
 def test_hugging_face_adds_and_cuts_nothing(tmp_path):
-    content = json.loads(read_tokenizer_json("google-bert/bert-base-uncased"))
+    content = json.loads(read_model("google-bert/bert-base-uncased").text)
     content["truncation"] = {"max_length": 2, "strategy": "LongestFirst", "stride": 0}
     (tmp_path / "tokenizer.json").write_text(json.dumps(content))
     tokens, ids = ws.HuggingFaceTokenizer(tmp_path), ws.HuggingFaceTokenizer(tmp_path, "int")

@@ -17,7 +17,7 @@ from catalogue import BERT, MODEL, MODEL_FILE
 from support import SAMPLES, fresh, python, rows_of
 from wordspan.core.alignment import byte_edges
 from wordspan.core.strings import Texts
-from wordspan.tokenizers.hub import read_tokenizer_json
+from wordspan.tokenizers.hub import read_model
 
 STRATEGIES = ["longest_first", "only_first", "only_second"]
 CLS, SEP = ("<s>", 0), ("</s>", 1)
@@ -162,7 +162,7 @@ def test_small_files_equal_the_library(count, data, words, unit):
     ],
 )
 def test_hub_models_equal_the_library(name, pad_id):
-    file = read_tokenizer_json(name)
+    file = read_model(name).text
     lines = (SAMPLES / "english.txt").read_text("utf-8").splitlines()[:30]
     lines += ["", " Héllo  <mask> [MASK] 我爱北京 😀 " * 5]
     pairs = [(line[:20], other) for line, other in zip(lines, reversed(lines), strict=True)]

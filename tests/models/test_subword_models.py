@@ -10,7 +10,7 @@ import model_files
 import wordspan as ws
 from model_files import LLAMA3_PATTERN, from_ranks, from_sentencepiece, vocabulary_file
 from support import corpus
-from wordspan.tokenizers.hub import read_tokenizer_json
+from wordspan.tokenizers.hub import read_model
 from wordspan.tokenizers.subwords.pretokenizers.pattern_dialects import NAMED_PATTERNS
 
 pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("ignore:the model has no token")]
@@ -53,7 +53,7 @@ def rows_to_try(request):
 
 @pytest.mark.parametrize("name", [*ON_THE_HUB, *CONVERTED])
 def test_ids_and_offsets(name, request):
-    content = CONVERTED[name]() if name in CONVERTED else read_tokenizer_json(name)
+    content = CONVERTED[name]() if name in CONVERTED else read_model(name).text
     ours, theirs = ws.HuggingFaceTokenizer(content, "int"), tokenizers.Tokenizer.from_str(content)
     assert "kernel" in ours.explain()
     assert "row by row" not in ours.explain()

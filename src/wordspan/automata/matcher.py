@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
@@ -29,6 +28,7 @@ from wordspan.core.strings import (
     row_scan,
 )
 from wordspan.core.support import limits
+from wordspan.core.support.forking import ForkSafeLock
 from wordspan.core.support.lazy import np
 from wordspan.kernels import native
 
@@ -48,7 +48,7 @@ class Matcher:
         self._kernel: Kernel | None = None
         self._refusal = parse(pattern).refusal
         self._seen = 0
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock()
 
     def spans(self, text: str) -> list[Span]:
         """The definition."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from wordspan.core.annotating import untagging, with_plain_outputs
-from wordspan.core.changed_words import warn_of_changed_words
+from wordspan.core.context import in_context
 from wordspan.core.errors import InputTypeError, OptionError, show
 from wordspan.core.kinds import UNKNOWN
 from wordspan.core.plan import Mismatch, Plan, Request, chain
 from wordspan.core.rows import Cell, RowFunction, name_of
+from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform, as_transform, plan_of
 from wordspan.core.values import check_wrapping, is_too_nested, set_options
 
@@ -19,7 +19,8 @@ class Compose(Transform):
     """Run transforms or plain callables in order. A tuple is spread into the next step.
 
     A chain in which a step cannot take what the one before gives is refused when it is first
-    used, before any row is run.
+    used, before any row is run. User words and stop words go through the steps that respell the
+    text before them, such as ``Lowercase``, so they still match.
 
     Args:
         transforms: The steps: transforms, other ``Compose``s, or any callables.
@@ -34,29 +35,33 @@ class Compose(Transform):
 
     transforms: tuple[RowFunction, ...]
 
+    __wordspan_wraps__ = "transforms"
+
     def __init__(self, transforms: Iterable[RowFunction]) -> None:
         if not isinstance(transforms, Iterable):
             raise InputTypeError(f"Compose takes a list of steps: Compose([{show(transforms)}]).")
         set_options(self, transforms=tuple(transforms))
         if not self.__steps:
             raise OptionError("Compose got no steps; give it at least one.")
-        parts = list(map(as_transform, self.transforms))
         if is_too_nested(self):
             # A loop that wraps a chain again for each new step means one long chain.
             set_options(self, transforms=tuple(self.__steps))
             check_wrapping(self)
-        warn_of_changed_words(parts)
 
     @cached_property
     def __steps(self) -> list[Transform]:
         return [step for part in self.transforms for step in steps_of(as_transform(part))]
 
+    @cached_property
+    def __fitted_steps(self) -> list[Transform]:
+        return in_context(self.__steps)
+
     def apply(self, *values: Cell) -> Cell:
         request = Request((UNKNOWN,) * len(values), kernels=False)
-        return with_plain_outputs(plan_chain(self.__steps, request)).row(*values)
+        return with_plain_outputs(plan_chain(self.__fitted_steps, request)).row(*values)
 
     def __wordspan_plan__(self, request: Request) -> Plan:
-        return plan_chain(self.__steps, request)
+        return plan_chain(self.__fitted_steps, request)
 
 
 def steps_of(transform: Transform) -> list[Transform]:

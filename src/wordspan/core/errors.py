@@ -16,7 +16,8 @@ to ``message_of(error)``.
 import reprlib
 import sys
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from numbers import Number
 from typing import NamedTuple
 
 from wordspan.core.support.limits import MAX_COUNT, MAX_NESTING
@@ -292,6 +293,23 @@ def warn(message: str) -> None:
     warnings.warn(message, WordspanWarning, stacklevel=level)
 
 
+class OneWarning:
+    """Warns the first time that it is called, from whichever thread. It is true until then."""
+
+    def __init__(self) -> None:
+        self._turns = [True]
+
+    def __bool__(self) -> bool:
+        return bool(self._turns)
+
+    def __call__(self, message: str) -> None:
+        try:
+            self._turns.pop()
+        except IndexError:
+            return
+        warn(message)
+
+
 def _subject(name: str) -> str:
     """The checks take an option's name, or a description such as "the tokenizer"."""
     return option(name) if name.isidentifier() else name
@@ -302,6 +320,15 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
         hint = did_you_mean(value if isinstance(value, str) else show(value), map(str, choices))
         listed = ", ".join(map(repr, choices))
         raise OptionError(_subject(name) + f" is {show(value)}; choose one of {listed}.{hint}")
+
+
+def refuse_mapping_of_texts(name: str, value: object) -> None:
+    """For an option that takes a list of texts. A loop over a mapping would give its keys."""
+    if isinstance(value, Mapping) and not all(isinstance(n, Number) for n in value.values()):
+        raise InputTypeError(
+            _subject(name) + f" is the mapping {show(value)}, of which only the keys would count. "
+            "Pass a list, such as list(mapping.values())."
+        )
 
 
 def check_flag(name: str, value: object) -> None:

@@ -6,10 +6,10 @@ Tokens stay spans of the text from step to step, so they are copied once, at the
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np, pa
 from wordspan.core.support.limits import MAX_ROW_BYTES
 from wordspan.kernels import native

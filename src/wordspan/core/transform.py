@@ -6,7 +6,7 @@ import dataclasses
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from inspect import CO_VARARGS
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ from wordspan.core.items import Item
 from wordspan.core.kinds import IDS, TEXT, TOKENS, UNKNOWN, Kind, Kinds, plain_lists
 from wordspan.core.plan import ColumnPath, Mismatch, Plan, Planner, Request, check_arity
 from wordspan.core.rows import Cell, RowFunction, call_row, kind_of_array, kind_of_rows, name_of
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.limits import MAX_ROW_BYTES
 from wordspan.core.values import Stored, attributes_of, is_built_in, options_of
 
@@ -302,6 +303,8 @@ class WithOffsets(SeveralOutputs, Transform):
 
     transform: Transform
     unit: Unit
+
+    __wordspan_wraps__ = "transform"
 
     def __post_init__(self) -> None:
         check_choice("unit", self.unit, ("char", "byte"))

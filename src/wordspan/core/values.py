@@ -6,16 +6,17 @@ module, so that the package's layout stays private.
 
 import copyreg
 import dataclasses
+import functools
 import inspect
-from functools import cached_property
 from itertools import chain
 from typing import SupportsIndex
 
 import wordspan
-from wordspan.core.errors import DataError, OptionError
+from wordspan.core.errors import OptionError
+from wordspan.core.support.forking import cached_property
 from wordspan.core.support.limits import MAX_NESTING
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # of pickles and of pipeline files
 
 Options = dict[str, object]
 
@@ -29,7 +30,7 @@ def attributes_of(stored: object) -> Options:
     return {
         name: value
         for name, value in vars(stored).items()
-        if not isinstance(getattr(type(stored), name, None), cached_property)
+        if not isinstance(getattr(type(stored), name, None), functools.cached_property)
     }
 
 
@@ -43,17 +44,13 @@ def options_of(stored: object) -> Options:
 
 
 def changed_options(cls: type, options: Options) -> list[tuple[str, object]]:
-    """Options at their defaults are left out, so a release can add one and keep old states.
-
-    So are those that play no part in equality.
-    """
+    """Options at their defaults are left out, so a release can add one and keep old states."""
     parameters = inspect.signature(cls).parameters
-    fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) and is_built_in(cls) else ()
-    idle = {field.name for field in fields if not field.compare}
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
     return [
         (name, value)
         for name, value in sorted(options.items())
-        if name not in idle and (name not in parameters or value != parameters[name].default)
+        if not (isinstance(value, str | int | tuple | None) and value == defaults.get(name, ...))
     ]
 
 
@@ -69,10 +66,16 @@ class Stored:
         cls = type(self)
         if not is_built_in(cls) and "__dataclass_fields__" not in vars(cls):
             # A class with its own __init__ cannot be rebuilt from its attributes by calling it.
-            return copyreg.__newobj__, (cls,), attributes_of(self)  # type: ignore[attr-defined]
+            state: object = attributes_of(self)
+            if cls.__setstate__ is Stored.__setstate__:
+                state = FORMAT_VERSION, state
+            return copyreg.__newobj__, (cls,), state  # type: ignore[attr-defined]
         # The release is there because Hugging Face keys its cache by a hash of the pickle.
         named = cls.__name__ if is_built_in(cls) else cls
         return wordspan._restore, (FORMAT_VERSION, named, options_of(self), wordspan.__version__)
+
+    def __setstate__(self, state: object) -> None:
+        vars(self).update(wordspan._restore_attributes(type(self), state))
 
 
 def is_too_nested(transform: Stored) -> bool:
@@ -113,11 +116,3 @@ class Value:
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         return wordspan._restore, (FORMAT_VERSION, type(self).__name__, self._options())
-
-
-def check_pickle_version(version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise DataError(
-            f"this pickle has format version {version}, and wordspan {wordspan.__version__} "
-            f"reads up to {FORMAT_VERSION}. Upgrade wordspan."
-        )

@@ -28,24 +28,25 @@ def load(path: StrPath) -> Transform:
         'tide'
     """
     name = path_text(path)
-    content = saved_documents.parse_document(read_text(path), name, PIPELINE)
+    version, content = saved_documents.parse_document(read_text(path), name, PIPELINE)
     with saved_documents.reading(name):
-        transform = _from_json(content["pipeline"])
+        transform = _from_json(content["pipeline"], version)
         if not isinstance(transform, Transform):
             raise ValueError(f"it holds {show(transform)}, which is not a transform.")
     return transform
 
 
-def _from_json(node: Any) -> Any:
+def _from_json(node: Any, version: int) -> Any:
     match node:
         case list():
-            return tuple(map(_from_json, node))
+            return tuple(_from_json(item, version) for item in node)
         case {"float": str(text)}:
             return float(text)
         case {"base64": str(text)}:
             return base64.b64decode(text, validate=True)
         case {"type": str(name), "options": dict(options)}:
-            return _class_named(name)(**{key: _from_json(item) for key, item in options.items()})
+            restored = {key: _from_json(item, version) for key, item in options.items()}
+            return wordspan._restore(version, _class_named(name), restored)
         case dict():
             raise ValueError(f"{show(node)} is not a step with a type and options.")
     return node

@@ -22,8 +22,8 @@ def parse_json(text: str, name: str) -> Any:
         raise DataError(f"{name} is damaged, or is not JSON ({error}). Save it again.") from None
 
 
-def parse_document(text: str, name: str, format: str) -> dict[str, Any]:
-    """The content, without the header."""
+def parse_document(text: str, name: str, format: str) -> tuple[int, dict[str, Any]]:
+    """The format's version, and the content without the header."""
     content = parse_json(text, name)
     found = content.pop("format", None) if isinstance(content, dict) else None
     if found != format:
@@ -41,7 +41,7 @@ def parse_document(text: str, name: str, format: str) -> dict[str, Any]:
             f"{name} is damaged: it does not match its checksum. Save it again or, if you edited "
             'it on purpose, remove its "sha256" entry.'
         )
-    return dict(content)
+    return version, dict(content)
 
 
 @contextmanager

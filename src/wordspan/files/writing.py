@@ -82,6 +82,7 @@ def write_batches(
     escape_formulas: bool = False,
     bom: bool = False,
     threads: int = 1,
+    width: int = 0,
 ) -> int:
     """Write to a path, atomically, or to a binary stream. Returns the number of rows."""
     format = choose_format(destination, format)
@@ -108,7 +109,7 @@ def write_batches(
         if format in ("parquet", "arrow"):
             return _write_columnar(batches, target, format)
         if format in NUMBER_FORMATS:
-            return _write_numbers(batches, target, format)
+            return _write_numbers(batches, target, format, width)
         if format in ("csv", "tsv"):
             return _write_table(
                 batches, target, "," if format == "csv" else "\t", escape_formulas, mark
@@ -168,8 +169,8 @@ def _write_text(batches: Batches, sink: Borrowed, delimiter: str) -> None:
             sink.write(format_lines(batch.column(0), delimiter))
 
 
-def _write_numbers(batches: Batches, target: _Target, format: str) -> None:
-    writer, batches = NumberWriter(format), settle(batches, _ROWS_FOR_TYPES)
+def _write_numbers(batches: Batches, target: _Target, format: str, width: int) -> None:
+    writer, batches = NumberWriter(format, width), settle(batches, _ROWS_FOR_TYPES)
     if format == "npy" and target.can_restart and not target.compression:
         return writer.write_npy_in_place(batches, target.file)
     with target.sink() as sink:

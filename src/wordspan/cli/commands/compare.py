@@ -7,10 +7,10 @@ import click
 
 from wordspan.cli.display.terminal import visible
 from wordspan.cli.display.terminal_tables import table
-from wordspan.cli.options.flags import split_commas
 from wordspan.cli.options.outputs import write_lines
 from wordspan.cli.options.tokenizer_flags import (
-    build_tokenizers,
+    SideBySide,
+    labelled_tokenizers,
     several_tokenizers_flags,
 )
 from wordspan.core.errors import OptionError
@@ -23,22 +23,22 @@ _DEFAULTS = ("space", "wordpunct", "word", "script", "jieba")
 Place = tuple[int, int]  # where a token starts, and how many before it start there too
 
 
-@click.command()
+@click.command(cls=SideBySide)
 @click.argument("text")
 @several_tokenizers_flags(_DEFAULTS)
 def compare(text: str, **flags: Any) -> None:
     """Show how several tokenizers cut one text.
 
     Each has a column, and tokens that start at the same place share a line. An option goes to
-    the tokenizers that take it.
+    the tokenizers that take it or, if it or its tokenizer is given twice, to the -t before it.
 
     \b
     Examples:
       wordspan compare "Don't pay 3.50 for 北京烤鸭!"
       wordspan compare "研究生命起源" -t jieba -t char --user-dict words.txt
     """
-    names = split_commas(flags["tokenizer"] or _DEFAULTS)
-    columns = _placed_tokens(build_tokenizers(names, flags), text)
+    names, tokenizers = zip(*labelled_tokenizers(_DEFAULTS, flags), strict=True)
+    columns = _placed_tokens(list(tokenizers), text)
     places = sorted({place for column in columns for place in column})
     rows = [[visible(c[place]) if place in c else "" for c in columns] for place in places]
     totals = [f"{len(column)} token{'' if len(column) == 1 else 's'}" for column in columns]

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.display.terminal import say
 from wordspan.cli.engines import engine_flags, token_counts
 from wordspan.cli.options.flags import given
 from wordspan.cli.options.inputs import input_flags
@@ -21,6 +20,7 @@ from wordspan.cli.options.step_flags import (
     pipeline_flags,
     save_if_asked,
 )
+from wordspan.core.errors import OptionError
 
 if TYPE_CHECKING:
     from wordspan.transforms.support.counts import Counts
@@ -60,10 +60,8 @@ def count(**flags: Any) -> None:
     save_if_asked(flags, pipeline)
     explain_if_asked(flags, pipeline)
     counts = token_counts(flags, pipeline)
-    if flags["tokenizer"] in (None, "space", "whitespace") and not given(
-        flags, "pipeline", "ngrams"
-    ):
-        _hint_at_jieba(counts)
+    if not given(flags, "tokenizer", "pipeline", "ngrams"):
+        _refuse_uncut_chinese(counts)
     kept = counts.within(flags["min_freq"])[: flags["top"]]
     if is_text:
         pairs = zip(kept.token_list(), kept.counts.tolist(), strict=True)
@@ -73,12 +71,15 @@ def count(**flags: Any) -> None:
         write_rows(flags, [kept.as_batch()])
 
 
-def _hint_at_jieba(counts: "Counts") -> None:
-    """Text that is already cut into words gets no hint, since its tokens are short."""
+def _refuse_uncut_chinese(counts: "Counts") -> None:
+    """Text that is already cut into words passes, since its tokens are short."""
     sample = counts[:: len(counts) // _TOKENS_JUDGED + 1].as_dict().items()
     sizes = [(len(token) * count, _is_a_clause(token)) for token, count in sample]
     if sum(size for size, is_clause in sizes if is_clause) > sum(size for size, _ in sizes) / 2:
-        say("this looks like Chinese, which has no spaces to split at. For words, add -t jieba.")
+        raise OptionError(
+            "this looks like Chinese, which has no spaces to split at. For words, add -t jieba; "
+            "to count whole clauses, add -t space."
+        )
 
 
 def _is_a_clause(token: str) -> bool:

@@ -10,11 +10,12 @@ import click
 import wordspan
 from wordspan.cli.display.terminal import printable, visible
 from wordspan.cli.display.terminal_tables import table
-from wordspan.cli.options.flags import Flags, split_commas
+from wordspan.cli.options.flags import Flags
 from wordspan.cli.options.outputs import write_lines
 from wordspan.cli.options.tokenizer_flags import (
-    build_tokenizers,
+    SideBySide,
     given_tokenizer_flags,
+    labelled_tokenizers,
     several_tokenizers_flags,
 )
 from wordspan.core.errors import OptionError
@@ -49,7 +50,7 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
-@click.command()
+@click.command(cls=SideBySide)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @several_tokenizers_flags(_DEFAULTS)
 @click.option(
@@ -71,8 +72,8 @@ def percent(share: float | None) -> str:
 def score(files: tuple[str, ...], **flags: Any) -> None:
     """Measure tokenizers against sentences that are cut into words.
 
-    A file has a sentence on each line with spaces between its words, or is CoNLL-U. A token is
-    right if it starts and ends where a word does. An option goes to the tokenizers that take it.
+    A file has a sentence on each line with spaces or | between its words, or is CoNLL-U. A token
+    is right if it starts and ends where a word does. Options go to the tokenizers as in compare.
 
     \b
     Examples:
@@ -96,13 +97,12 @@ def score(files: tuple[str, ...], **flags: Any) -> None:
 
 
 def _named_tokenizers(flags: Flags) -> list[tuple[str, "Transform"]]:
-    names = split_commas(flags["tokenizer"] or (() if flags["pipeline"] else _DEFAULTS))
-    if not names and (unused := given_tokenizer_flags(flags)):
+    if flags["pipeline"] and not flags["tokenizer"] and (unused := given_tokenizer_flags(flags)):
         raise OptionError(
             f"--pipeline fixes the steps, so {', '.join(unused)} would have no effect; "
             "add -t with a tokenizer that takes it."
         )
-    named = list(zip(names, build_tokenizers(names, flags), strict=True))
+    named = labelled_tokenizers(() if flags["pipeline"] else _DEFAULTS, flags)
     return named + [(visible(path), wordspan.load(path)) for path in flags["pipeline"]]
 
 

@@ -11,7 +11,12 @@ from wordspan.cli.options.flags import Flags, given
 from wordspan.cli.options.ids import gives_ids, id_flags, with_ids
 from wordspan.cli.options.inputs import input_flags
 from wordspan.cli.options.outputs import write_rows
-from wordspan.cli.options.row_outputs import attach, folder_and_format, row_output_flags
+from wordspan.cli.options.row_outputs import (
+    attach,
+    delimiter_for,
+    folder_and_format,
+    row_output_flags,
+)
 from wordspan.cli.options.step_flags import (
     build_pipeline,
     explain_if_asked,
@@ -41,9 +46,13 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
     "--pack",
     type=click.IntRange(1, MAX_ROW_ITEMS),
     metavar="N",
-    help="Join all ids, and cut them into rows of N. A shorter last row is dropped, with a note.",
+    help="Join all ids, and cut them into rows of N. The last may be shorter, but not in npy.",
 )
-@click.option("--separator", metavar="TOKEN", help="With --pack, follows each input row.")
+@click.option(
+    "--separator",
+    metavar="TOKEN",
+    help="With --pack, follows each input row. Default: the model's end of text; '' for none.",
+)
 @click.option(
     "--separator-id", type=click.IntRange(0, 2**31 - 1), metavar="ID", help="The same, by its id."
 )
@@ -80,8 +89,9 @@ def tokenize(**flags: Any) -> None:
     if flags["pack"]:
         from wordspan.cli.options.pack_flags import pack_file, packing_of  # they need pyarrow
 
-        packing = packing_of(flags, steps, names[0])
+        packing = packing_of(flags, steps, names[0], format)
     save_if_asked(flags, steps)
+    flags["delimiter"] = delimiter_for(steps, flags)
     if is_text and len(names) > 1:
         pipeline = wordspan.Compose([pipeline, attach])
     explain_if_asked(flags, pipeline)

@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, count, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 import wordspan
 from wordspan.cli.engines import as_dataset
+from wordspan.core.support.forking import cached_property
 
 if TYPE_CHECKING:
     from wordspan.dataset.node import Batches

@@ -47,7 +47,10 @@ def output_format(flags: Flags) -> str:
 
 def write_options(flags: Flags) -> dict[str, Any]:
     options = {name: flags[name] for name in ("escape_formulas", "bom")}
-    return options | {"delimiter": flags.get("delimiter", " ")}
+    return options | {
+        "delimiter": " " if flags.get("delimiter") is None else flags["delimiter"],
+        "width": flags.get("pack") or 0,
+    }
 
 
 def write_rows(flags: Flags, batches: Iterable["pa.RecordBatch"]) -> None:

@@ -1,13 +1,22 @@
 """What the commands that give a result for each row share: tokenize and keywords."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import click
 
+import wordspan
 from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group
 from wordspan.cli.options.folders import common_format, output_folder, outside
 from wordspan.cli.options.inputs import paths_of
 from wordspan.cli.options.outputs import output_flags, output_format
+from wordspan.core.context import unwrapped
+from wordspan.core.rows import name_of
+
+if TYPE_CHECKING:
+    from wordspan import Transform
+
+_SAMPLE = "New York, in 1 or 2 days; so to say. 北京 大学"
 
 
 def row_output_flags(default_column: str) -> Callable[[Command], Command]:
@@ -17,7 +26,10 @@ def row_output_flags(default_column: str) -> Callable[[Command], Command]:
             "--skip-existing", is_flag=True, help="With -o FOLDER/, keep finished outputs."
         ),
         click.option(
-            "-d", "--delimiter", default=" ", metavar="TEXT", help="Joins tokens in text output."
+            "-d",
+            "--delimiter",
+            metavar="TEXT",
+            help="Joins tokens in text output. Default: a space, or a tab if tokens hold spaces.",
         ),
         click.option(
             "--output-column",
@@ -34,6 +46,23 @@ def folder_and_format(flags: Flags) -> tuple[str | None, str]:
     if folder := output_folder(flags):
         return folder, flags["format"] or common_format(outside(folder, paths_of(flags)))
     return None, output_format(flags)
+
+
+def delimiter_for(pipeline: "Transform", flags: Flags) -> str:
+    """A space cannot show where sentences, passages or n-grams end."""
+    if flags["delimiter"] is not None:
+        return str(flags["delimiter"])
+    is_spaced = False
+    for step in unwrapped([pipeline]):
+        if name_of(step) in ("SentenceTokenizer", "Chunker"):
+            is_spaced = True
+        elif name_of(step) == "Ngram":
+            is_spaced |= " " in vars(step)["separator"]
+        elif name_of(step) == "RegexTokenizer":
+            is_spaced = any(" " in token.strip() for token in step(_SAMPLE))
+        elif isinstance(step, wordspan.Tokenizer):
+            is_spaced = False
+    return "\t" if is_spaced else " "
 
 
 def attach(*columns: list[object]) -> list[str]:

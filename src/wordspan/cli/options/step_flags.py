@@ -12,7 +12,7 @@ from wordspan.cli.options.flags import Flags, OptionFlag, flag_group, given, spl
 from wordspan.cli.options.inputs import has_input
 from wordspan.cli.options.outputs import write_lines
 from wordspan.cli.options.tokenizer_flags import (
-    build_tokenizers,
+    build_tokenizer,
     given_tokenizer_flags,
     tokenizer_option_flags,
 )
@@ -49,7 +49,7 @@ pipeline_flags = flag_group(
         "--lower-tokens",
         flag_value=True,
         default=None,
-        help="Lower-case after tokenizing, so that user words with capitals still match.",
+        help="Lower-case after tokenizing.",
     ),
     click.option(
         "--stop-words", multiple=True, metavar="FILE", help="Drop these words, one per line."
@@ -86,7 +86,7 @@ pipeline_flags = flag_group(
 def build_pipeline(flags: Flags) -> "Transform":
     if flags["pipeline"] is not None:
         return _load(flags)
-    [tokenizer] = build_tokenizers([flags["tokenizer"] or "space"], flags)
+    tokenizer = build_tokenizer(flags["tokenizer"] or "space", flags)
     steps: list[Transform] = []
     if flags["normalize"] is not None:
         form = flags["normalize"].upper()

@@ -1,11 +1,14 @@
 """The flags that set a tokenizer's options, as ``tokenizers/names.py`` declares them."""
 
+import copy
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group, given
+from wordspan.cli.display.terminal import printable
+from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group, given, split_commas
 from wordspan.core.errors import OptionError
 from wordspan.tokenizers.names import TOKENIZERS, Flag, TokenizerName, checked_name, get_tokenizer
 
@@ -22,6 +25,7 @@ def _takers_by_spelling() -> dict[str, dict[TokenizerName, Flag]]:
 
 
 _TAKERS = _takers_by_spelling()
+_TYPED = "wordspan.tokenizer_flags"
 
 
 def _key(spelling: str) -> str:
@@ -63,14 +67,17 @@ def given_tokenizer_flags(flags: Flags) -> list[str]:
     return [spelling for spelling in _TAKERS if given(flags, _key(spelling))]
 
 
-def build_tokenizers(names: Sequence[str], flags: Flags) -> list["Transform"]:
-    """Each gets the flags that it takes. A flag that none takes is an error."""
+def build_tokenizer(name: str, flags: Flags) -> "Transform":
+    _check_all_are_taken([name], flags)
+    return _build(checked_name(name), flags)
+
+
+def _check_all_are_taken(names: Sequence[str], flags: Flags) -> None:
     chosen = [checked_name(name) for name in names]
     for spelling in given_tokenizer_flags(flags):
         if _TAKERS[spelling].keys().isdisjoint(chosen):
             takers, others = (" or -t ".join(group) for group in (_TAKERS[spelling], chosen))
             raise OptionError(f"{spelling} is for -t {takers}, not for -t {others}.")
-    return [_build(name, flags) for name in chosen]
 
 
 def _build(name: TokenizerName, flags: Flags) -> "Transform":
@@ -84,3 +91,63 @@ def _build(name: TokenizerName, flags: Flags) -> "Transform":
     if declaration.from_flags:
         return declaration.from_flags(**options)
     return get_tokenizer(name, **options)
+
+
+class SideBySide(click.Command):
+    """A command with several ``-t``. It notes their flags in order, which click forgets."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        every = click.Command(None, params=[_repeatable(param) for param in self.params])
+        values, _, order = every.make_parser(ctx).parse_args(list(args))
+        typed = ((param, param.opts[-1]) for param in order if isinstance(param, click.Option))
+        ctx.meta[_TYPED] = [
+            (spelling, param.type_cast_value(ctx, [values[param.name].pop(0)])[0])
+            for param, spelling in typed
+            if spelling == "--tokenizer" or spelling in _TAKERS
+        ]
+        return super().parse_args(ctx, args)
+
+
+def _repeatable(param: click.Parameter) -> click.Parameter:
+    param = copy.copy(param)
+    param.multiple = isinstance(param, click.Option)
+    return param
+
+
+def labelled_tokenizers(defaults: Sequence[str], flags: Flags) -> list[tuple[str, "Transform"]]:
+    """A flag goes to all that take it, unless it or its tokenizer is given twice.
+
+    Then it goes to the ``-t`` before it, and its value joins that tokenizer's label.
+    """
+    typed: list[tuple[str, Any]] = click.get_current_context().meta[_TYPED]
+    names = split_commas(flags["tokenizer"] or defaults)
+    counts, seen = Counter(spelling for spelling, _ in typed), 0
+    own: list[dict[str, Any]] = [{} for _ in names]
+    shared = dict(flags)
+    for spelling, value in typed:
+        if spelling == "--tokenizer":
+            seen += len(split_commas([value]))
+            continue
+        takers = [name for name in names if name in _TAKERS[spelling]]
+        repeats = next(iter(_TAKERS[spelling].values())).repeats
+        if len(set(takers)) == len(takers) and (repeats or counts[spelling] == 1):
+            continue
+        if not seen or names[seen - 1] not in takers:
+            raise OptionError(f"it is unclear whose {spelling} this is; put it after its own -t.")
+        mine, key = own[seen - 1], _key(spelling)
+        if key in mine and not repeats:
+            raise OptionError(f"-t {names[seen - 1]} has {spelling} twice; repeat the -t too.")
+        mine[key], shared[key] = (*mine.get(key, ()), value) if repeats else value, None
+    _check_all_are_taken(names, shared)
+    return [
+        (_label(name, mine), _build(checked_name(name), shared | mine))
+        for name, mine in zip(names, own, strict=True)
+    ]
+
+
+def _label(name: str, flags: Flags) -> str:
+    words = [name]
+    for key, value in flags.items():
+        values = value if isinstance(value, tuple) else [value]
+        words += [key.replace("_", "-")] if isinstance(value, bool) else map(str, values)
+    return printable(" ".join(words[1:] if "model" in flags else words))

@@ -6,9 +6,10 @@ from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from typing import Any
 
 from wordspan.compat.jieba._changes import PACKAGE
-from wordspan.core.errors import warn
+from wordspan.core.errors import OptionError, warn
 from wordspan.tokenizers.lexicon.installed import import_quietly
 
 _OURS = {
@@ -40,6 +41,9 @@ class AliasImporter(Loader):
             sys.modules[f"{name}.tfidf"] = sys.modules[f"{name}.textrank"] = found
 
 
+_TOTAL_FREQUENCY = 60_101_967  # of jieba 0.42.1's own dictionary
+
+
 def _is_jiebas(name: object) -> bool:
     return isinstance(name, str) and name.partition(".")[0] == "jieba"
 
@@ -54,11 +58,21 @@ def _comes_from_jieba(value: object) -> bool:
     return _is_jiebas(getattr(kind, "__module__", None))
 
 
+def _has_own_words(jieba: Any) -> bool:
+    words = jieba.dt
+    if words.dictionary != jieba.DEFAULT_DICT or jieba.finalseg.Force_Split_Words:
+        return True
+    return bool(words.initialized) and words.total != _TOTAL_FREQUENCY
+
+
 def install() -> None:
     """Make ``import jieba`` give the drop-in from now on, also inside other libraries.
 
-    Call it before importing them. Modules that already hold the real jieba keep it, and a notice
+    Call it before importing them. Modules that already hold the real jieba keep it, and a warning
     names them. Calling it again does nothing.
+
+    Raises:
+        OptionError: The real jieba has been given words or a dictionary, which would be lost.
 
     Example:
         >>> install()  # doctest: +SKIP
@@ -69,6 +83,11 @@ def install() -> None:
         for name, module in list(sys.modules.items())
         if _is_jiebas(name) and _comes_from_jieba(module)
     }
+    if "jieba" in real and _has_own_words(real["jieba"]):
+        raise OptionError(
+            "jieba was given words or a dictionary before install(), and the drop-in would not "
+            "know them. Call install() before anything imports jieba."
+        )
     for name in real:
         del sys.modules[name]
     sys.modules["jieba"] = sys.modules[PACKAGE]
@@ -80,8 +99,8 @@ def install() -> None:
         if issubclass(type(module), ModuleType)
         and any(map(_comes_from_jieba, list(object.__getattribute__(module, "__dict__").values())))
     )
-    warn(
-        "jieba was imported before install(). Words and settings given to it do not carry over"
-        + (f", and these modules keep using it: {', '.join(holders)}" if holders else "")
-        + ". Call install() before anything imports jieba."
-    )
+    if holders:
+        warn(
+            f"jieba was imported before install(), so these modules keep it, and its speed: "
+            f"{', '.join(holders)}. Call install() before anything imports jieba."
+        )

@@ -2,17 +2,17 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Literal
 
 from wordspan.compat.jieba._changes import Methods, jiebas, notice, replaced, replaced_in
 from wordspan.compat.jieba._internals import Internals
-from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
+from wordspan.core.errors import DataError, InputTypeError, OptionError, show
+from wordspan.core.support.forking import ForkSafeLock
 from wordspan.core.support.limits import MAX_FREQUENCY
 from wordspan.files.words.word_files import WordReader
-from wordspan.tokenizers.chinese.cutting import Cutter, Style, Token, can_match
+from wordspan.tokenizers.chinese.cutting import Cutter, Style, Token
 from wordspan.tokenizers.lexicon.entries import StrPath, checked_word, main_dictionary
 
 _FREQUENCY, _TAG = re.compile("[0-9]+"), re.compile("[a-z]+")
@@ -79,8 +79,7 @@ class Tokenizer(Internals):
         super().__init__()
         self.dictionary = os.path.abspath(dictionary) if dictionary else None
         self.initialized = False
-        self.lock = threading.RLock()
-        self._has_warned = False
+        self.lock = ForkSafeLock()
 
     def __repr__(self) -> str:
         return f"<Tokenizer dictionary={self.dictionary!r}>"
@@ -348,13 +347,6 @@ class Tokenizer(Internals):
             if frequency is None and not (self.initialized and self._is_untouched()):
                 frequency = self.suggest_freq(word, False)
             self._add(word, frequency, tag)
-        is_told = self._has_warned or "re_han_default" in _IN_JIEBA
-        if frequency != 0 and not is_told and not can_match(word):
-            self._has_warned = True
-            warn(
-                f"jieba can never match {show(word)}, nor any word with a space, a symbol or "
-                "another script. wordspan.JiebaTokenizer(user_dict=...) keeps such words whole."
-            )
 
     def del_word(self, word: Any) -> None:
         """Stop giving a word as one token, by setting its frequency to 0.

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from wordspan.compat import jieba
 from wordspan.compat.jieba import posseg
 from wordspan.compat.jieba._changes import PACKAGE, jiebas, notice, replaced_in, watch_module
+from wordspan.core.support.forking import cached_property
 from wordspan.files.words.word_files import WordReader
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.idf_files import read_idf

@@ -10,7 +10,7 @@ from wordspan.core.arrays import arrow
 from wordspan.core.arrays.arrow import Valid
 from wordspan.core.columns import Column, Lists
 from wordspan.core.rows import Cell, is_null, kind_of_rows
-from wordspan.core.strings import Ints, Strings, Texts, offsets_from
+from wordspan.core.strings import Array, Ints, Strings, Texts, offsets_from
 from wordspan.core.support.limits import MAX_ROW_BYTES
 from wordspan.kernels import native
 
@@ -96,7 +96,7 @@ def to_arrow(column: Column, valid: Valid = None) -> pa.Array:
         if valid is not None:
             values = np.zeros(count, values.dtype)
             values[valid] = column.numbers
-        return arrow.from_numbers(values, valid)
+        return arrow.from_numbers(_snug(values), valid)
     if isinstance(values, Lists):
         children = [to_arrow(values.items)]
         type_, offsets, data = pa.list_(children[0].type), values.rows, []
@@ -104,5 +104,17 @@ def to_arrow(column: Column, valid: Valid = None) -> pa.Array:
         texts = values.packed()
         type_, offsets, data, children = pa.string(), texts.offsets, [texts.data], None
     offsets = offsets if valid is None else offsets.take(offsets_from(valid))
-    buffers = [arrow.validity_buffer(valid), *map(pa.py_buffer, (offsets, *data))]
+    buffers = [arrow.validity_buffer(valid), *map(pa.py_buffer, (_snug(offsets), *data))]
     return pa.Array.from_buffers(type_, count, buffers, children=children)
+
+
+def _snug(numbers: Array) -> Array:
+    """A kernel's results lie in roomy scratch blocks, which must not outlive the call."""
+    owner: object = numbers
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+    if owner is None or not isinstance(owner, native.Numbers):
+        return numbers
+    copy = np.frombuffer(pa.allocate_buffer(numbers.nbytes), numbers.dtype)
+    copy[:] = numbers
+    return copy

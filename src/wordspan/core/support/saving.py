@@ -12,10 +12,10 @@ from collections.abc import Mapping
 from wordspan.core.errors import InputTypeError
 from wordspan.core.rows import name_of
 from wordspan.core.support.atomic import StrPath, atomic_write
-from wordspan.core.values import Stored, Value, is_built_in, options_of
+from wordspan.core.values import FORMAT_VERSION, Stored, Value, is_built_in, options_of
 
 PIPELINE, VOCABULARY = "wordspan-pipeline", "wordspan-vocab"
-VERSIONS = {VOCABULARY: 1, PIPELINE: 1}
+VERSIONS = {VOCABULARY: 1, PIPELINE: FORMAT_VERSION}
 
 
 def checksum(content: Mapping[str, object]) -> str:

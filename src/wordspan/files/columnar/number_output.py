@@ -24,8 +24,9 @@ _HEADER_BYTES = 128  # as NumPy's own, for a matrix
 class NumberWriter:
     """Writes the numbers end to end, little-endian, and learns their type and shape on the way."""
 
-    def __init__(self, format: str) -> None:
-        self._format = format
+    def __init__(self, format: str, width: int = 0) -> None:
+        """``width`` is the length that rows would have, for a file that gets none."""
+        self._format, self._width = format, width
         self._type: pa.DataType | None = None
         self._rows = 0
         self._axes: list[int] = []  # of one row
@@ -58,7 +59,7 @@ class NumberWriter:
         file.write(self._header())
 
     def _header(self) -> bytes:
-        shape = (self._rows, *(self._axes or [0]))
+        shape = (self._rows, *(self._axes or [self._width]))
         text = repr({"descr": self._dtype().str, "fortran_order": False, "shape": shape})
         room = _HEADER_BYTES - len(_MAGIC) - 2
         if len(text) >= room:

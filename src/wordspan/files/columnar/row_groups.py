@@ -6,12 +6,12 @@ average rows, and is lowered until the largest rows that the file may hold canno
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wordspan.core.support.forking import cached_property
 from wordspan.files.columnar.batch_sizes import row_bytes, shares_values
 from wordspan.files.columnar.pages import data_pages
 from wordspan.files.schema.selection import Route, Selection

@@ -1,11 +1,12 @@
 """The keys of a block of JSON rows, and the ones that ``columns`` asks for."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import chain, islice
 
 from wordspan.core.errors import ColumnError, did_you_mean, message_of, option, show, warn
 from wordspan.core.rows import Cell
+from wordspan.core.support.forking import cached_property
 from wordspan.files.json_formats.json_columns import Cells
 from wordspan.files.json_formats.json_spans import Children, Is, Spans
 from wordspan.files.schema.column_choice import find_column, listed, matching_columns

@@ -6,7 +6,6 @@ which is its reference, decides.
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ import pyarrow as pa
 from wordspan.core.arrays import arrow, objects
 from wordspan.core.arrays.objects import Shape
 from wordspan.core.strings import Array
+from wordspan.core.support.forking import cached_property
 from wordspan.kernels import native
 
 _LONGEST_BLOCK = 2**26  # the kernel reserves 13 bytes for each byte of the block

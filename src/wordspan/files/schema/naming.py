@@ -2,7 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from wordspan.core.errors import ColumnError, InputTypeError, keyword, option, show
+from wordspan.core.errors import (
+    ColumnError,
+    InputTypeError,
+    keyword,
+    option,
+    refuse_mapping_of_texts,
+    show,
+)
 from wordspan.files.schema.column_choice import find_column, listed
 
 Names = str | Sequence[str]
@@ -11,6 +18,7 @@ Names = str | Sequence[str]
 def as_names(option_name: str, names: Names | None) -> tuple[str, ...] | None:
     if names is None:
         return None
+    refuse_mapping_of_texts(option_name, names)
     given = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else (names,)
     texts = tuple(name for name in given if isinstance(name, str))
     if not texts or len(texts) < len(given):

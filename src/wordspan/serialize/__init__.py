@@ -1,0 +1,1 @@
+"""Storing transforms, and opening what earlier releases stored."""

@@ -1,0 +1,149 @@
+"""Brings what earlier releases stored up to date. No other module knows of older versions.
+
+A stored transform keeps the tokens that it gave, because a vocabulary or an index was built on
+them. So where a default has changed, a migration spells out the option that gives the old result.
+
+Pickles and pipeline files both hold a class's name and its options, and share one version. Inner
+transforms are restored first, so a migration sees them as today's objects.
+"""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any
+
+import wordspan
+from wordspan.core.context import id_source, rewrapped, with_options
+from wordspan.core.errors import DataError, warn
+from wordspan.core.transform import Transform
+from wordspan.core.values import FORMAT_VERSION
+
+Options = dict[str, Any]
+
+STATE_VERSION = 3
+
+
+def restore(version: int, cls: type, options: Options) -> Any:
+    """Make a stored object again from its class and its options."""
+    options, accepted = _upgraded(version, cls, options), inspect.signature(cls).parameters
+    if version < FORMAT_VERSION and not cls.__module__.startswith("wordspan."):
+        # cloudpickle stores a user's subclass whole, so its __init__ lacks the newer options.
+        for name in options.keys() - accepted.keys():
+            setattr(cls, name, options.pop(name))
+    return cls(**options)
+
+
+def restore_attributes(cls: type, state: Options | tuple[int, Options]) -> Options:
+    """For a user's subclass that is stored by its attributes. Version 1 gave no version."""
+    version, attributes = state if isinstance(state, tuple) else (1, state)
+    return _upgraded(version, cls, attributes)
+
+
+def can_check_state(version: int) -> bool:
+    """Older iterator states hold digests that we no longer compute. Their positions still hold."""
+    if version < STATE_VERSION:
+        warn(
+            "this iterator state is from an earlier release, so it could not be checked against "
+            "the dataset. It resumes by its epoch and position; make sure that the files, the "
+            "steps and the seeds are the same."
+        )
+    return version == STATE_VERSION
+
+
+def _upgraded(version: int, cls: type, options: Options) -> Options:
+    if version > FORMAT_VERSION:
+        raise DataError(
+            f"this pickle has format version {version}, and wordspan {wordspan.__version__} "
+            f"reads up to {FORMAT_VERSION}. Upgrade wordspan."
+        )
+    built_in = [base.__name__ for base in cls.__mro__ if base.__module__.startswith("wordspan.")]
+    for name in built_in if version < 2 else ():
+        options = _DEFAULTS_OF_1.get(name, {}) | options
+        if name in _FROM_1:
+            options |= _FROM_1[name](options)
+    return options
+
+
+# Options that version 1 may lack, with the value that it assumed.
+_DEFAULTS_OF_1: dict[str, Options] = {
+    "HuggingFaceTokenizer": {"special_tokens": "match"},
+    "ModelInputs": {"truncation_side": "right"},
+    "PretrainedBert": {"special_tokens": "match"},
+    "SentenceTokenizer": {"language": None},
+    "StripAccents": {"all_scripts": True},
+    "UnicodeWordTokenizer": {"segment": False},
+    "WordSegmenter": {"model": "zh"},
+}
+
+
+def _bert_framing(options: Options) -> Options:
+    """At first nothing around the tokens was stored, and BERT's usual was assumed."""
+    if options.get("framing"):
+        return {}
+    from wordspan.tokenizers.bert.vocab_folder import usual_post_processor
+
+    added, prefix = options.get("added", ()), options.get("suffix_indicator", "##")
+    framing = {
+        "special": [token for token, _, traits in added if "normalized" not in traits],
+        "post_processor": usual_post_processor("[CLS]", "[SEP]", options["vocab"].vocab()),
+        "decoder": {"type": "WordPiece", "prefix": prefix, "cleanup": True},
+    }
+    return {"framing": json.dumps(framing)}
+
+
+def _words_without_spaces(options: Options) -> Options:
+    """A byte-level model's words got no space before them."""
+    tokenizer = options["tokenizer"]
+    if options.get("words") and hasattr(tokenizer, "add_prefix_space"):
+        encoder = tokenizer.__wordspan_encoder__
+        if encoder.facts.lacks_prefix_space:
+            return {"tokenizer": with_options(tokenizer, add_prefix_space=False)}
+    return {}
+
+
+def _pattern_as_regex_read_it(options: Options) -> Options:
+    """A pattern that we cannot translate from tiktoken's syntax was read as ``regex`` reads it."""
+    from wordspan.tokenizers.subwords.steps import Uncovered
+    from wordspan.tokenizers.subwords.tiktoken_files import AS_REGEX, word_pattern
+
+    try:
+        word_pattern(options["pattern"])
+    except Uncovered:
+        return {"pattern": AS_REGEX + options["pattern"]}
+    return {}
+
+
+def _known_tags_only(options: Options) -> Options:
+    """An unknown tag matched no word. Nor does the empty tag, which stands in if none is left."""
+    from wordspan.tokenizers.chinese.keyword_words import unknown_tags_of
+
+    tags, tokenizer = options.get("allow_pos", ()), options.get("tokenizer")
+    if not tags or tokenizer is None:
+        return {}
+    return {"allow_pos": [tag for tag in tags if not unknown_tags_of(tokenizer, (tag,))] or [""]}
+
+
+def _ids_padded_with_zero(options: Options) -> Options:
+    """``PadEnd`` with no value padded ids with 0, whatever the vocabulary."""
+    earlier: list[Transform] = []
+
+    def upgraded(step: Any) -> Any:
+        if not isinstance(step, Transform):
+            return step
+        if (wrapper := rewrapped(step, upgraded)) is not None:
+            return wrapper
+        if isinstance(step, wordspan.PadEnd) and step.pad_value is None and id_source(earlier):
+            step = with_options(step, pad_value=0)
+        earlier.append(step)
+        return step
+
+    return {"transforms": tuple(map(upgraded, options["transforms"]))}
+
+
+_FROM_1: dict[str, Callable[[Options], Options]] = {
+    "Compose": _ids_padded_with_zero,
+    "ModelInputs": _words_without_spaces,
+    "PretrainedBert": _bert_framing,
+    "TiktokenTokenizer": _pattern_as_regex_read_it,
+    "_Keywords": _known_tags_only,
+}
