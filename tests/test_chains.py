@@ -13,7 +13,7 @@ from support import rows_of, texts
 from wordspan.core.rows import as_outputs, name_of
 from wordspan.core.support import limits
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*your word .* can never match")
+pytestmark = pytest.mark.filterwarnings("ignore:a text spells the special token")
 
 JIEBA, SPLIT = ws.JiebaTokenizer(), ws.SimpleSpaceSplit()
 ON_TEXT = [
@@ -43,7 +43,7 @@ TOKENIZERS = [
     ws.Chunker(8, overlap=3),
     ws.UnicodeCharTokenizer(),
     ws.UnicodeWordTokenizer(),
-    ws.UnicodeWordTokenizer(segment=True),
+    ws.UnicodeWordTokenizer(segment=False),
     ws.WordSegmenter(user_dict=["a 我"], keep_patterns=["number"]),
     ws.RegexTokenizer(delim_pattern=r"\s|\.", keep_delim_pattern=r"\."),
     ws.RegexTokenizer(pattern=r"(.)\1*"),
@@ -63,7 +63,7 @@ ON_LISTS = [
     ws.DropTokens(min_length=2, pattern="t.*"),
     ws.Lookup(VOCAB, "[UNK]"),
     ws.ToVectors(VECTORS),
-    ws.OneHot(200),
+    ws.OneHot(301),
     ws.Ngram([1, 2]),
     ws.Ngram(3, ("<", 2), (">", 1), "_"),
     ws.SlidingWindow(2),
@@ -73,6 +73,7 @@ ON_LISTS = [
     ws.AddToken("<s>"),
     ws.AddToken(1, begin=False),
     ws.PadEnd(4),
+    ws.PadEnd(4, 0),
     ws.PadEnd([3, None]),
     ws.PadEnd([2, 3], "-"),
     ws.PadEnd([2, None, 2]),
@@ -92,7 +93,8 @@ def takes_text(steps):
     try:
         ws.Compose([ws.NormalizeUTF8(None), *steps]).batch(pa.array([], pa.string()))
     except ws.WordspanError as error:
-        assert all(name_of(step) in str(error) for step in steps[-2:]), error  # noqa: PT017
+        lacks_pad_id = "has no pad token" in str(error)  # this names the step that made the ids
+        assert lacks_pad_id or all(name_of(step) in str(error) for step in steps[-2:]), error  # noqa: PT017
         return False
     return True
 

@@ -28,9 +28,7 @@ def test_user_dictionaries_are_read_as_jieba_reads_them():
     ours, theirs = jieba.Tokenizer(), new_jieba()
     content = shared("userfiles/userdict_jieba_bom.txt").read_bytes()
     content += "deep learning\n蓝莓星球\t50\n北京 0\n".encode()
-    with pytest.warns(ws.WordspanWarning, match="never match 'Edu Trust认证'") as warned:
-        ours.load_userdict(io.BytesIO(content))
-    assert len(warned) == 1
+    ours.load_userdict(io.BytesIO(content))
     with deleting_words():
         theirs.load_userdict(io.BytesIO(content))
         assert ours.total == theirs.total

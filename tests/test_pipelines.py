@@ -87,7 +87,7 @@ def step(name, **options):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer format version 2.*Upgrade"),
+        ({"version": 3}, "newer format version 3.*Upgrade"),
         ({"format": "wordspan-vocab"}, "not a wordspan-pipeline file"),
         ({"pipeline": {"type": "Truncate", "options": {"max_seq_len": 4}}}, "checksum"),
         (step("os.system"), "no step 'os.system'"),
@@ -113,5 +113,7 @@ def test_a_broken_file_gets_a_clear_error(here, text):
 
 
 def test_an_empty_row_of_ids_is_padded_with_numbers():
-    pipe = ws.Compose([ws.simple_space_split, ws.Lookup(VOCAB), ws.PadEnd(2)])
-    assert pipe("") == pipe.reference("") == rows_of(pipe.batch(pa.array([""])))[0] == [0, 0]
+    pipe = ws.Compose(
+        [ws.simple_space_split, ws.Lookup(ws.Vocab.from_list(["a", "<pad>"])), ws.PadEnd(2)]
+    )
+    assert pipe("") == pipe.reference("") == rows_of(pipe.batch(pa.array([""])))[0] == [1, 1]

@@ -72,7 +72,8 @@ def stored_dataset():
 def test_an_iterator_state_of_version_1():
     sample = json.loads((STORED / "iterator-1.json").read_text())
     resumed = stored_dataset().iterator()
-    resumed.load_state_dict(sample["state"])
+    with pytest.warns(ws.WordspanWarning, match="could not be checked"):
+        resumed.load_state_dict(sample["state"])
     assert [batch["text"].tolist() for batch in resumed] == sample["rest"] != []
 
 
@@ -83,5 +84,44 @@ def test_models_tokenizers_of_version_1():
     for located, text, result, state in samples:
         assert located(text) == rows_of(located.batch(pa.array([text])))[0] == result
         rows = ws.Dataset.from_columns({"text": ["the", "tides"]}).map(located.transform).iterator()
-        rows.load_state_dict(state)
+        with pytest.warns(ws.WordspanWarning, match="could not be checked"):
+            rows.load_state_dict(state)
         assert [list(row["text"]) for row in rows] == [located.transform("tides")]
+
+
+OLD_DEFAULTS = json.loads((STORED / "defaults-1" / "results.json").read_text(encoding="utf-8"))
+# These results were plainly wrong, and no option brings them back.
+CORRECTED = {
+    "chunker": ["我们今天去了北京大学，", "还参观图书馆和博物馆。"],
+    "chunker-tokens": ["the a", "b e", "the a"],
+    "user-words": ["华为mate60"],
+    "stems": ["harbour", "tide"],
+}
+
+
+def as_json(result):
+    return json.loads(json.dumps(result))
+
+
+@pytest.mark.parametrize("name", OLD_DEFAULTS)
+def test_a_transform_stored_with_old_defaults_keeps_its_tokens(name, tmp_path):
+    text, expected = OLD_DEFAULTS[name]["input"], CORRECTED.get(name, OLD_DEFAULTS[name]["output"])
+    loaded = ws.load(STORED / "defaults-1" / f"{name}.json")
+    assert loaded == pickle.loads((STORED / "defaults-1" / f"{name}.pickle").read_bytes())
+    assert as_json(loaded(text)) == expected
+    loaded.save(tmp_path / "again.json")
+    assert ws.load(tmp_path / "again.json") == pickle.loads(pickle.dumps(loaded)) == loaded
+
+
+@holds_bytecode
+def test_a_subclass_stored_with_old_defaults_keeps_its_tokens():
+    samples = pickle.loads((STORED / "subclassed-defaults-1.pickle").read_bytes())
+    assert len(samples) == 2
+    for stored, text, result in samples:
+        assert stored(text) == pickle.loads(cloudpickle.dumps(stored))(text) == result
+
+
+def test_a_pipeline_and_a_pickle_of_version_2():
+    loaded = ws.load(STORED / "pipeline-2.json")
+    assert loaded == pickle.loads((STORED / "pipeline-2.pickle").read_bytes())
+    assert loaded("Café กินข้าว") == [0, 1, 2, 3, 3]

@@ -140,7 +140,7 @@ def test_a_folder_with_a_vocab_txt():
     saved('{"do_lower_case": false}', "tokenizer_config.json")
     saved('{"<new>": 9}', "added_tokens.json")
     with warnings.catch_warnings(action="ignore"):
-        bert = ws.BertTokenizer.from_pretrained(".")
+        bert = ws.BertTokenizer.from_pretrained(".", special_tokens="match")
         assert bert.vocab.tokens_to_ids(bert("[CLS] Tides tide<new>")) == [2, 7, 8, 1, 9]
         saved('{"tokenizer_class": "BertJapaneseTokenizer"}', "tokenizer_config.json")
         with pytest.raises(ws.WordspanError, match="not BERT's usual rules"):

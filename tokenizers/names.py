@@ -146,25 +146,32 @@ def _bert(
     return wordspan.BertTokenizer(**options)
 
 
-def _bert_from_flags(name_or_path: str, keep_whitespace: bool = False, **hub: Any) -> "Transform":
+def _bert_from_flags(
+    name_or_path: str,
+    keep_whitespace: bool = False,
+    special_tokens: Literal["match", "text"] = "text",
+    revision: str | None = None,
+    subfolder: str | None = None,
+) -> "Transform":
     if _is_vocabulary(name_or_path):
         from wordspan.tokenizers.bert.vocab_folder import is_uncased
 
-        check_choice("special_tokens", how := hub.pop("special_tokens", "text"), ("match", "text"))
-        for name in hub:
+        check_choice("special_tokens", special_tokens, ("match", "text"))
+        if revision or subfolder:
+            name = "revision" if revision else "subfolder"
             raise OptionError(option(name) + f" is for a hub name, and {name_or_path!r} is a file.")
         vocab = wordspan.Vocab.from_file(name_or_path)
         return wordspan.BertTokenizer(
             vocab,
             lower_case=is_uncased(vocab),
             keep_whitespace=keep_whitespace,
-            preserve_unused_token=how == "match",
+            preserve_unused_token=special_tokens == "match",
         )
     if keep_whitespace:
         raise OptionError(
             option("keep_whitespace") + f" is for a vocab.txt; {name_or_path!r} has its own rules."
         )
-    return _bert(name_or_path, **hub)
+    return _bert(name_or_path, special_tokens, revision, subfolder)
 
 
 def _is_vocabulary(model: str) -> bool:

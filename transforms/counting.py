@@ -202,7 +202,7 @@ def _refuse_whole_texts(counts: Counts) -> None:
         raise InputTypeError(
             f"the column holds texts, such as {show(next(iter(texts)))}, and each would count as "
             "one token. Tokenize it first, or give count_tokens a " + keyword("tokenizer") + ". "
-            "To count whole rows, pass tokenizer=lambda row: [row]."
+            "To count whole rows, let that be lambda row: [row]."
         )
 
 

@@ -74,7 +74,9 @@ class _Stretchwise:
         return regex.compile(self._unstable + "+")
 
     def _may_attach(self, run: str) -> bool:
-        return bool(_ATTACHES.match(self.text(run[0]), concurrent=False))
+        # Some vowel signs begin with a nonspacing mark only once they are decomposed.
+        forms = self.text(run[0]), normalize("NFD", run[0])
+        return any(_ATTACHES.match(form, concurrent=False) for form in forms)
 
     def _parts_of(self, stretch: str) -> list[Part]:
         new = self._trace(as_source(stretch))

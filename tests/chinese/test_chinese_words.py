@@ -118,9 +118,8 @@ def test_an_unreadable_frequency_after_a_tab_keeps_the_word():
         assert J(user_dict=["", "蓝莓星球\t50?"])("蓝莓星球") == ["蓝莓星球"]
 
 
-def test_a_low_frequency_that_breaks_a_known_word(backend):
-    with pytest.warns(ws.WordspanWarning, match="'北京'"):
-        cut = J(user_dict=["北京 1"], hmm=False)
+def test_a_low_frequency_breaks_a_known_word_as_in_jieba(backend):
+    cut = J(user_dict=["北京 1"], hmm=False)
     assert cut("我们去北京开会") == ["我们", "去", "北", "京", "开会"]
 
 

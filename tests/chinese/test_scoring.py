@@ -59,7 +59,7 @@ def test_gbk_and_several_files(file):
 def test_conllu_gives_the_words_as_they_are_written(file):
     rows = [("1-2", "del"), ("1", "de"), ("2", "el"), ("2.1", "es"), ("3", "10 000"), ("4", "#")]
     content = "# text = 这是一句话，不是词\n" + conllu(*rows, (), ("1", "_"), ("2", "好"))
-    assert read_sentences(file(content)) == [["del", "10", "000", "#"], ["_", "好"]]
+    assert read_sentences(file(content)) == [["del", "10 000", "#"], ["_", "好"]]
 
 
 @pytest.mark.parametrize(
@@ -73,11 +73,11 @@ def test_conllu_gives_the_words_as_they_are_written(file):
         "".join(json.dumps({"id": 1, "tokens": words}) + "\n" for words in GOLD),
         "".join(json.dumps(words) + "\n" for words in GOLD),
         json.dumps(GOLD, indent=1),
+        "".join("|".join(words) + "\n" for words in GOLD),
     ],
 )
-def test_other_forms_are_read_with_a_notice(file, content):
-    with pytest.warns(ws.WordspanWarning, match=r"gold\.txt (has|is JSON)"):
-        assert read_sentences(file(content)) == GOLD
+def test_other_forms_are_read(file, content):
+    assert read_sentences(file(content)) == GOLD
 
 
 @pytest.mark.parametrize(
@@ -119,15 +119,15 @@ def test_bad_files(file, content, message):
         read_sentences(file(content))
 
 
-def test_doubtful_files_get_a_notice(file):
-    with pytest.warns(ws.WordspanWarning, match="line 21: .*seems not to be segmented"):
+def test_files_that_are_not_segmented_are_refused(file):
+    with pytest.raises(ws.DataError, match=r"line 21: .*is not segmented"):
         read_sentences(file(TEXT * 10 + "今天天气好，我们出去玩\n"))
-    with pytest.warns(ws.WordspanWarning, match="cut into characters"):
+    with pytest.raises(ws.DataError, match="cut into characters"):
         read_sentences(file("我 爱 北 京 大 学\n" * 100))
 
 
 def test_lists_and_columns():
-    assert read_sentences(iter([("a b", "", "c\u3000"), [], ["d"]])) == [["a", "b", "c"], ["d"]]
+    assert read_sentences(iter([("a b", "", "c\u3000"), [], ["d"]])) == [["a b", "c"], ["d"]]
     assert read_sentences(pa.array(GOLD)) == read_sentences(pa.chunked_array([GOLD])) == GOLD
 
 
@@ -179,8 +179,7 @@ def test_dropped_and_overlapping_tokens():
     result = ws.score(filtered, GOLD)
     assert (result.precision, result.recall) == (7 / 8, 7 / 8)
     assert result.mistakes == [(["北京", "大学"], ["北京", "北京大学", "大学"], 1), (["。"], [], 1)]
-    with pytest.warns(ws.WordspanWarning, match="has no offsets"):
-        assert ws.score(lambda text: filtered(text), GOLD) == result
+    assert ws.score(lambda text: filtered(text), GOLD) == result
 
 
 def test_no_tokens_and_no_changes():
@@ -250,3 +249,13 @@ def test_mistakes_account_for_every_miss(sentences):
 )
 def test_jieba_on_the_treebanks(name, f1):
     assert round(100 * ws.score("jieba", SEGMENTED / f"{name}.test.txt").f1, 1) == f1
+
+
+def test_a_space_between_bars_is_a_space_of_the_text(file):
+    assert read_sentences(file("แมว|นอน| |บน|โต๊ะ\n" * 3)) == [["แมว", "นอน", "บน", "โต๊ะ"]] * 3
+
+
+def test_conllu_keeps_the_spaces_of_its_text(file):
+    korean = conllu(("1", "배가"), ("2", "늦게"), ("3", "왔다"))
+    assert ws.score(ws.simple_space_split, file(korean)).f1 == 1
+    assert read_sentences(file(conllu(("1", "học sinh"), ("2", "đọc")))) == [["học sinh", "đọc"]]

@@ -86,9 +86,8 @@ def test_user_words_come_out_whole():
     assert on_every_path(numbers, "http://a.b/12/c") == ["http://a.b/12/c"]
 
 
-def test_a_frequency_of_zero_gets_a_notice():
-    with pytest.warns(ws.WordspanWarning, match="frequency of 0"):
-        assert ws.WordSegmenter(user_dict={"北京": 0}) == ZH
+def test_a_word_of_frequency_zero_is_left_out():
+    assert ws.WordSegmenter("zh", user_dict={"北京": 0}) == ZH
 
 
 def test_explain_names_a_pattern_without_a_kernel():
@@ -166,7 +165,7 @@ def test_bad_options(here):
             ws.WordSegmenter(model)
     with pytest.raises(ws.OptionError, match="no word of up to 4"):
         ws.WordSegmenter.train(khmer(5), dictionary=["abcdefg"])
-    with pytest.warns(ws.WordspanWarning, match="no letters but Latin"):
+    with pytest.raises(ws.DataError, match="no letters but Latin"):
         ws.WordSegmenter.train([["a", "b"]])
 
 

@@ -43,11 +43,12 @@ def test_allow_pos():
 
 
 def test_tags_that_cannot_match():
-    for tag in ("noun", "N", "xy*", ""):
+    for tag in ("noun", "N", "xy*"):
         with pytest.raises(ws.OptionError, match="no word is tagged"):
             J(allow_pos=[tag])
-    with pytest.warns(ws.WordspanWarning, match="'noun'"):
-        assert ws.TfidfKeywords(allow_pos=["noun", "nt"])(TEXT) == ["北京大学"]
+    for keywords in ws.TfidfKeywords, ws.TextRankKeywords:
+        with pytest.raises(ws.OptionError, match="'noun'"):
+            keywords(allow_pos=["noun", "nt"])
     with pytest.raises(ws.OptionError, match="precise"):
         J(allow_pos=["n"], mode="search")
     with pytest.raises(ws.OptionError, match=r"allow_pos=\(\)"):
@@ -77,29 +78,6 @@ def test_full_width_numbers_and_dates(kept):
 
 def test_the_comma_of_prose_joins_no_numbers():
     assert J(keep_patterns=["number"])("100，200") == ["100", "，", "200"]
-
-
-@pytest.mark.parametrize("step", [ws.Lowercase(), ws.CaseFold(), str.lower])
-def test_a_step_that_disables_words(step):
-    words = ["华为Mate60"]
-    own = J(user_dict=words)
-    for tokenizer in (
-        own,
-        own.with_tags(),
-        J(keep_words=words),
-        ws.WordSegmenter(user_dict=words),
-        ws.TfidfKeywords(tokenizer=own),
-    ):
-        with pytest.warns(ws.WordspanWarning, match="华为Mate60.*Lower the tokens after") as seen:
-            ws.Compose([ws.Compose([step, tokenizer]), len])
-        assert len(seen) == 1
-    ws.Compose([step, J(user_dict=[*words, "华为mate60"])])
-    assert ws.Compose([own, ws.Lowercase()])("华为Mate60") == ["华为mate60"]
-
-
-def test_a_change_of_width_disables_words():
-    with pytest.warns(ws.WordspanWarning, match="NormalizeUTF8 after.*'A股'"):
-        ws.Compose([ws.NormalizeUTF8(), ws.SentenceTokenizer(), ws.Each(J(user_dict=["Ａ股"]))])
 
 
 @pytest.mark.parametrize("kind", [list, iter, pa.array])

@@ -32,17 +32,17 @@ def line(ids):
 def test_hugging_face(run, write):
     source = write("one.txt", "The gate<|endoftext|>\n")
     ids = THEIRS.encode("The gate").ids
-    assert run("tokenize", source, *MODEL, "--ids") == (0, line([*ids, 0]), "")
-    as_text = run("tokenize", source, *MODEL, "--ids", "--special-tokens", "text").out
-    assert THEIRS.decode(list(map(int, as_text.split()))) == "The gate<|endoftext|>"
+    matching = ["tokenize", source, *MODEL, "--ids", "--special-tokens", "match"]
+    assert run(*matching) == (0, line([*ids, 0]), "")
+    as_text = run("tokenize", source, *MODEL, "--ids")
+    assert THEIRS.decode(list(map(int, as_text.out.split()))) == "The gate<|endoftext|>"
+    assert as_text.err.count("--special-tokens match") == 1
     lower = THEIRS.encode("the gate<|endoftext|>")
-    row = json.loads(
-        run("tokenize", source, *MODEL, "--ids", "--lower", "--offsets", "-f", "jsonl").out
-    )
+    row = json.loads(run(*matching, "--lower", "--offsets", "-f", "jsonl").out)
     spans = list(zip(row["starts"], row["ends"], strict=True))
     assert (row["ids"], spans) == (lower.ids, lower.offsets)
     stops = ["--stop-words", write("stop.txt", "<|endoftext|>\n")]
-    assert run("tokenize", source, *MODEL, "--ids", *stops).out == line(ids)
+    assert run(*matching, *stops).out == line(ids)
 
 
 def test_bert_and_saved_pipelines(run):
@@ -101,42 +101,46 @@ PACK = ["tokenize", "in", "-c", "text", *BERT, "--ids", "--pack", "5", "--separa
 PACKED = [[2, 3, 2, 1, 1], [3, 3, 3, 3, 3]]
 
 
-def test_packing_goes_on_across_files(run):
-    for name in "o.npy", "o.bin", "o.parquet":
-        done = run(*PACK, "-o", name)
-        assert done.status == 0
-        assert "dropped the last row, which held 2 of 5 ids" in done.err
-        assert "1 null row(s) gave no ids" in done.err
-    assert (
-        np.load("o.npy").tolist() == np.fromfile("o.bin", "<i4").reshape(-1, 5).tolist() == PACKED
-    )
-    assert pq.read_table("o.parquet").to_pydict() == {"ids": PACKED}
+def test_packing_goes_on_across_files_and_keeps_the_short_row(run):
+    assert "dropped the last row, which held 2 of 5 ids" in run(*PACK, "-o", "o.npy").err
+    assert np.load("o.npy").tolist() == PACKED
+    assert run(*PACK, "-o", "o.bin") == run(*PACK, "-o", "o.parquet") == (0, "", "")
+    rows = pq.read_table("o.parquet")["ids"].to_pylist()
+    assert (rows[:-1], len(rows[-1])) == (PACKED, 2)
+    assert np.fromfile("o.bin", "<i4").tolist() == [n for row in rows for n in row]
     named = run(*PACK, "-f", "jsonl", "--output-column", "x").out
-    assert [json.loads(row) for row in named.splitlines()] == [{"x": row} for row in PACKED]
+    assert [json.loads(row) for row in named.splitlines()] == [{"x": row} for row in rows]
+
+
+def test_packed_rows_end_with_the_models_end_of_text(run, write):
+    source = write("two.txt", "The\ngate\n")
+    ids = [*THEIRS.encode("The").ids, 0, *THEIRS.encode("gate").ids, 0]
+    assert run("tokenize", source, *MODEL, "--ids", "--pack", "99") == (0, line(ids), "")
+    done = run("tokenize", source, *BERT, "--ids", "--pack", "99")
+    assert (done.status, "--separator TOKEN" in done.err) == (2, True)
 
 
 def test_packing_each_file(run):
     done = run(*PACK, "-f", "npy", "-o", "out/")
     assert "1.jsonl: dropped the last row, which held 4 of 5" in done.err
     assert "2.jsonl: dropped the last row, which held 3 of 5" in done.err
-    assert (np.load("out/1.npy").size, np.load("out/1.npy").dtype) == (0, np.int32)
+    assert (np.load("out/1.npy").shape, np.load("out/1.npy").dtype) == ((0, 5), np.int32)
     assert np.load("out/2.npy").tolist() == [[1, 3, 3, 3, 3]]
 
 
 def test_packing_nothing_and_a_strange_separator(run, write):
-    done = run("tokenize", write("empty.txt", ""), *BERT, "--ids", "--pack", "2", "-o", "o.npy")
-    assert (done, np.load("o.npy").size) == ((0, "", ""), 0)
-    done = run(
-        "tokenize", "in.txt", *["--vocab", "vocab.txt", "--pack", "3", "--separator-id", "9"]
-    )
-    assert (done.out, "no token of the vocabulary has" in done.err) == ("0 0 9\n9 0 9\n", True)
+    packing = ["--ids", "--pack", "2", "--separator", "", "-o", "o.npy"]
+    done = run("tokenize", write("empty.txt", ""), *BERT, *packing)
+    assert (done, np.load("o.npy").shape) == ((0, "", ""), (0, 2))
+    done = run("tokenize", "in.txt", "--vocab", "vocab.txt", "--pack", "3", "--separator-id", "9")
+    assert done.out.startswith("0 0 9\n9 0 9\n")
 
 
 @pytest.mark.parametrize(
     ("tokenizer", "flags", "message"),
     [
         ([], "--ids", "pass --vocab"),
-        ([], "--special-tokens text", "is for -t huggingface or -t tiktoken"),
+        ([], "--special-tokens text", "is for -t bert or -t huggingface or -t tiktoken"),
         (MODEL, "--special-tokens txt", "--special-tokens is 'txt'"),
         (TIKTOKEN, "--added-token a", "'a' is not TEXT=ID"),
         (TIKTOKEN, "--added-token a=1 --added-token a=2", "--added-token gives 'a' two ids"),
@@ -159,3 +163,17 @@ def test_wrong_calls(run, tokenizer, flags, message):
     done = run("tokenize", "in.txt", *tokenizer, *flags.split())
     assert (done.status, done.out) == (2, "")
     assert message in done.err
+
+
+def test_compare_shows_each_model(run, write):
+    first, second = write("a.txt", "[UNK]\nthe\n"), write("b.txt", "[UNK]\nth\n##e\n")
+    models = ["-t", "wordpiece", "--model", first, "-t", "wordpiece", "--model", second]
+    shown = run("compare", "the", *models).out
+    assert shown.count("##e") == 1
+
+
+@pytest.mark.parametrize("flags", ["-t sentence", "-t chunk --size 9", "--ngrams 2"])
+def test_tokens_that_hold_spaces_are_parted_by_tabs(run, write, flags):
+    command = ["tokenize", write("in.txt", "Go home. Be well.\n"), *flags.split()]
+    assert "\t" in run(*command).out
+    assert "\t" not in run(*command, "-d", "|").out

@@ -35,7 +35,9 @@ def test_steps(run, write, flags, expected):
 def test_a_plain_vocabulary_as_the_model(run, write):
     write("vocab.txt", "[UNK]\n[CLS]\ncafe\n##s\n")
     model = ["tokenize", write("in.txt", "[CLS] Cafés cafes\n"), "--model", "vocab.txt"]
-    assert run(*model, "-t", "bert", "--lower").out == "[CLS] cafe ##s cafe ##s\n"
+    assert run(*model, "-t", "bert").out == "[UNK] [UNK] [UNK] cafe ##s cafe ##s\n"
+    matched = run(*model, "-t", "bert", "--special-tokens", "match")
+    assert matched.out == "[CLS] cafe ##s cafe ##s\n"
     assert run(*model, "-t", "wordpiece").out == "[CLS] [UNK] cafe ##s\n"
 
 

@@ -47,12 +47,25 @@ def buffer_shuffle(rows, size, dice):
     return result + [buffer[n] for n in dice.order(len(buffer))]
 
 
+def shuffle_before(steps, chooser):
+    """The buffer of the shuffle whose first order a choice by position keeps to, if any."""
+    for name, size in reversed(steps):
+        if name == "shuffle":
+            return size
+        if name == "repeat" and chooser != "shard":
+            break
+    return None
+
+
 def on_list(rows, steps, key):
     if not steps:
         return rows
     *earlier, (name, size) = steps
     if name == "repeat":
         return [row for n in range(size) for row in on_list(rows, earlier, (*key, n))]
+    if name in ("take", "skip", "shard") and (buffer := shuffle_before(earlier, name)):
+        chosen = on_list(on_list(rows, earlier, (0,)), [(name, size)], key)
+        return buffer_shuffle(chosen, max(buffer, 16), Dice(0, *key)) if any(key) else chosen
     rows = on_list(rows, earlier, key)
     return {
         "take": lambda: rows[:size],
@@ -122,3 +135,30 @@ def test_chains(count, from_generator, steps, ending, data):
     resumed = dataset.iterator()
     resumed.load_state_dict(json.loads(json.dumps(first.state_dict())))
     assert plain(resumed) == plain(first) == expected[position:]
+
+
+@given(
+    st.integers(1, 30),
+    st.lists(STEPS.filter(lambda step: step[0] not in ("repeat", "concat")), max_size=3),
+    st.lists(st.sampled_from(["map", "prefetch", "filter"]), max_size=2),
+    st.integers(1, 5),
+    st.data(),
+)
+def test_splits_and_shards_stay_disjoint_and_complete(count, before, after, parts, data):
+    dataset = source(count, [], False)[0]
+    for step in [*before, ("shuffle", 8), *((name, 1) for name in after)]:
+        dataset = on_dataset(dataset, *step)
+    everything = sorted(row["n"] for row in dataset.iterator(0))
+    shards = [dataset.shard(parts, number) for number in range(parts)]
+    for group in [dataset.take(parts * 2), dataset.skip(parts * 2)], shards:
+        first = [sorted(row["n"] for row in part.iterator(0)) for part in group]
+        assert sorted(n for rows in first for n in rows) == everything
+        for _ in range(3):
+            for abandoned in data.draw(st.lists(st.sampled_from(group), max_size=3)):
+                next(iter(abandoned), None)
+            assert [sorted(row["n"] for row in part) for part in group] == first
+
+
+def test_a_split_comes_in_a_new_order_each_epoch():
+    train = source(100, [], False)[0].shuffle(100).take(80)
+    assert len({tuple(row["n"] for row in train) for _ in range(3)}) == 3

@@ -167,15 +167,15 @@ def test_resuming_in_a_new_process(tmp_path):
 
 
 def test_a_state_from_another_pipeline_is_refused():
-    def build(count=9, seed=0, add=1):
-        return numbers(count).map(lambda n: n + add).shuffle(3, seed).iterator()
+    def build(count=9, seed=0, function=abs):
+        return numbers(count).map(function).shuffle(3, seed).iterator()
 
     state = build().state_dict()
     build().load_state_dict(state)
-    for other in (build(count=8), build(seed=1), build(add=2)):
+    for other in (build(count=8), build(seed=1), build(function=int)):
         with pytest.raises(ws.DataError, match="another pipeline"):
             other.load_state_dict(state)
-    for wrong, message in [({"version": 3}, "Upgrade"), ({"position": -1}, "not an iterator's")]:
+    for wrong, message in [({"version": 4}, "Upgrade"), ({"position": -1}, "not an iterator's")]:
         with pytest.raises(ws.DataError, match=message):
             build().load_state_dict(state | wrong)
 

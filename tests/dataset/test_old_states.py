@@ -1,4 +1,4 @@
-"""States that release 0.1.0 saved after one row of each of these folders."""
+"""States of version 1, saved after one row of each of these folders."""
 
 import bz2
 import io
@@ -11,13 +11,12 @@ import pytest
 
 import wordspan as ws
 from support import ROOT
-from wordspan.files import reading
 
 STATES = json.loads((ROOT / "tests" / "stored" / "iterator-files-1.json").read_text())
 
 
 def xz(padding):
-    """The lines a and b. A state holds its files' digest, so their bytes must never change."""
+    """The lines a and b."""
     first = "/Td6WFoAAATm1rRGAgAhARYAAAB0L+WjAQABYQoAAAATRz+4k51F1AABGgLcLqV+H7bzfQEAAAAABFla"
     second = "/Td6WFoAAATm1rRGAgAhARYAAAB0L+WjAQABYgoAAAAEVE5dJRd+KQABGgLcLqV+H7bzfQEAAAAABFla"
     return b64decode(first) + padding + b64decode(second)
@@ -30,60 +29,32 @@ def tar():
 
 
 CASES = {
-    "text": ({"a.txt": b"a\nb\n"}, None),
-    "table": ({"a.csv": b"text\na\n", "b.jsonl": b'{"text": "b"}\n'}, None),
-    "streams": ({"a.xz": xz(b"")}, None),
-    "padded-xz": ({"a.txt": b"a\n", "b.xz": xz(bytes(4))}, "b.xz: its later compressed streams"),
-    "padded-bz2": ({"a.bz2": (bz2.compress(b"a\n") + bytes(4)) * 2}, "later compressed streams"),
-    "side": ({"README": b"r\n", "a.txt": b"a\nb\n"}, "README: it is now left out"),
-    "archive": ({"a.tar": tar()}, "read as a folder"),
+    "text": {"a.txt": b"a\nb\n"},
+    "table": {"a.csv": b"text\na\n", "b.jsonl": b'{"text": "b"}\n'},
+    "streams": {"a.xz": xz(b"")},
+    "padded-xz": {"a.txt": b"a\n", "b.xz": xz(bytes(4))},
+    "padded-bz2": {"a.bz2": (bz2.compress(b"a\n") + bytes(4)) * 2},
+    "side": {"README": b"r\n", "a.txt": b"a\nb\n"},
+    "archive": {"a.tar": tar()},
 }
 
 
-@pytest.fixture
-def iterator_over(tmp_path):
-    def iterator_over(files):
-        for name, content in files.items():
-            (tmp_path / name).write_bytes(content)
-        return ws.Dataset.from_files(tmp_path).iterator()
-
-    return iterator_over
-
-
+@pytest.mark.filterwarnings("ignore:Left out 1 side file")
 @pytest.mark.parametrize("case", CASES)
-def test_a_state_resumes_at_its_row_or_is_refused(iterator_over, case):
-    files, reason = CASES[case]
-    rows = iterator_over(files)
-    if reason:
-        with pytest.raises(ws.DataError, match=reason):
-            rows.load_state_dict(STATES[case])
-    else:
+def test_a_state_resumes_at_its_position_with_one_warning(tmp_path, case):
+    for name, content in CASES[case].items():
+        (tmp_path / name).write_bytes(content)
+    dataset = ws.Dataset.from_files(tmp_path)
+    rows = dataset.iterator()
+    with pytest.warns(ws.WordspanWarning, match="could not be checked") as seen:
         rows.load_state_dict(STATES[case])
-        assert list(rows) == [{"text": "b"}]
+    assert list(rows) == list(dataset)[1:]
+    assert sum("could not be checked" in str(warning.message) for warning in seen) == 1
 
 
-def test_a_correction_at_the_end_of_a_file(iterator_over, monkeypatch):
-    original = reading._read_textual
-
-    def corrected(source, format, options, faults):
-        yield from original(source, format, options, faults)
-        faults.corrections.append("a reason")
-
-    monkeypatch.setattr(reading, "_read_textual", corrected)
-    rows = iterator_over(CASES["text"][0])
-    with pytest.raises(ws.DataError, match="a reason"):
-        rows.load_state_dict(STATES["text"])
-    rows.load_state_dict(rows.state_dict() | {"position": 1})
-    assert list(rows) == [{"text": "b"}]
-
-
-def test_a_pipe_is_checked_as_it_is_read(monkeypatch):
-    def resumed(content):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-        rows = ws.Dataset.from_files("-").iterator()
+def test_a_pipe(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(xz(b""))))
+    rows = ws.Dataset.from_files("-").iterator()
+    with pytest.warns(ws.WordspanWarning, match="could not be checked"):
         rows.load_state_dict(STATES["pipe"])
-        return list(rows)
-
-    assert resumed(xz(b"")) == [{"text": "b"}]
-    with pytest.raises(ws.DataError, match="later compressed streams"):
-        resumed(xz(bytes(4)))
+    assert list(rows) == [{"text": "b"}]

@@ -162,7 +162,7 @@ def test_a_streams_types_come_from_more_than_the_first_part():
 
 
 VECTORS = ws.ToVectors(ws.Vectors(["a"], np.ones((1, 300), np.float32)))
-IDS = ws.Lookup(ws.Vocab.from_list(["a"]))
+IDS = ws.Lookup(ws.Vocab.from_list(["a", "<pad>"]))
 
 
 @pytest.mark.parametrize("blanks", [[], [None] * 2000])

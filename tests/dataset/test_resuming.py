@@ -1,42 +1,17 @@
 """A state resumes the same steps on the same data, in any process, and nothing else."""
 
-import argparse
-import dataclasses
 import functools
 import json
 import operator
-import os
-import re
+import warnings
 
 import numpy as np
 import pytest
-from wordspan.dataset.identity import fingerprints
 
 import wordspan as ws
 from support import ROOT, python
 
 WORDS = ws.Dataset.from_columns({"text": ["a", "b", "ab", "ba", "aa"]})
-
-
-class Keep:
-    def __init__(self, word):
-        self.word, self.calls, self.seen = word, 0, {}
-
-    def __call__(self, text):
-        self.calls += 1
-        self.seen[text] = True
-        return self.holds(text)
-
-    def holds(self, text):
-        return self.word in text
-
-
-@dataclasses.dataclass(slots=True)
-class Slotted:
-    words: list
-
-    def __call__(self, text):
-        return text in self.words
 
 
 class Has(ws.Transform):
@@ -47,53 +22,18 @@ class Has(ws.Transform):
         return self.word in text
 
 
-class Ring:
-    def __init__(self, word):
-        self.word, self.ring = word, {self}
-
-    def __call__(self, text):
-        return any(member.word in text for member in self.ring)
+def has_a(text):
+    return "a" in text
 
 
-def holding(value):
-    return lambda text: text in value
-
-
-def with_global(word):
-    return eval("lambda text: WORD in text", {"WORD": word, "__name__": "__main__"})
-
-
-def with_settings(word, resume=False):
-    args = argparse.Namespace(word=word, resume=resume)
-    return lambda text: args.word in text
-
-
-def deeply(word):
-    function = holding(word)
-    for _ in range(30):
-        function = (lambda inner: lambda text: inner(text))(function)
-    return function
+def has_b(text):
+    return "b" in text
 
 
 PREDICATES = {
-    "object": Keep,
+    "function": {"a": has_a, "b": has_b}.get,
     "transform": Has,
-    "object that holds itself": Ring,
-    "slots": lambda word: Slotted([word]),
-    "method": lambda word: Keep(word).holds,
     "partial": lambda word: functools.partial(operator.contains, [word]),
-    "list": lambda word: holding([word]),
-    "set": lambda word: holding({word, "x", "y"}),
-    "dict": lambda word: holding({word: 1}),
-    "array": lambda word: holding(np.array([word])),
-    "keyword default": lambda word: lambda text, *, word=word: word in text,
-    "global": with_global,
-    "namespace": with_settings,
-    "pattern": lambda word: re.compile(word).search,
-    "built-in method": lambda word: {word}.__contains__,
-    "methodcaller": lambda word: operator.methodcaller("startswith", word),
-    "cached": lambda word: functools.cache(holding(word)),
-    "wrapped": deeply,
 }
 
 
@@ -108,7 +48,7 @@ def assert_only_the_same_resumes(build):
 
 
 @pytest.mark.parametrize("make", PREDICATES.values(), ids=PREDICATES)
-def test_what_a_function_holds_counts(make):
+def test_a_functions_name_and_a_transforms_options_count(make):
     assert_only_the_same_resumes(lambda word: WORDS.filter(make(word)))
 
 
@@ -119,10 +59,7 @@ def rows(word):
 @pytest.mark.parametrize(
     "source",
     [
-        rows,
         lambda word: list(rows(word)),
-        lambda word: iter(list(rows(word))),
-        lambda word: (row for row in list(rows(word))),
         lambda word: functools.partial(rows, word),
     ],
 )
@@ -144,13 +81,6 @@ def test_the_format_that_a_name_implies_counts(tmp_path):
         return ws.Dataset.from_files(path)
 
     assert_only_the_same_resumes(build)
-
-
-def test_an_attribute_that_is_never_read_does_not_count():
-    state = WORDS.filter(with_settings("a")).iterator().state_dict()
-    resumed = WORDS.filter(with_settings("a", resume=True)).iterator()
-    resumed.load_state_dict(state)
-    assert len(list(resumed)) == 4
 
 
 PROGRAM = """
@@ -209,19 +139,6 @@ def test_a_file_counts_as_it_was_when_opened(started):
     assert list(resumed) == [{"text": "c"}]
 
 
-@pytest.mark.posix  # Windows lets nobody replace a file that is being read
-def test_a_large_file_that_was_replaced_gives_a_notice(started, monkeypatch):
-    monkeypatch.setattr(fingerprints, "_BYTES_HASHED_AT_ONCE", 0)
-    path, start = started
-    first = start()
-    path.with_suffix(".new").write_text("x\ny\nz\n")
-    os.replace(path.with_suffix(".new"), path)
-    with pytest.warns(ws.WordspanWarning, match="will be refused"):
-        state = first.state_dict()
-    with pytest.raises(ws.DataError, match="has changed since"):
-        ws.Dataset.from_files(path).iterator().load_state_dict(state)
-
-
 def test_a_file_that_changes_after_loading_is_refused(started):
     path, start = started
     resumed = ws.Dataset.from_files(path).iterator()
@@ -232,7 +149,6 @@ def test_a_file_that_changes_after_loading_is_refused(started):
 
 
 def stored_dataset(folder):
-    """It has no Python function, whose bytecode would differ between versions."""
     (folder / "rows.txt").write_bytes(b"1 2\n3\n4 5 6\n7\n")
     memory = ws.Dataset.from_columns({"text": ["8 9", "10", "11"]})
     listed = ws.Dataset.from_generator([{"text": "12"}, {"text": "13 14"}])
@@ -241,8 +157,11 @@ def stored_dataset(folder):
     return ids.skip(1).shuffle(4, seed=5).repeat(2).padded_batch(3).take(5)
 
 
-def test_a_stored_state_of_version_2(tmp_path):
-    sample = json.loads((ROOT / "tests/stored/iterator-2.json").read_text())
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_stored_state(tmp_path, version):
+    sample = json.loads((ROOT / f"tests/stored/iterator-{version}.json").read_text())
     resumed = stored_dataset(tmp_path).iterator()
-    resumed.load_state_dict(sample["state"])
+    with warnings.catch_warnings(record=True, action="always") as seen:
+        resumed.load_state_dict(sample["state"])
+    assert len(seen) == (version < 3)
     assert [batch["text"].tolist() for batch in resumed] == sample["rest"] != []

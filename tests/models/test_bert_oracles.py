@@ -98,7 +98,9 @@ def test_from_pretrained(tmp_path, rows, normalizer, prefix, limit, dice):
     theirs = library_tokenizer(dice, rows, normalizer, prefix, limit)
     theirs.add_special_tokens(SPECIALS)
     theirs.save(str(tmp_path / "tokenizer.json"))
-    check_encodings(ws.BertTokenizer.from_pretrained(tmp_path), theirs, rows)
+    check_encodings(
+        ws.BertTokenizer.from_pretrained(tmp_path, special_tokens="match"), theirs, rows
+    )
 
 
 @MANY

@@ -56,8 +56,9 @@ def test_a_repository_with_too_little(serve, files):
 def test_a_folder_with_only_the_models_configuration(here):
     (here / "vocab.txt").write_text(VOCAB)
     (here / "config.json").write_text('{"model_type": "distilbert"}')
-    with pytest.warns(ws.WordspanWarning, match="whether the model is cased"):
-        assert ws.BertTokenizer.from_pretrained(here).reference("Tides") == ["tide", "##s"]
+    assert ws.BertTokenizer.from_pretrained(here).reference("Tides") == ["Tide", "##s"]
+    (here / "vocab.txt").write_text(VOCAB.replace("Tide", "ebb"))
+    assert ws.BertTokenizer.from_pretrained(here).reference("Tides") == ["tide", "##s"]
     (here / "config.json").write_text('{"model_type": "esm"}')
     with pytest.raises(ws.WordspanError, match="not BERT's usual rules"):
         ws.BertTokenizer.from_pretrained(here)

@@ -1,7 +1,6 @@
 """``ModelInputs`` gives what Hugging Face's ``tokenizers`` gives."""
 
 import json
-import warnings
 from functools import cache
 
 import numpy as np
@@ -98,7 +97,11 @@ def check_window(ours, theirs, texts, unit, words):
 
 def check(file, pad_id, rows, unit, **options):
     library, words = oracle(file, pad_id, **options), options["words"]
-    plain = ws.ModelInputs(ws.HuggingFaceTokenizer(file), **options)
+    # The library leaves words as the file has them, where by default each would get its space.
+    prefix = (json.loads(file)["pre_tokenizer"] or {}).get("add_prefix_space") and None
+    plain = ws.ModelInputs(
+        ws.HuggingFaceTokenizer(file, special_tokens="match", add_prefix_space=prefix), **options
+    )
     located, good, results = plain.with_offsets(unit), [], []
     type_ = pa.list_(pa.string()) if words else pa.string()
     # With any other post-processor, the library's sequence ids count special tokens or are lost.
@@ -262,12 +265,10 @@ def test_after_other_steps():
         ws.Compose([ws.SimpleSpaceSplit(), inputs])("a")
 
 
-def test_the_end_of_text_token_pads_with_one_notice():
+def test_the_end_of_text_token_pads_if_there_is_no_pad_token():
     tokenizer = with_sections(added_tokens=MODEL_FILE["added_tokens"][:1], post_processor=None)
-    with warnings.catch_warnings(record=True, action="always") as notices:
-        inputs = ws.ModelInputs(tokenizer, max_length=2, pad=True)
-        assert rows_of(inputs.batch(pa.array(["a"]))) == [([2, len(BERT.vocab)], [0, 0], [1, 0])]
-    assert ["pads with '[SEP]'" in str(notice.message) for notice in notices] == [True]
+    inputs = ws.ModelInputs(tokenizer, max_length=2, pad=True)
+    assert rows_of(inputs.batch(pa.array(["a"]))) == [([2, len(BERT.vocab)], [0, 0], [1, 0])]
     with pytest.raises(ws.OptionError, match="needs a pad token"):
         ws.ModelInputs(with_sections(added_tokens=[]), max_length=2, pad=True)
 

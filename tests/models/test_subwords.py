@@ -56,22 +56,46 @@ def numbered(tokens):
     return {token: number for number, token in enumerate(dict.fromkeys(tokens))}
 
 
-def check(content, rows, special_tokens="match"):
+def check(content, rows):
     theirs = tokenizers.Tokenizer.from_str(content)
-    theirs.encode_special_tokens = special_tokens == "text"
     expected = [
         (found.ids, [start for start, _ in found.offsets], [end for _, end in found.offsets])
         for found in (theirs.encode(row, add_special_tokens=False) for row in rows)
     ]
-    ours = ws.HuggingFaceTokenizer(content, "int", special_tokens=special_tokens)
-    located, column = ours.with_offsets(), pa.array(rows)
+    ours = ws.HuggingFaceTokenizer(content, "int", special_tokens="match")
     assert "kernel" in ours.explain()
     assert ours.vocab.vocab() == theirs.get_vocab()
+    assert by_every_path(ours, rows) == expected
+    check_no_special_id(content, rows)
+
+
+def by_every_path(tokenizer, rows):
+    located, column = tokenizer.with_offsets(), pa.array(rows)
+    found = list(map(located.reference, rows))
+    assert list(map(located, rows)) == rows_of(located.batch(column)) == found
+    assert list(map(tokenizer, rows)) == rows_of(tokenizer.batch(column)) == [f[0] for f in found]
+    return found
+
+
+def check_no_special_id(content, rows):
+    """By default no text gives a special id. Where the library keeps that rule, we equal it."""
+    theirs, model = tokenizers.Tokenizer.from_str(content), json.loads(content)["model"]
+    theirs.encode_special_tokens = True
+    special = {n: t.content for n, t in theirs.get_added_tokens_decoder().items() if t.special}
+    rows = [*rows, *special.values(), "a" + " ".join(special.values()) + "b"]
+    try:
+        ours = ws.HuggingFaceTokenizer(content, "int")
+    except ws.OptionError as error:
+        assert "only token for that character" in str(error)  # noqa: PT017
+        assert any(len(token) == 1 for token in special.values())
+        return
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "the model has no token")
-        assert list(map(located.reference, rows)) == expected
-        assert list(map(located, rows)) == rows_of(located.batch(column)) == expected
-        assert list(map(ours, rows)) == rows_of(ours.batch(column)) == [e[0] for e in expected]
+        warnings.filterwarnings("ignore", "a text spells the special token")
+        found = [ids for ids, _, _ in by_every_path(ours, rows)]
+    unknown = model.get("unk_id", theirs.token_to_id(model.get("unk_token") or ""))
+    assert {n for ids in found for n in ids} & special.keys() <= {unknown}
+    if not special.keys() & set(theirs.get_vocab(with_added_tokens=False).values()):
+        assert found == [theirs.encode(row, add_special_tokens=False).ids for row in rows]
 
 
 @given(dice)
@@ -89,7 +113,7 @@ def test_byte_level_bpe(dice):
         post_processor=byte_level(add_prefix_space=flags[3], trim_offsets=flags[4]),
         added=some_added(dice),
     )
-    check(content, some_rows(dice), dice.choice(["match", "text"]))
+    check(content, some_rows(dice))
 
 
 @given(dice)
@@ -132,7 +156,7 @@ def test_wordpiece(dice):
         pre_tokenizer={"type": "BertPreTokenizer"},
         added=some_added(dice),
     )
-    check(content, some_rows(dice), dice.choice(["match", "text"]))
+    check(content, some_rows(dice))
 
 
 def small_json(tokens=BYTES, **model):
@@ -145,7 +169,12 @@ def small_json(tokens=BYTES, **model):
 
 def test_a_covered_file_needs_no_library(monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
-    assert ws.HuggingFaceTokenizer(small_json())("ab a<|end|>") == ["ab", "Ġ", "a", "<|end|>"]
+    assert ws.HuggingFaceTokenizer(small_json(), special_tokens="match")("ab a<|end|>") == [
+        "ab",
+        "Ġ",
+        "a",
+        "<|end|>",
+    ]
     with pytest.raises(ws.MissingExtraError, match=r"end_of_word_suffix.*wordspan\[huggingface\]"):
         ws.HuggingFaceTokenizer(small_json(end_of_word_suffix="!"))
 
@@ -154,27 +183,39 @@ def test_another_file_goes_through_the_library():
     model = {"type": "WordLevel", "vocab": {"?": 0, "é": 1, "to": 5}, "unk_token": "?"}
     added = [{"content": "<s>", "special": True}]
     content = tokenizer_json(model, pre_tokenizer={"type": "WhitespaceSplit"}, added=added)
-    words = ws.HuggingFaceTokenizer(content)
+    words = ws.HuggingFaceTokenizer(content, special_tokens="match")
     assert "library" in words.explain()
     assert "its model WordLevel" in words.explain()
     expected = (["é", "to", "<s>"], [0, 3, 5], [2, 5, 8])
     located = words.with_offsets("byte")
     assert located("é to<s>") == rows_of(located.batch(pa.array(["", "é to<s>"])))[1] == expected
-    plain = ws.HuggingFaceTokenizer(content, "int", special_tokens="text")
-    assert rows_of(plain.batch(pa.array(["to <s>", None]))) == [[5, 0], None]
+    with pytest.warns(ws.WordspanWarning, match="spells the special token '<s>'"):
+        found = ws.HuggingFaceTokenizer(content, "int").batch(pa.array(["to <s>", None]))
+    assert rows_of(found) == [[5, 0], None]
+
+
+@given(dice)
+def test_no_special_id_comes_from_the_library(dice):
+    words = numbered(["?", "<s>", *(some_text(dice, 1, 2) for _ in range(20))])
+    merges = {"type": "BPE", "merges": [], "end_of_word_suffix": "a"}
+    model = dice.choice([{"type": "WordLevel"}, merges]) | {"vocab": words, "unk_token": "?"}
+    added = [*some_added(dice), {"content": "<s>", "special": True}]
+    added = list({token["content"]: token for token in added}.values())
+    content = tokenizer_json(model, pre_tokenizer={"type": "WhitespaceSplit"}, added=added)
+    check_no_special_id(content, some_rows(dice))
 
 
 def test_a_document_cannot_forge_a_special_token():
-    plain = ws.HuggingFaceTokenizer(small_json(), special_tokens="text")
-    assert plain("<|end|>") == list("<|end|>")
-    assert fresh(plain) == plain != ws.HuggingFaceTokenizer(small_json())
+    plain = ws.HuggingFaceTokenizer(small_json())
+    with pytest.warns(ws.WordspanWarning, match="special_tokens='match'") as seen:
+        found = [plain("<|end|>"), *rows_of(plain.batch(pa.array(["<|end|>"])))]
+    assert (found, len(seen)) == ([list("<|end|>")] * 2, 1)
+    assert fresh(plain) == plain != ws.HuggingFaceTokenizer(small_json(), special_tokens="match")
 
 
-def test_a_dropped_byte_gives_one_notice():
+def test_a_byte_with_no_token_is_dropped_as_the_library_drops_it():
     lossy = ws.HuggingFaceTokenizer(small_json([token for token in BYTES if token != "x"]))
-    with pytest.warns(ws.WordspanWarning, match="no token for a part of 'axb'") as notices:
-        found = rows_of(lossy.batch(pa.array(["a", "axb", "x"])))
-    assert (found, len(notices)) == ([["a"], ["ab"], []], 1)
+    assert rows_of(lossy.batch(pa.array(["a", "axb", "x"]))) == [["a"], ["ab"], []]
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ def damaged(draw, originals, junk=st.binary(max_size=4)):  # noqa: B008
 def scanners():
     chinese = ws.JiebaTokenizer(user_dict=["AB", "ABC", "a 我"], keep_runs=True)
     modes = ("precise", "search", "full", "tagged")
+    encoders = [step.__wordspan_encoder__ for step in MODELS]
     return [
         Matcher(r"\S+", "matches", None).kernel(),
         native.CharacterScanner(),
@@ -49,7 +50,7 @@ def scanners():
         *(cutters_of(chinese, mode).compiled._cutter._scanner for mode in modes),
         cutters_of(chinese, "precise").finders[0]._kernel,
         ModelCutter(packaged("th"), ("AB", "a 我"))._kernel.keeping(np.array([2, 9, -4, 1], "i")),
-        *(step.__wordspan_encoder__._model.kernel for step in MODELS),
+        *(getattr(e, "_encoder", e)._model.kernel for e in encoders),
         MODELS[0].__wordspan_encoder__._raw._kernel,
         BERT._BertTokenizer__model.scanner,
         WordpieceModel(ws.WordpieceTokenizer(VOCAB)).scanner,

@@ -9,8 +9,8 @@ from support import fresh, rows_of, shared, texts
 
 TOKENIZERS = {
     "Grapheme": ws.GraphemeTokenizer(),
-    "Word": ws.UnicodeWordTokenizer(keep_whitespace=True),
-    "Sentence": ws.SentenceTokenizer(),
+    "Word": ws.UnicodeWordTokenizer(keep_whitespace=True, segment=False),
+    "Sentence": ws.SentenceTokenizer(None),
 }
 
 
@@ -38,7 +38,9 @@ def test_graphemes_agree_with_the_regex_module(text):
 def test_only_blank_words_are_dropped(text):
     words = TOKENIZERS["Word"](text)
     assert "".join(words) == text
-    assert ws.UnicodeWordTokenizer()(text) == [w for w in words if regex.search(r"\S", w)]
+    assert ws.UnicodeWordTokenizer(segment=False)(text) == [
+        w for w in words if regex.search(r"\S", w)
+    ]
 
 
 @pytest.mark.parametrize("unit", ["🇳", "\u0301", " ", "ᄀ", ".", ")", "\u094d", "\u0600"])

@@ -117,9 +117,17 @@ def test_graphemes_equal_unisegs(rows):
 @given(WORD_ROWS)
 def test_words_equal_unisegs(rows):
     theirs = [list(words(row)) for row in rows]
-    check(ws.UnicodeWordTokenizer(keep_whitespace=True), rows, list(map(located, theirs)))
+    check(
+        ws.UnicodeWordTokenizer(keep_whitespace=True, segment=False),
+        rows,
+        list(map(located, theirs)),
+    )
     is_visible = regex.compile(r"\P{White_Space}").search
-    check(ws.UnicodeWordTokenizer(), rows, [located(tokens, is_visible) for tokens in theirs])
+    check(
+        ws.UnicodeWordTokenizer(segment=False),
+        rows,
+        [located(tokens, is_visible) for tokens in theirs],
+    )
 
 
 @pytest.mark.heavy
@@ -127,7 +135,7 @@ def test_words_equal_unisegs(rows):
 @given(SENTENCE_ROWS)
 def test_sentences_equal_unisegs(rows):
     rows = [row for row in rows if not MISREAD_DOT.search(row)]
-    check(ws.SentenceTokenizer(), rows, [located(sentences(row)) for row in rows])
+    check(ws.SentenceTokenizer(None), rows, [located(sentences(row)) for row in rows])
 
 
 @MANY
@@ -138,7 +146,7 @@ def test_sentences_with_a_letter_or_digit_equal_the_rust_crates(rows):
     def worded(found):
         return [sentence for sentence in found if any(map(str.isalnum, sentence))]
 
-    tokenizer = ws.SentenceTokenizer()
+    tokenizer = ws.SentenceTokenizer(None)
     for row, ours in zip(rows, rows_of(tokenizer.batch(pa.array(rows))), strict=True):
         assert ours == tokenizer(row), ascii(row)
         assert worded(ours) == worded(unicode_segmentation_rs.unicode_sentences(row)), ascii(row)

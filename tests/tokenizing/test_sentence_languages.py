@@ -37,5 +37,5 @@ def test_the_scan_kernel_equals_the_definition_and_leaves_nothing_out(language, 
 
 
 def test_an_unknown_language_is_refused():
-    with pytest.raises(ws.OptionError, match="choose one of 'en', 'zh', 'ja'"):
+    with pytest.raises(ws.OptionError, match="'en', 'zh', 'ja'"):
         ws.SentenceTokenizer("fr")

@@ -48,8 +48,8 @@ class Dictionary(Protocol):
 
     def tag(self, word: str) -> str: ...
 
-    def add(self, entries: Iterable[Entry]) -> list[str]:
-        """As ``add_word`` for each. Gives the words whose frequency fell, but not to 0."""
+    def add(self, entries: Iterable[Entry]) -> None:
+        """As ``add_word`` for each."""
 
     def suggest(self, segment: str | tuple[str, ...]) -> int:
         """As ``suggest_freq``."""

@@ -10,7 +10,7 @@ from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, UnknownTokenError, check_flag, option, show
 from wordspan.core.items import Item, covering
 from wordspan.core.kinds import Kind
-from wordspan.core.plan import ColumnPath, Plan, Request, innermost, kernel, on_one
+from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request, innermost, kernel, on_one
 from wordspan.core.rows import Cell, to_plain
 from wordspan.core.strings import Texts
 from wordspan.core.support.extras import import_extra
@@ -148,6 +148,8 @@ class Decode(Transform):
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         kind, tables = request.expect("int", 1), self.__decoding.tables
+        if kind.levels[-1] == "vector":
+            raise Mismatch("takes ids, not a vector for each. Put it before the vectors are made.")
 
         def item(ids: Item) -> Item:
             text = self.__text([number.value for number in ids.value])

@@ -161,7 +161,8 @@ def _add_tokens(content: Json, settings: Settings) -> dict[str, int]:
     vocab = content["model"]["vocab"]
     known = vocab if isinstance(vocab, dict) else {piece: n for n, (piece, _) in enumerate(vocab)}
     added = {token["content"]: token for token in content.get("added_tokens") or ()}
-    following = max([len(vocab), *(token["id"] + 1 for token in added.values())])
+    taken = [*known.values(), *(token["id"] for token in added.values())]
+    following = max(len(vocab), max(taken, default=-1) + 1)
     redefined = {token["content"]: token for token in settings["redefined"]}
     special = set(settings["special"])
     for token in [*redefined.values(), *settings["new"]]:

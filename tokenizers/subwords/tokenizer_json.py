@@ -90,7 +90,7 @@ def _facts(content: Settings, model_ids: Mapping[str, int], size: int) -> Facts:
     numbers = sorted(set(ids.values()))
     if len(numbers) < len(ids):
         raise Uncovered("two of its tokens, which share an id")
-    if not numbers or numbers[-1] >= MAX_TOKENS:
+    if not numbers or numbers[0] < 0 or numbers[-1] >= MAX_TOKENS:
         raise Uncovered("the size of its vocabulary")
     vocab = Vocab(sorted(ids, key=ids.__getitem__), numbers)
     return Facts.of(vocab, added, content)

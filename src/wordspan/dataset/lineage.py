@@ -25,7 +25,7 @@ def pad_ids(node: Node) -> dict[str | None, int | None]:
 
 def row_length(node: Node) -> int:
     """The length that ``pack`` or ``PadEnd`` gave the rows of the only column, or else 0."""
-    last = (steps_before(node, None) or [None])[-1]
+    last = next(reversed(steps_before(node, None)), None)
     while isinstance(node, Step) and not isinstance(node, Map | Pack):
         node = node.source
     return node.length if isinstance(node, Pack) else getattr(last, "pad_shape", [0])[0] or 0
