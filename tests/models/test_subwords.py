@@ -47,7 +47,9 @@ def some_merges(dice, ids, spell):
 
 def some_added(dice):
     contents = {some_text(dice, 1, 2) for _ in range(dice.choice([0, 0, 1, 4]))}
-    tokens = [{"content": c, **{t: dice.random() < 0.3 for t in TRAITS}} for c in sorted(contents)]
+    # Of two that a normalizer makes equal, the library takes either, by chance.
+    contents = {content.lower(): content for content in sorted(contents)}.values()
+    tokens = [{"content": c, **{t: dice.random() < 0.3 for t in TRAITS}} for c in contents]
     # The library panics if a token that strips to its left begins among another's spaces.
     return [{**t, "lstrip": t["lstrip"] and not t["content"].isspace()} for t in tokens]
 
