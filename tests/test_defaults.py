@@ -6,9 +6,13 @@ import threading
 
 import pyarrow as pa
 import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
 
 import wordspan as ws
 from support import python, rows_of
+from wordspan.automata.kernel_tables import load_class_finder
 from wordspan.core.support.forking import ForkSafeLock, cached_property
 
 J, SPLIT = ws.JiebaTokenizer, ws.simple_space_split
@@ -154,3 +158,10 @@ def test_a_fork_while_another_thread_builds_tables():
     finish.set()
     builder.join()
     assert os.waitpid(child, 0)[1] == 0
+
+
+@given(st.text(st.characters(min_codepoint=0x80) | st.sampled_from("a 海あกກ〆𠀀"), max_size=40))
+def test_the_quick_look_for_letters_misses_none(text):
+    letter = r"[\p{sc=Han}\p{sc=Hiragana}\p{Line_Break=SA}]"
+    padded = text + " " * 200
+    assert load_class_finder(letter).tokens(padded) == regex.findall(letter + "+", padded)

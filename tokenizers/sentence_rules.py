@@ -74,12 +74,13 @@ _NESTED_TITLE = f"《 (?: [^《》{_LINE_END}] | {_TITLE} )* 》 | {_enclosed('�
 # A particle ties a quotation to the sentence around it. Some words merely begin like one.
 _QUOTING = "(?: と (?!ころ|ても|にかく) | って )"
 _PARTICLE = rf"(?: {_QUOTING} | など | [をが、] | [にで]は | [のにはもでへや] (?!\p{{Hiragana}}) )"
-_QUOTATION = rf"""
+_BRACKETED = rf"""
     (?: {_enclosed("「", "」")} | {_enclosed("『", "』")} | {_enclosed("（", "）")} )
     (?={_PARTICLE})
-  | [!?！？]++ (?={_QUOTING})
-  | {_STOPS} {_CLOSER}+ (?={_QUOTING})
 """
+_QUOTATION = f"{_BRACKETED} | (?: [!?！？]++ | {_STOPS} {_CLOSER}+ ) (?={_QUOTING})"
+# For a search, which would go through a run of stops once from each of them.
+_QUOTATION_END = f"{_BRACKETED} | (?: [!?！？] | {_STOP} {_CLOSER}+ ) (?={_QUOTING})"
 
 
 def _english(may_wrap: str = "") -> str:
@@ -138,7 +139,7 @@ class _AllLanguages:
     def __init__(self) -> None:
         # Chinese and Japanese are not wrapped, so a line that ends in them ends its sentence.
         self._sentences = matcher_for(_english(may_wrap=f"(?<!{_EAST_ASIAN})"))
-        self._unbroken = matcher_for(f"(?x) (?: {_NESTED_TITLE} ) {_SPACE}* | {_QUOTATION}")
+        self._unbroken = matcher_for(f"(?x) (?: {_NESTED_TITLE} ) {_SPACE}* | {_QUOTATION_END}")
 
     @staticmethod
     def _joined(text: str, ends: Sequence[int], unbroken: Iterable[Span]) -> list[Span]:
@@ -157,7 +158,7 @@ class _AllLanguages:
         return row_scan(self._joined(text, found[1], unbroken))
 
     def tokens(self, text: str) -> list[str]:
-        if text.isascii():
+        if text.isascii() or not self._unbroken.tokens(text):
             return self._sentences.tokens(text)
         return [text[start:end] for start, end in zip(*self.row(text)[:2], strict=True)]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from wordspan.automata.kernel_tables import load_class_finder
 from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.core.columns import Columns
 from wordspan.core.errors import OneWarning
@@ -38,6 +39,8 @@ _MARK = r"[\p{WB=Extend}\p{WB=Format}\u200d]"
 _LETTERS = [f"[{HAN_OR_KANA}]", f"[{THAI}]", UNLEARNT]
 # A zero-width space stands between words in Khmer and Burmese, and is not among the marks.
 _RUNS = "|".join(f"{letter}(?:{letter}|{_MARK})*" for letter in _LETTERS)
+# Most texts have none of these letters, and one class tells that much sooner than the runs do.
+_ANY_LETTER = rf"[{HAN_OR_KANA}\p{{Line_Break=SA}}]"
 
 
 class MixedWords:
@@ -45,8 +48,8 @@ class MixedWords:
 
     def __init__(self, words: Matcher, warns: bool = True) -> None:
         self._words, self._runs, self._model = words, matcher_for(_RUNS), model_loader()
-        # A run of one class is found much sooner, and most texts have none.
-        self._any_letters = matcher_for(f"(?:{'|'.join(_LETTERS)})+")
+        self._any_letters = matcher_for(_ANY_LETTER + "+")
+        self._kernels: tuple[native.Scanner, native.Scanner] | None = None
         self._kana, self._thai = matcher_for(f"[{KANA}]+"), matcher_for(f"[{THAI}]+")
         self._unlearnt, self._warning = matcher_for(f"{UNLEARNT}+"), OneWarning() if warns else None
 
@@ -78,13 +81,23 @@ class MixedWords:
             return self._words.row(text)
         return row_scan(self._cut(text, lambda s, part: [*zip(*s.row(part)[:2], strict=True)]))
 
+    def _ready_kernels(self) -> tuple[native.Scanner, native.Scanner] | None:
+        """Those for words and for any letter, once there has been text enough for the first."""
+        if self._kernels is None and (words := self._words.ready_kernel()):
+            self._kernels = words, load_class_finder(_ANY_LETTER)
+        return self._kernels
+
     def tokens(self, text: str) -> list[str]:
-        if text.isascii() or not self._any_letters.tokens(text):
+        if kernels := self._kernels or self._ready_kernels():
+            if (tokens := kernels[0].tokens_unless(text, kernels[1])) is not None:
+                return tokens
+        elif text.isascii() or not self._any_letters.tokens(text):
             return self._words.tokens(text)
         return [text[start:end] for start, end in zip(*self.row(text)[:2], strict=True)]
 
     def _has_runs(self, texts: Strings) -> bool:
-        return len(texts.scan(self._any_letters).starts) > 0
+        kernels = self._ready_kernels()
+        return len(texts.scan(kernels[1] if kernels else self._any_letters).starts) > 0
 
     def kernel_for(self, texts: Strings) -> native.PackingScanner | None:
         return None if self._has_runs(texts) else self._words.kernel_for(texts)

@@ -9,12 +9,12 @@ import regex
 from wordspan.automata.backward import build_backward
 from wordspan.automata.forward import build_forward
 from wordspan.automata.instructions import build_instructions
-from wordspan.automata.needs import sieve_table
+from wordspan.automata.needs import class_sieve_table, sieve_table
 from wordspan.automata.parser import parse
 from wordspan.automata.program import Program
 from wordspan.automata.quirks import check_case
 from wordspan.automata.runs import run_tables
-from wordspan.automata.syntax import TEXT_END, TEXT_START, Chain, Node, Unsupported
+from wordspan.automata.syntax import TEXT_END, TEXT_START, Chain, Chars, Node, Unsupported
 from wordspan.core.support.cache import Section, cached
 from wordspan.core.support.charsets import two_level
 from wordspan.kernels import native
@@ -55,6 +55,20 @@ def load_kernel(pattern: str, mode: Mode, groups: tuple[int, ...] = ()) -> Kerne
             return Kernel(name, None, sieve)
     scanner = native.SievedScanner(sieve, scanner, mode == "gaps") if sieve else scanner
     return Kernel(name, scanner, sieve)
+
+
+def load_class_finder(characters: str) -> "native.PackingScanner":
+    """Finds runs of a class that has no ASCII member, and is quickest on text that has none."""
+
+    def build() -> list[Section]:
+        chars = parse(characters).tree
+        assert isinstance(chars, Chars)
+        return [class_sieve_table(chars)]
+
+    [table] = cached("class", [characters.encode(), regex.__version__.encode()], build)
+    runs = load_kernel(characters + "+", "matches").scanner
+    assert runs
+    return native.SievedScanner(native.Sieve(bytes(table)), runs, False)
 
 
 def _build(pattern: str, mode: Mode, groups: tuple[int, ...]) -> list[Section]:

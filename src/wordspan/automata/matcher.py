@@ -85,6 +85,10 @@ class Matcher:
     def kernel(self) -> native.PackingScanner | None:
         return self._loaded().scanner if self.may_compile() else None
 
+    def ready_kernel(self) -> native.PackingScanner | None:
+        """The kernel, if enough text has come for it to be loaded."""
+        return self._kernel and self._kernel.scanner
+
     def path(self) -> str:
         if not has_kernels():
             return f"the regex module, row by row ({why_no_kernels()})"

@@ -3,6 +3,7 @@
 A need is up to three bytes in a row, each from a set. A set of bytes is an integer, a bit for each.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
 from itertools import accumulate
@@ -80,6 +81,27 @@ def sieve_table(tree: Node) -> bytes | None:
     """A ``ws_sieve``, if the pattern has needs that may be rare."""
     if can_be_empty(tree) or _share(needs := _needs(tree)) > _COMMONEST:
         return None
+    return _filter(needs) + _barriers(tree)
+
+
+def class_sieve_table(chars: Chars) -> bytes:
+    """A ``ws_sieve`` that gives the rows which may hold a member of a class beyond ASCII.
+
+    Each first byte has its own second bytes, so a script is told from its neighbours in Unicode.
+    """
+    seconds: dict[int, int] = defaultdict(int)
+    for start, end in members_of(chars):
+        for point in (*range(start, end, 64), end - 1):
+            first, second = chr(point).encode(errors="surrogatepass")[:2]
+            seconds[first] |= 1 << second
+    firsts: dict[int, int] = defaultdict(int)
+    for first, following in seconds.items():
+        # The buckets are few, and a first byte that most second bytes follow needs no own one.
+        firsts[_ANY if following.bit_count() > 32 else following] |= 1 << first
+    return _filter([(first, second) for second, first in firsts.items()]) + bytes(256)
+
+
+def _filter(needs: list[Need]) -> bytes:
     table = bytearray(16 + 32 * _WIDTH + 1)
     for number, need in enumerate(sorted(set(needs))):
         bucket = 1 << number * _BUCKETS // max(len(set(needs)), _BUCKETS)
@@ -87,7 +109,7 @@ def sieve_table(tree: Node) -> bytes | None:
             for byte in set_bits(members):
                 table[16 + 32 * at + (byte & 15)] |= bucket
                 table[32 + 32 * at + (byte >> 4)] |= bucket
-    return bytes(table) + _barriers(tree)
+    return bytes(table)
 
 
 def _barriers(tree: Node) -> bytes:

@@ -122,8 +122,11 @@ cdef class Scanner:
     cdef int scan(self, ws_texts texts, ws_spans *out) except -1:
         return self.scan_with(self.tables, texts, out)
 
-    cdef int scan_row(self, text, ws_spans *out) except -1:
-        """Spans in characters. Lone surrogates are scanned like any other code point."""
+    cdef int scan_row(self, text, ws_spans *out, Scanner unless=None) except -1:
+        """Spans in characters. Lone surrogates are scanned like any other code point.
+
+        Gives 1, with no spans worth reading, if `unless` finds anything in a text beyond ASCII.
+        """
         cdef bytes encoded = PyUnicode_AsEncodedString(text, "utf-8", "surrogatepass")
         if len(encoded) > MAX_BYTES:
             raise OverflowError("the text does not fit 32-bit offsets")
@@ -131,16 +134,25 @@ cdef class Scanner:
         cdef int32_t[2] rows = [0, 0]
         cdef ws_texts texts = ws_texts(encoded, &offsets[0], 1)
         out.rows = rows
+        if unless is not None and len(encoded) != len(text):
+            unless.scan(texts, out)
+            if out.count:
+                return 1
         self.scan(texts, out)
         if len(encoded) != len(text) and not ws_count_characters(texts, rows, out.starts, out.ends):
             raise MemoryError
         return 0
 
     def tokens(self, text):
+        return self.tokens_unless(text, None)
+
+    cpdef tokens_unless(self, text, Scanner unless):
+        """None if the text goes beyond ASCII and `unless` finds anything in it."""
         cdef ws_spans out = no_spans()
         cdef size_t k
         try:
-            self.scan_row(text, &out)
+            if self.scan_row(text, &out, unless):
+                return None
             tokens = []
             for k in range(out.count):
                 if out.ends[k] - out.starts[k] == 1:
