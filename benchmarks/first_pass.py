@@ -25,7 +25,7 @@ def wordspan(path, offsets=False):
 
     import wordspan as ws
 
-    tokenizer = ws.HuggingFaceTokenizer(path, "int")
+    tokenizer = ws.HuggingFaceTokenizer(path, "int", special_tokens="match")
     tokenizer = tokenizer.with_offsets() if offsets else tokenizer
 
     def flat(result):

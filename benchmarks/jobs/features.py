@@ -11,7 +11,7 @@ import wordspan as ws
 from harness import Contender, Corpus, other_work, race
 from wordspan.compat.sklearn import TfidfVectorizer
 
-WORDS = ws.UnicodeWordTokenizer()
+WORDS = ws.UnicodeWordTokenizer(segment=False)
 MOST_LINES = 100_000  # scikit-learn takes seconds for each round of these
 
 

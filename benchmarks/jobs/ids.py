@@ -46,7 +46,7 @@ def measure_lookup(corpus: Corpus) -> Iterator[list[str]]:
 
 def measure_bert(corpus: Corpus) -> Iterator[list[str]]:
     path = hf_hub_download("google-bert/bert-base-uncased", "tokenizer.json")
-    bert, lines = ws.BertTokenizer.from_pretrained(path), corpus.lines
+    bert, lines = ws.BertTokenizer.from_pretrained(path, special_tokens="match"), corpus.lines
     pipe = ws.Compose([bert, ws.Lookup(bert.vocab)])
     fast, library = tokie.Tokenizer.from_json(path), tokenizers.Tokenizer.from_file(path)
 

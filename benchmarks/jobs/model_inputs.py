@@ -35,7 +35,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
     pairs = list(zip(questions, passages, strict=True))
     columns = pa.array(questions), pa.array(passages)
     inputs = ws.ModelInputs(
-        ws.HuggingFaceTokenizer(path),
+        ws.HuggingFaceTokenizer(path, special_tokens="match"),
         max_length=MAX_LENGTH,
         truncation="only_second",
         overlap=OVERLAP,

@@ -32,7 +32,9 @@ def peer(name: str, split: Callable[[str], Any], documents: list[str]) -> Conten
 def measure(corpus: Corpus) -> Iterator[list[str]]:
     corpus, lines = replace(corpus, rounds=min(corpus.rounds, MOST_ROUNDS)), corpus.lines
     for language in ["zh", "ja"] if corpus.is_chinese else ["en"]:
-        plain = replace(ours(ws.SentenceTokenizer(), corpus.column), name="SentenceTokenizer()")
+        plain = replace(
+            ours(ws.SentenceTokenizer(None), corpus.column), name="SentenceTokenizer(None)"
+        )
         with_rules = ours(ws.SentenceTokenizer(language), corpus.column)
         yield from race(corpus, f'SentenceTokenizer("{language}")', with_rules, plain)
     if corpus.is_chinese:

@@ -125,7 +125,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
             ),
             Contender("regex.findall", partial(each_line, findall, lines), exact=True),
         )
-    words = ws.UnicodeWordTokenizer(keep_whitespace=True)  # as the peers do
+    words = ws.UnicodeWordTokenizer(keep_whitespace=True, segment=False)  # as the peers do
     yield from race(
         corpus,
         "UnicodeWordTokenizer, column",

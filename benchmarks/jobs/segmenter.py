@@ -40,7 +40,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
 
 
 def measure_chinese(corpus: Corpus) -> Iterator[list[str]]:
-    cut, column, lines = ws.WordSegmenter(), corpus.column, corpus.lines
+    cut, column, lines = ws.WordSegmenter("zh"), corpus.column, corpus.lines
     assert cut.batch(lines[::200]) == [cut.reference(line) for line in lines[::200]]
     loop = partial(each_line, rjieba.cut, lines)
     yield from race(

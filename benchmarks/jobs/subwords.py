@@ -98,9 +98,9 @@ def passes(
 
 def measure_added_token(corpus: Corpus) -> Iterator[list[str]]:
     content = json.loads(read_model("google-bert/bert-base-uncased").text)
-    plain = ws.HuggingFaceTokenizer(json.dumps(content), "int")
+    plain = ws.HuggingFaceTokenizer(json.dumps(content), "int", special_tokens="match")
     content["added_tokens"].append({"id": 30522, "content": "covid19", "normalized": True})
-    added = ws.HuggingFaceTokenizer(json.dumps(content), "int")
+    added = ws.HuggingFaceTokenizer(json.dumps(content), "int", special_tokens="match")
     yield from race(
         corpus,
         "BERT with the added token covid19",
@@ -120,7 +120,7 @@ def measure_long_words(corpus: Corpus, models: dict[str, Path | str]) -> Iterato
     }
     for name, model in models.items():
         usual = run(corpus, "wordspan", model)[0][1] / corpus.size
-        encode = ws.HuggingFaceTokenizer(model, "int").batch
+        encode = ws.HuggingFaceTokenizer(model, "int", special_tokens="match").batch
         encode(pa.array(["a" * 99_999]))  # builds the tables
         seconds = best_seconds(corpus, *(partial(encode, pa.array([w])) for w in words.values()))
         worst, kind = max(zip(seconds, words, strict=True))

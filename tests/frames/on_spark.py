@@ -1,5 +1,6 @@
 """Checks that need a running Spark. ``test_spark.py`` runs this file in a network namespace."""
 
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,12 @@ def check_unsigned_integers(spark):
     assert cells(mapped, "text") == [(255,), (None,)]
 
 
+def check_time_stamps(spark):
+    data = spark.createDataFrame([("a b", datetime(2024, 1, 2))], "text string, created timestamp")
+    mapped = ws.map_columns(data, ws.simple_space_split, "text")
+    assert cells(mapped, "text", "created") == [(["a", "b"], datetime(2024, 1, 2))]
+
+
 def check_plain_functions(data):
     mapped = ws.map_columns(data, lambda text: list(map(len, text.split())), "the.text", "sizes")
     assert mapped.dtypes[-1] == ("sizes", "array<bigint>")
@@ -85,6 +92,7 @@ if __name__ == "__main__":
         check_words_and_vocabulary_travel(data)
         check_offsets(data)
         check_unsigned_integers(spark)
+    check_time_stamps(spark)
         check_plain_functions(data)
         check_repeated_names(spark)
         check_nothing_runs_early(data)

@@ -110,6 +110,15 @@ def test_accelerate_is_told_how_to_get_every_row(monkeypatch):
     for name, answer in [("is_initialized", True), ("get_world_size", 2), ("get_rank", 0)]:
         monkeypatch.setattr(torch.distributed, name, lambda answer=answer: answer)
     monkeypatch.setitem(sys.modules, "accelerate.state", SimpleNamespace(is_initialized=lambda: 1))
-    with pytest.warns(ws.WordspanWarning, match=r"to_torch\(rank=0, world_size=1\)"):
-        assert values(numbers(4).to_torch()) == [0, 2]
+    with pytest.raises(ws.OptionError, match=r"to_torch\(rank=0, world_size=1\)"):
+        values(numbers(4).to_torch())
     assert values(numbers(4).to_torch(rank=0, world_size=1)) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"num_workers": 2}, {"num_workers": 2, "persistent_workers": True}]
+)
+def test_each_loop_is_the_next_epoch(options):
+    dataset = numbers(30).shuffle(30).batch(5)
+    batches = loader(dataset.to_torch(), **options)
+    assert [values(batches) for _ in range(3)] == [values(dataset.iterator(n)) for n in range(3)]

@@ -103,7 +103,9 @@ def subword_models(data):
     else:
         model, pre_tokenizer = _wordpiece(pieces), {"type": "BertPreTokenizer"}
     text = json.dumps(_document(model, normalizer, pre_tokenizer, added))
-    results = check_tokenizer(ws.HuggingFaceTokenizer(text, "int"), rows, "char")
+    results = check_tokenizer(
+        ws.HuggingFaceTokenizer(text, "int", special_tokens="match"), rows, "char"
+    )
     theirs = tokenizers.Tokenizer.from_str(text)
     for row, (ids, starts, ends) in zip(rows, results, strict=True):
         expected = theirs.encode(row, add_special_tokens=False)

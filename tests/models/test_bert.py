@@ -94,7 +94,7 @@ def check_against_the_library(ours, theirs, lines):
 def test_corpora_against_hugging_face(model, name):
     from tokenizers import Tokenizer
 
-    ours = ws.get_tokenizer("bert", name_or_path=f"google-bert/{model}")
+    ours = ws.get_tokenizer("bert", name_or_path=f"google-bert/{model}", special_tokens="match")
     check_against_the_library(ours, Tokenizer.from_pretrained(f"google-bert/{model}"), corpus(name))
 
 

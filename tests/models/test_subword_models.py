@@ -54,7 +54,8 @@ def rows_to_try(request):
 @pytest.mark.parametrize("name", [*ON_THE_HUB, *CONVERTED])
 def test_ids_and_offsets(name, request):
     content = CONVERTED[name]() if name in CONVERTED else read_model(name).text
-    ours, theirs = ws.HuggingFaceTokenizer(content, "int"), tokenizers.Tokenizer.from_str(content)
+    ours = ws.HuggingFaceTokenizer(content, "int", special_tokens="match")
+    theirs = tokenizers.Tokenizer.from_str(content)
     assert "kernel" in ours.explain()
     assert "row by row" not in ours.explain()
     located, rows = ours.with_offsets(), rows_to_try(request)
