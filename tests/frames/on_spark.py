@@ -92,7 +92,7 @@ if __name__ == "__main__":
         check_words_and_vocabulary_travel(data)
         check_offsets(data)
         check_unsigned_integers(spark)
-    check_time_stamps(spark)
+        check_time_stamps(spark)
         check_plain_functions(data)
         check_repeated_names(spark)
         check_nothing_runs_early(data)
