@@ -81,3 +81,12 @@ def texts(*, surrogates=False, max_size=40):
     anything = st.characters(exclude_categories=[] if surrogates else ["Cs"])
     fragments = st.sampled_from(_FRAGMENTS)
     return st.lists(st.one_of(fragments, fragments, anything), max_size=max_size).map("".join)
+
+
+def write_batches(batches, destination, format=None, threads=1, **options):
+    from wordspan.io.options import WriteOptions
+    from wordspan.io.tasks import Pipeline
+    from wordspan.io.writing import default_format, write_rows
+
+    stated = WriteOptions(format or default_format(destination), **options)
+    return write_rows(Pipeline.of(batches, threads), destination, stated)

@@ -14,7 +14,7 @@ from wordspan.compat import jieba
 from wordspan.compat.jieba import analyse, posseg
 from wordspan.dataset import dataset
 from wordspan.dataset.iterators import DatasetIterator
-from wordspan.files import options
+from wordspan.io import options
 
 CLASSES = [ws.Dataset, ws.Vocab, DatasetIterator, jieba.Tokenizer, posseg.POSTokenizer, posseg.pair]
 CLASSES += [analyse.TFIDF, analyse.TextRank]

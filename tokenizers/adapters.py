@@ -27,8 +27,8 @@ from wordspan.core.tokenizer import (
 )
 from wordspan.core.transform import Transform, WithOffsets
 from wordspan.core.values import set_options
-from wordspan.files.storage import streams
-from wordspan.files.storage.paths import StrPath, path_text
+from wordspan.io import streams
+from wordspan.io.paths import StrPath, path_text
 from wordspan.tokenizers.hub import read_model
 from wordspan.tokenizers.subwords.encoders import (
     Encoder,

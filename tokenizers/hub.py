@@ -16,8 +16,8 @@ from wordspan.core.errors import (
     show,
 )
 from wordspan.core.support.extras import import_extra
-from wordspan.files.storage.paths import StrPath
-from wordspan.files.words.word_files import WordReader
+from wordspan.io.paths import StrPath
+from wordspan.io.words.word_files import WordReader
 from wordspan.tokenizers.bert import vocab_folder
 from wordspan.tokenizers.subwords.model_settings import SETTINGS_FILES, read_settings
 

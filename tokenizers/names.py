@@ -8,11 +8,11 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from inspect import signature
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import wordspan
 from wordspan.core.errors import OptionError, check_choice, did_you_mean, keyword, option
+from wordspan.io.words.word_files import as_path
 
 if TYPE_CHECKING:
     from wordspan.core.transform import Transform
@@ -225,7 +225,7 @@ _HUB_FLAGS = [
     Flag("--revision", "revision", "the model's branch, tag or commit", "NAME"),
     Flag("--subfolder", "subfolder", "where in the model its tokenizer lies", "NAME"),
 ]
-_USER_DICT = Flag("--user-dict", "user_dict", "more words", "FILE", parse=Path, repeats=True)
+_USER_DICT = Flag("--user-dict", "user_dict", "more words", "FILE", parse=as_path, repeats=True)
 _KEEP_PATTERN = Flag(
     "--keep-pattern", "keep_patterns", "or url, email, date, number", "REGEX", repeats=True
 )

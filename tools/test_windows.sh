@@ -12,7 +12,7 @@ PACKAGES=$WINDOWS_PYTHON/Lib/site-packages
 
 # All that touches the system, what users have stored, and every transform on every backend.
 TESTS=(
-    tests/cli tests/core tests/dataset tests/files tests/test_stored.py
+    tests/cli tests/core tests/dataset tests/io tests/test_stored.py
     tests/test_contract.py::test_every_path_gives_the_reference
 )
 

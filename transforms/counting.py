@@ -27,7 +27,7 @@ from wordspan.core.rows import RowFunction, is_null, kind_of_rows, to_plain
 from wordspan.core.strings import Array, Texts, as_ints
 from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import Transform, as_transform, planner
-from wordspan.files.schema.naming import Names, as_names, find_inputs
+from wordspan.io.schema.naming import Names, as_names, find_inputs
 from wordspan.kernels import native
 from wordspan.transforms.support.counts import Counts
 

@@ -25,8 +25,8 @@ from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.files.words.stop_lists import Words, read_words
-from wordspan.files.words.word_files import Errors, WordReader
+from wordspan.io.words.stop_lists import Words, read_words
+from wordspan.io.words.word_files import Errors, WordReader
 from wordspan.kernels import native
 from wordspan.transforms.support.sequences import list_plan, on_lists
 

@@ -23,8 +23,8 @@ from wordspan.core.rows import Cell
 from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform
 from wordspan.core.values import Value, set_options
-from wordspan.files.storage.paths import StrPath
-from wordspan.files.words.word_files import Errors, WordReader
+from wordspan.io.paths import StrPath
+from wordspan.io.words.word_files import Errors, WordReader
 from wordspan.transforms.support import filling
 from wordspan.transforms.support.sequences import as_tokens, check_text, on_lists
 from wordspan.transforms.support.vector_files import read_vectors

@@ -20,11 +20,11 @@ from wordspan.core.errors import (
 from wordspan.core.rows import to_plain
 from wordspan.core.support.forking import cached_property
 from wordspan.core.values import Value
-from wordspan.files.words.word_values import items_of, without_count
+from wordspan.io.words.word_values import items_of, without_count
 from wordspan.kernels import native
 
 if TYPE_CHECKING:
-    from wordspan.files.words.word_files import Errors
+    from wordspan.io.words.word_files import Errors
     from wordspan.transforms.support.counts import Counts
 
 StrPath = str | os.PathLike[str]
@@ -413,8 +413,8 @@ def _read(
     path: StrPath, delimiter: str, encoding: str | None, errors: "Errors"
 ) -> Vocab | Sequence[str | None]:
     """A vocabulary if the file gives ids, and otherwise the token in each place."""
-    from wordspan.files import saved_documents
-    from wordspan.files.words.word_files import WordReader, json_in
+    from wordspan.io.words.word_files import WordReader, json_in
+    from wordspan.serialize import saved_documents
     from wordspan.transforms.support.vocabulary_files import tokens_in
 
     lines, name = WordReader(encoding, errors).lines(path), os.fspath(path)

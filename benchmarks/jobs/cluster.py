@@ -12,8 +12,8 @@ from pathlib import Path
 import wordspan as ws
 from harness import Corpus, figure, output_of
 from wordspan.dataset.sources import Files
-from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import ray_counts
+from wordspan.io.options import ReadOptions
 
 COPIES = 8
 

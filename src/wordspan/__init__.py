@@ -7,7 +7,11 @@ call on one text imports neither NumPy nor pyarrow.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from wordspan.serialize import moved as _moved
+
 __version__ = "0.2.0"
+
+_moved.install()
 
 if TYPE_CHECKING:
     from wordspan.core.backend import backend as backend
@@ -29,8 +33,8 @@ if TYPE_CHECKING:
     from wordspan.core.transform import Transform as Transform
     from wordspan.dataset.dataset import Dataset as Dataset
     from wordspan.dataset.sink import data_sink as data_sink
-    from wordspan.files.pipelines import load as load
     from wordspan.frames.dispatch import map_columns as map_columns
+    from wordspan.serialize.pipelines import load as load
     from wordspan.tokenizers.adapters import HuggingFaceTokenizer as HuggingFaceTokenizer
     from wordspan.tokenizers.adapters import SentencePieceTokenizer as SentencePieceTokenizer
     from wordspan.tokenizers.bert.basic import BasicTokenizer as BasicTokenizer
@@ -112,7 +116,7 @@ _PUBLIC = {
     "tokenizers.subwords.inputs.model_inputs": "ModelInputs",
     "tokenizers.subwords.decoding": "Decode",
     "tokenizers.subwords.tiktoken_files": "TiktokenTokenizer",
-    "files.pipelines": "load",
+    "serialize.pipelines": "load",
     "tokenizers.bert.basic": "BasicTokenizer",
     "tokenizers.bert.tokenizer": "BertTokenizer",
     "tokenizers.bert.wordpiece": "WordpieceTokenizer",

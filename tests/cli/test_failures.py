@@ -21,8 +21,8 @@ from wordspan.core.errors import (
 )
 from wordspan.core.rows import locate
 from wordspan.dataset.sources import Files
-from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import _next_result
+from wordspan.io.options import ReadOptions
 
 
 @pytest.mark.parametrize(

@@ -218,9 +218,8 @@ def test_no_private_name_can_collide_with_a_subclass(transform):
 LAYERS = [
     {"kernels"},
     {"core"},
-    {"automata", "files"},
-    {"tokenizers", "transforms"},
-    {"serialize"},
+    {"automata", "io"},
+    {"tokenizers", "transforms", "serialize"},
     {"dataset"},
     {"frames"},
     {"cli", "compat"},

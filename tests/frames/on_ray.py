@@ -15,8 +15,8 @@ from support import ROOT, SAMPLES, cli
 from test_docs import check_page
 from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files
-from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import ray_batches, ray_counts
+from wordspan.io.options import ReadOptions
 
 ROWS = ["我爱云原生数据库", "", None, "a b"]
 

@@ -12,8 +12,8 @@ import pytest
 import wordspan as ws
 from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files
-from wordspan.files.options import ReadOptions
 from wordspan.frames.ray_files import ray_batches, ray_counts
+from wordspan.io.options import ReadOptions
 
 run_isolated = runpy.run_path(Path(__file__).with_name("isolation.py"))["run_isolated"]
 

@@ -10,7 +10,7 @@ from wordspan.core.errors import OptionError, check_choice, show
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import as_text
 from wordspan.core.support.forking import cached_property
-from wordspan.files import saved_documents
+from wordspan.serialize import saved_documents
 from wordspan.tokenizers.bert.hub_model import bert_pipeline, cleaning_of
 from wordspan.tokenizers.bert.tokenizer import BertTokenizer
 from wordspan.tokenizers.hub import read_model

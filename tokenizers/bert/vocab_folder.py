@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from wordspan.core.errors import OptionError, show
-from wordspan.files.words.word_files import WordReader
+from wordspan.io.words.word_files import WordReader
 from wordspan.tokenizers.subwords.model_settings import (
     BERT_FAMILIES,
     CONFIGURATIONS,

@@ -6,8 +6,8 @@ import re
 from numbers import Real
 
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
-from wordspan.files.words.word_files import NUMBER, WordReader, json_in, name_of_file
-from wordspan.files.words.word_values import items_of
+from wordspan.io.words.word_files import NUMBER, WordReader, json_in, name_of_file
+from wordspan.io.words.word_values import items_of
 from wordspan.tokenizers.chinese.ranking import IdfTable
 
 _FIELD_IN_WORD = re.compile(rf"\t|\s{NUMBER}$")

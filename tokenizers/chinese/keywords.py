@@ -15,8 +15,8 @@ from wordspan.core.rows import Cell, RowFunction
 from wordspan.core.support.forking import cached_property
 from wordspan.core.transform import Transform, as_transform
 from wordspan.core.values import check_wrapping, set_options
-from wordspan.files.words.stop_lists import Words, read_words
-from wordspan.files.words.word_files import Errors, WordReader
+from wordspan.io.words.stop_lists import Words, read_words
+from wordspan.io.words.word_files import Errors, WordReader
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.allowed_tags import AllowedTags, checked_tags
 from wordspan.tokenizers.chinese.idf_files import read_idf

@@ -25,7 +25,7 @@ from wordspan.core.tokenizer import (
 )
 from wordspan.core.transform import Transform, defining_class
 from wordspan.core.values import set_options
-from wordspan.files.words.word_files import Errors, WordReader
+from wordspan.io.words.word_files import Errors, WordReader
 from wordspan.tokenizers.chinese import dictionary_tables
 from wordspan.tokenizers.chinese.allowed_tags import checked_tags, unknown_tags_message
 from wordspan.tokenizers.chinese.cutters import Cutters

@@ -18,11 +18,11 @@ from wordspan.core.errors import (
 from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.core.transform import Transform
 from wordspan.core.values import Value
-from wordspan.files.words.word_values import items_of, warn_of_file_names
+from wordspan.io.words.word_values import items_of, warn_of_file_names
 from wordspan.tokenizers.lexicon.dictionary_lines import Entry, as_line, parse_lines
 
 if TYPE_CHECKING:
-    from wordspan.files.words.word_files import WordReader
+    from wordspan.io.words.word_files import WordReader
 
 
 class UserWords(Value):
@@ -99,7 +99,7 @@ def user_entries(source: Any, reader: "WordReader") -> list[Entry]:
 
 def _read(path: str | os.PathLike[str], reader: "WordReader") -> str | list[Entry]:
     """The file's text, or its entries if it is JSON."""
-    from wordspan.files.words.word_files import json_in
+    from wordspan.io.words.word_files import json_in
 
     text = reader.table(path)
     if (content := json_in(text)) is None:

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from wordspan.core.errors import DataError, show
 from wordspan.core.support.windows import shell_quote
-from wordspan.files.options import format_of
-from wordspan.files.plain_text.text_decoding import SURROGATE
+from wordspan.io.decoding import SURROGATE
+from wordspan.io.options import format_of
 
 Item = TypeVar("Item")
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 
 from wordspan.core.transform import Transform, as_transform
-from wordspan.files.plain_text.text_decoding import split_lines
-from wordspan.files.storage.paths import StrPath
-from wordspan.files.words.stop_lists import read_words
-from wordspan.files.words.word_files import WordReader, json_in, name_of_file
+from wordspan.io.decoding import split_lines
+from wordspan.io.paths import StrPath
+from wordspan.io.words.stop_lists import read_words
+from wordspan.io.words.word_files import WordReader, json_in, name_of_file
 from wordspan.tokenizers.names import TokenizerName, get_tokenizer
 from wordspan.tokenizers.segmenting.corpus_formats import (
     corpus_in,

@@ -7,10 +7,11 @@ from typing import TypeAlias
 
 from wordspan.core.containers import to_list
 from wordspan.core.errors import DataError, InputTypeError, show
-from wordspan.files.plain_text.text_decoding import SURROGATE, read_text, split_lines
-from wordspan.files.storage.paths import StrPath, display_name, expand_paths
-from wordspan.files.storage.side_files import report_side_files
-from wordspan.files.words.word_files import WordReader
+from wordspan.io.decoding import SURROGATE, read_text, split_lines
+from wordspan.io.listing import expand_paths, side_files_of
+from wordspan.io.paths import StrPath, display_name
+from wordspan.io.side_files import report_side_files
+from wordspan.io.words.word_files import WordReader
 from wordspan.tokenizers.segmenting.corpus_formats import (
     Corpus,
     Written,
@@ -60,8 +61,7 @@ def read_sentences(
     paths = [row for row in rows if isinstance(row, os.PathLike)]
     if isinstance(source, str) or (paths and len(paths) == len(rows)):
         files = expand_paths(source if isinstance(source, str) else paths)
-        side_files = {name for file in files for name in getattr(file, "side_files", ())}
-        report_side_files(sorted(side_files), "Name a file to have it read.")
+        report_side_files(side_files_of(files), "Name a file to have it read.")
         return [words for file in files for words in _in_file(file, encoding, offers_encoding)]
     corpus = Corpus("sentences", "row")
     for number, row in enumerate(rows):

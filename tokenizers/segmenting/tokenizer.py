@@ -23,7 +23,7 @@ from wordspan.core.support.forking import cached_property
 from wordspan.core.tokenizer import Tokenizer, scan_column, scanning_plan
 from wordspan.core.transform import Transform
 from wordspan.core.values import set_options
-from wordspan.files.words.word_files import Errors, WordReader
+from wordspan.io.words.word_files import Errors, WordReader
 from wordspan.tokenizers.lexicon.entries import StrPath, UserWords, Words, user_entries
 from wordspan.tokenizers.lexicon.keeping import checked_patterns, slow_patterns
 from wordspan.tokenizers.segmenting.by_script import ScriptCutter
@@ -147,8 +147,8 @@ def _model_from(model: object) -> str | SegmenterModel | WordSegmenter:
         raise InputTypeError(option("model") + f" is {show(model)}; pass {choices}.")
     if isinstance(model, str) and model in ("auto", *PACKAGED):
         return str(model)
-    from wordspan.files import pipelines
-    from wordspan.files.storage import streams
+    from wordspan.io import streams
+    from wordspan.serialize import pipelines
 
     if not os.path.exists(path := os.path.expanduser(model)):
         is_a_name = isinstance(model, str) and not {".", "/", os.sep} & set(model)

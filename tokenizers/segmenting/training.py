@@ -13,7 +13,7 @@ import numpy as np
 from wordspan.core.errors import OptionError, check_count, option
 from wordspan.core.strings import Span
 from wordspan.core.tokenizer import Tokenizer
-from wordspan.files.words.word_files import WordReader
+from wordspan.io.words.word_files import WordReader
 from wordspan.tokenizers.lexicon.entries import Words, user_entries
 from wordspan.tokenizers.segmenting.character_types import Alphabet
 from wordspan.tokenizers.segmenting.definition import Definition

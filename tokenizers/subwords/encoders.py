@@ -17,7 +17,7 @@ from wordspan.core.support.forking import cached_property
 from wordspan.core.support.lazy import np
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.core.transform import Transform
-from wordspan.files.plain_text.text_decoding import SURROGATE
+from wordspan.io.decoding import SURROGATE
 from wordspan.tokenizers.subwords.model_settings import lacks_prefix_space, token_in_role
 from wordspan.tokenizers.subwords.steps import Settings
 from wordspan.transforms.vocabulary import Vocab

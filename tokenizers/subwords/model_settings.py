@@ -13,8 +13,8 @@ from typing import Any
 
 from wordspan.core.context import PAD_TOKENS
 from wordspan.core.errors import DataError, OptionError, keyword, show
-from wordspan.files import saved_documents
-from wordspan.files.words.word_files import WordReader
+from wordspan.io.words.word_files import WordReader
+from wordspan.serialize import saved_documents
 from wordspan.tokenizers.subwords.steps import Settings
 
 Json = dict[str, Any]

@@ -20,8 +20,8 @@ from wordspan.core.errors import (
 )
 from wordspan.core.support.forking import cached_property
 from wordspan.core.values import set_options
-from wordspan.files.storage import streams
-from wordspan.files.storage.paths import StrPath, path_text
+from wordspan.io import streams
+from wordspan.io.paths import StrPath, path_text
 from wordspan.tokenizers.subwords.added import AddedToken
 from wordspan.tokenizers.subwords.bpe import Bpe
 from wordspan.tokenizers.subwords.byte_level import spelt

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice, takewhile
 
-from wordspan.core.errors import DataError, show, warn
-from wordspan.files.notices import Faults
-from wordspan.files.storage.paths import StrPath, display_name, path_text
-from wordspan.files.words.word_files import WordReader
+from wordspan.core.errors import DataError, show
+from wordspan.io.faults import SKIPPED, Faults
+from wordspan.io.paths import StrPath, display_name, path_text
+from wordspan.io.words.word_files import WordReader
 
 # Lines are split as bytes, at ASCII spaces only: real tokens hold U+00A0 and U+0085.
 Line = tuple[int, bytes]
@@ -26,7 +26,7 @@ def read_vectors(
     def readable(texts: Iterator[str | None]) -> Iterator[Line]:
         for number, text in enumerate(texts, 1):
             if text is None:
-                faults.skipped.add(number)
+                faults.note(SKIPPED, [number])
             elif not (line := text.encode()).isspace():
                 yield number, line
 
@@ -46,8 +46,11 @@ def read_vectors(
             if len(vectors) == limit:
                 break
         else:
-            if promised not in (None, count + faults.skipped.count):
-                warn(f"{faults.name} has {count:,} vectors, but its header says {promised:,}.")
+            if promised not in (None, count + faults.counts.get(SKIPPED, 0)):
+                raise DataError(
+                    f"{faults.name} has {count:,} vectors, but its header says {promised:,}. "
+                    "Copy it again if it was cut short, or else correct its first line."
+                )
     return list(vectors), bytes(values), dimension
 
 
@@ -65,10 +68,16 @@ def _read_head(lines: Iterator[Line], faults: Faults) -> tuple[int | None, int, 
             return count, dimension, chain(head[1:], lines)
         if len(head) == 1:
             raise faults.error(number, f"no vectors follow this header. {_FORMAT}")
-    dimension = len(list(takewhile(_is_float, reversed(fields[1:]))))
+    numbers = fields if _has_blank_token(line) else fields[1:]
+    dimension = len(list(takewhile(_is_float, reversed(numbers))))
     if not dimension:
         raise faults.error(number, f"{show(line.decode().strip())} ends in no vector. {_FORMAT}")
     return None, dimension, chain(head, lines)
+
+
+def _has_blank_token(line: bytes) -> bool:
+    """Whether white space stands before the space that ends a token, and then only numbers."""
+    return line[:2].isspace() and all(map(_is_float, line.split()))
 
 
 def _parse(line: bytes, dimension: int) -> tuple[str, bytes]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from wordspan.core.errors import DataError, keyword, phrase, show, warn
-from wordspan.files.words.word_files import NUMBER, has_counts_after_tabs
+from wordspan.io.words.word_files import NUMBER, has_counts_after_tabs
 
 Lines = Sequence[str | None]  # None is a skipped line, whose id stays unused
 

@@ -24,7 +24,7 @@ from wordspan.core.kinds import UNKNOWN, Kind
 from wordspan.core.plan import ColumnPath, Plan, Planner, chain
 from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
 from wordspan.core.support import limits
-from wordspan.core.support.parallel import map_all, ordered_map
+from wordspan.core.support.parallel import after_first
 
 # The tests set this, so that a column path cannot break and be covered up by the rows.
 STRICT = False
@@ -68,7 +68,10 @@ def map_arrow(
     if len(inputs[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
     chunks, threads = list(cut_columns(inputs)), threads if plan.allows_threads() else 1
-    results = map_all(run, with_short_first(chunks) if threads > 1 else chunks, threads)
+    if len(chunks) < 3 or threads == 1:
+        results = list(map(run, chunks))
+    else:
+        results = list(after_first(run, with_short_first(chunks), threads, len(chunks)))
     if not results:
         return [pa.chunked_array([], _empty_type(kind)) for kind in plan.outputs or [UNKNOWN]]
     width = max(map(len, results))
@@ -87,7 +90,7 @@ def map_texts(plan: Plan, texts: list[Cell] | pa.ChunkedArray, threads: int) -> 
     maker = ListMaker(len(texts))
     results = [
         [to_values(output, first_row, maker) for output in outputs]
-        for first_row, outputs in ordered_map(run, chunks, threads if plan.allows_threads() else 1)
+        for first_row, outputs in after_first(run, chunks, threads if plan.allows_threads() else 1)
     ]
     outputs: list[list[Cell]] = [[] for _ in range(max(map(len, results)))]
     for lists in results:
@@ -114,7 +117,7 @@ def feed_chunks(
         consume(outputs[0], numbered[0])
 
     chunks = ((first + n, part) for first, column in inputs for n, part in cut_columns([column]))
-    for _ in ordered_map(run, chunks, useful_threads(plan_for, threads)):
+    for _ in after_first(run, chunks, useful_threads(plan_for, threads)):
         pass
 
 

@@ -16,7 +16,7 @@ from wordspan.dataset.choosing import call_on_rows
 from wordspan.dataset.flow.moving_rows import Indexes, Pool, in_groups
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.padding import Padding, list_lengths, stack
-from wordspan.files.schema.naming import find_inputs
+from wordspan.io.schema.naming import find_inputs
 
 
 @dataclass(frozen=True, eq=False)

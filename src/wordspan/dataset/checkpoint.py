@@ -7,11 +7,12 @@ blocks of its content. So the digest is cheap, and survives a new Python or a co
 import functools
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 
 from wordspan.core.transform import Transform
 from wordspan.core.values import Value, changed_options, options_of
+from wordspan.io.paths import FoundPath
+from wordspan.io.streams import open_file
 
 _BLOCKS, _BLOCK_BYTES = 16, 2**14
 _MAX_DEPTH = 250  # of options within options; a user's transform may hold itself
@@ -46,17 +47,16 @@ def describe(value: object, enclosing: tuple[int, ...] = ()) -> object:
     return name
 
 
-def file_digest(path: str) -> str | None:
+def file_digest(path: FoundPath) -> str | None:
     """A small file is read whole. A pipe, or a file that cannot be read, has no digest."""
-    if not os.path.isfile(path):
+    if (size := path.size()) is None:
         return None
+    hashed, last = hashlib.sha256(b"%d" % size), max(size - _BLOCK_BYTES, 0)
     try:
-        with open(path, "rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            hashed, last = hashlib.sha256(b"%d" % size), max(size - _BLOCK_BYTES, 0)
+        with open_file(path, _BLOCK_BYTES) as file:
             for start in sorted({last * n // (_BLOCKS - 1) for n in range(_BLOCKS)}):
                 file.seek(start)
                 hashed.update(file.read(_BLOCK_BYTES))
-    except OSError:
+    except (OSError, ValueError):
         return None  # the reader says what is wrong
     return hashed.hexdigest()

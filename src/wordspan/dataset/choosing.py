@@ -17,8 +17,8 @@ from wordspan.dataset.checkpoint import describe
 from wordspan.dataset.flow.moving_rows import movable
 from wordspan.dataset.node import Batches, Node, Run, Step, numbered
 from wordspan.dataset.randomness import Dice
-from wordspan.files.json_formats.json_columns import typed_json
-from wordspan.files.schema.naming import find_inputs
+from wordspan.io.json.columns import typed_json
+from wordspan.io.schema.naming import find_inputs
 
 
 def _keep(batch: pa.RecordBatch, mask: Any) -> pa.RecordBatch:

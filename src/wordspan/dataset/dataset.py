@@ -21,13 +21,12 @@ from wordspan.core.errors import (
 )
 from wordspan.core.rows import to_plain
 from wordspan.core.support.limits import MAX_ROW_ITEMS, MAX_WORKERS
-from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import as_transform
-from wordspan.dataset import batching, choosing, mapping, ordering, reshaping, sources
+from wordspan.dataset import batching, choosing, mapping, ordering, reshaping, sources, writing
 from wordspan.dataset.episodes import episodes
 from wordspan.dataset.expressions import Where
 from wordspan.dataset.flow.frame_intake import table_of
-from wordspan.dataset.flow.streaming import reader_of, upstream
+from wordspan.dataset.flow.streaming import reader_of
 from wordspan.dataset.generators import Generated
 from wordspan.dataset.iterators import DatasetIterator, EpochIterator
 from wordspan.dataset.lineage import pad_ids, row_length, steps_before
@@ -36,13 +35,14 @@ from wordspan.dataset.ordering import with_fixed_elements
 from wordspan.dataset.padding import Padding
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.randomness import checked_seed
-from wordspan.files.options import ReadOptions
-from wordspan.files.schema.naming import Names, as_names
-from wordspan.files.schema.schemas import concat, settle
-from wordspan.files.storage.paths import StrPath, expand_paths
-from wordspan.files.writing import choose_format, write_batches
+from wordspan.io.listing import expand_paths
+from wordspan.io.options import ReadOptions, WriteOptions
+from wordspan.io.paths import StrPath
+from wordspan.io.schema.naming import Names, as_names
+from wordspan.io.schema.schemas import concat, settle
 
 if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
     from pyarrow.compute import Expression
 
 ByColumn = Mapping[str, Any] | None
@@ -87,23 +87,24 @@ class Dataset:
         delimiter: str | None = None,
         skip_rows: int | None = None,
         column_names: Sequence[str] | None = None,
+        header: bool | Literal["auto"] = "auto",
         sheet: str | int | None = None,
         columns: Names | None = None,
         quote: str | None = "auto",
         escape: str | None = None,
         path_column: str | None = None,
-        partitions: bool = False,
+        partitions: bool = True,
+        storage_options: Mapping[str, Any] | None = None,
     ) -> "Dataset":
         """Read rows from files, globs, folders or standard input.
 
         Compressed files (gzip, bzip2, xz, Zstandard) are recognized by their content, and zip and
-        tar archives are read as folders. An option that none of the files has a use for gives a
-        notice. ``docs/files.md`` has the details.
+        tar archives are read as folders. ``docs/files.md`` has the details.
 
         Args:
-            paths: A file, a glob, a folder, ``"-"`` for standard input, or a list of them. Globs
-                and folders are read in sorted order. Read-me, licence and metadata files beside
-                their data are left out, with a notice.
+            paths: A file, a glob, a folder, any fsspec URL, ``"-"`` for standard input, or a list
+                of them. Globs and folders are read in sorted order. Read-me, licence and metadata
+                files beside data of another kind are left out, with a warning.
             format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"``,
                 ``"arrow"`` or ``"xlsx"``. By default each file's suffix decides, and an unknown
                 suffix means text, which gives one column named ``text``.
@@ -120,8 +121,10 @@ class Dataset:
             skip_rows: How many lines to pass over above the header, or above the data in text and
                 JSON Lines. By default a title above a header is detected; 0 turns that off.
             column_names: Names for a table that has no header, or for the one column of text.
-            sheet: A workbook sheet's name, or its position from 0. The default is the first sheet
-                that has cells.
+            header: Whether a table's first row names its columns. ``"auto"`` takes it so, unless
+                ``column_names`` is given, and raises an error if the row looks like data.
+            sheet: A workbook sheet's name, or its position from 0. The default is the one sheet
+                that has cells, or that has the ``columns``.
             columns: Read only these, in this order. The others are not typed, and cannot fail.
                 ``"meta.url"`` names a nested field, and is the column's name too.
             quote: The character that encloses cells of CSV or TSV, or ``None`` if none does.
@@ -130,6 +133,7 @@ class Dataset:
             path_column: The name of a column to add, with the path of each row's file as it was
                 found, such as ``"corpus/pos/1.txt"`` or ``"corpus.zip/pos/1.txt"``.
             partitions: Whether folders named ``key=value`` give a column of text for each key.
+            storage_options: For URLs, what fsspec passes to their file system.
 
         Returns:
             A dataset of the files' rows. The files are found now, and read again in each epoch.
@@ -149,6 +153,7 @@ class Dataset:
             delimiter=delimiter,
             skip_rows=skip_rows,
             column_names=column_names,
+            header=header,
             sheet=sheet,
             columns=columns,
             quote=quote,
@@ -156,7 +161,7 @@ class Dataset:
             path_column=path_column,
             partitions=partitions,
         )
-        return cls(sources.Files(expand_paths(paths), options))
+        return cls(sources.Files(expand_paths(paths, storage_options), options))
 
     @classmethod
     def from_columns(cls, columns: Any) -> "Dataset":
@@ -827,25 +832,32 @@ class Dataset:
         format: WriteFormat | None = None,
         *,
         delimiter: str = " ",
-        escape_formulas: bool = False,
+        escape_formulas: bool = True,
         bom: bool = False,
+        dtype: "DTypeLike | None" = None,
+        storage_options: Mapping[str, Any] | None = None,
     ) -> int:
-        """Stream epoch 0 into a file, atomically.
+        """Stream epoch 0 into a file, or into a folder of part files, atomically.
 
         A failure leaves the old file as it was, and writing over the input is safe.
 
         Args:
-            path: The file to write, or an open binary stream. A last suffix of ``.gz``, ``.bz2``,
-                ``.xz`` or ``.zst`` compresses the file.
+            path: The file to write, any fsspec URL, or an open binary stream. A last suffix of
+                ``.gz``, ``.bz2``, ``.xz`` or ``.zst`` compresses the file. A name that ends in a
+                slash is a folder: all cores write ``part-00000.parquet`` and so on into it, and
+                ``from_files`` reads it back.
             format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"``,
-                ``"arrow"``, ``"npy"`` or ``"bin"``. By default the suffix decides, and a stream
-                gets text. Text holds only one column. The last two hold one column of number
-                lists: npy as a matrix, and bin end to end, little-endian.
+                ``"arrow"``, ``"npy"`` or ``"bin"``. By default the suffix decides; a folder
+                gets Parquet, and a stream text. Text holds only one column. The last two hold one
+                column of number lists: npy as a matrix, and bin end to end, little-endian.
             delimiter: What joins a row's tokens in the text format. It does not affect CSV.
             escape_formulas: Whether to put ``'`` before CSV and TSV cells that a spreadsheet would
-                run as formulas.
+                run as formulas. One warning gives their count.
             bom: Whether CSV, TSV or text begins with a byte order mark, without which Excel does
                 not read it as UTF-8.
+            dtype: The number type of npy and bin, such as ``"uint16"``. By default it is the
+                column's. A value that does not fit is an error.
+            storage_options: For a URL, what fsspec passes to its file system.
 
         Returns:
             The number of rows written.
@@ -856,21 +868,11 @@ class Dataset:
             >>> list(Dataset.from_files("tokens.txt"))
             [{'text': 'a/b'}]
         """
-        chosen, node = choose_format(path, format), self._finite()
-        has_json = any(isinstance(n, sources.Files) and n.may_hold_json for n in upstream(node))
-        batches = node.batches(Run(keeps_json=has_json and chosen in ("json", "jsonl")))
-        # Writing gets a thread of its own, unless a step was told to use only one.
-        steps = [step.threads for step in upstream(node) if isinstance(step, mapping.Map)]
-        return write_batches(
-            batches,
-            path,
-            chosen,
-            delimiter=delimiter,
-            escape_formulas=escape_formulas,
-            bom=bom,
-            width=row_length(node),
-            threads=min(map(thread_count, steps or [None])),
+        node, chosen = self._finite(), writing.format_for_output(path, format)
+        options = WriteOptions(
+            chosen, delimiter, escape_formulas, bom, dtype, storage_options, row_length(node)
         )
+        return writing.write(node, path, options)
 
     def __repr__(self) -> str:
         return f"<Dataset from {self._node.name}>"

@@ -12,7 +12,7 @@ from wordspan.dataset.node import Node, Run
 from wordspan.dataset.ordering import at_least_one
 from wordspan.dataset.padding import Padding, list_lengths, stack
 from wordspan.dataset.randomness import Dice
-from wordspan.files.schema.column_choice import find_column
+from wordspan.io.schema.column_choice import find_column
 
 
 def episodes(

@@ -3,6 +3,7 @@
 import hashlib
 import pickle
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -10,27 +11,31 @@ import pyarrow as pa
 from wordspan.core.errors import ColumnError, DataError, InputTypeError, show
 from wordspan.dataset.choosing import with_values
 from wordspan.dataset.flow.moving_rows import movable
-from wordspan.dataset.node import Batches, Run, Step, numbered
-from wordspan.files.schema.column_choice import listed
-from wordspan.files.schema.schemas import align, null_as_text
+from wordspan.dataset.node import Batches, RowWise, Run
+from wordspan.io import tasks
+from wordspan.io.schema.column_choice import listed
+from wordspan.io.schema.schemas import align, null_as_text
 
 if TYPE_CHECKING:
     from pyarrow.compute import Expression
 
 
 @dataclass(frozen=True, eq=False)
-class Where(Step):
+class Where(RowWise):
     expression: "Expression"
 
-    def batches(self, run: Run) -> Batches:
-        text = str(self.expression)
-        for first_row, batch in numbered(self.source.batches(run)):
-            seen = batch = movable(batch)
-            if run.keeps_json:
-                # An expression does not list its columns, but its text has their names or places.
-                read = [name for name in batch.schema.names if name in text or "FieldPath" in text]
-                seen = with_values(batch, read)
-            yield batch.filter(self._mask(seen, first_row)) if len(batch) else batch
+    def step(self, run: Run) -> tasks.Step:
+        return partial(self._filtered, run.keeps_json)
+
+    def _filtered(self, keeps_json: bool, batch: pa.RecordBatch, first_row: int) -> Batches:
+        seen = batch = movable(batch)
+        if keeps_json:
+            # An expression does not list its columns, but its text has their names or places.
+            text = str(self.expression)
+            seen = with_values(
+                batch, [n for n in batch.schema.names if n in text or "FieldPath" in text]
+            )
+        yield batch.filter(self._mask(seen, first_row)) if len(batch) else batch
 
     def _mask(self, batch: pa.RecordBatch, first_row: int) -> pa.Array:
         failures: list[Exception] = []

@@ -18,10 +18,10 @@ from wordspan.core.rows import is_array, locate
 from wordspan.core.support import limits
 from wordspan.dataset.checkpoint import describe
 from wordspan.dataset.flow.frame_intake import column_of
-from wordspan.dataset.flow.moving_rows import empty_batch
 from wordspan.dataset.node import Batches, Run
 from wordspan.dataset.sources import Source
-from wordspan.files.schema.column_choice import listed
+from wordspan.io.schema.column_choice import listed
+from wordspan.io.schema.schemas import empty_batch
 
 _MOST_ROWS = 1024
 

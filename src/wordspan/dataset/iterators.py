@@ -13,7 +13,8 @@ from wordspan.dataset.mapping import Map
 from wordspan.dataset.node import Node, Run
 from wordspan.dataset.prefetching import Prefetch
 from wordspan.dataset.sources import Files
-from wordspan.files.schema.naming import find_inputs
+from wordspan.io.paths import FoundPath
+from wordspan.io.schema.naming import find_inputs
 from wordspan.serialize.migrations import STATE_VERSION, can_check_state
 
 # Closing a pass from before a fork would wait for threads that this process does not have.
@@ -23,7 +24,7 @@ _passes_of_parent: list[object] = []
 class DatasetIterator:
     """One epoch. Its elements depend only on the dataset and the epoch, so a count resumes it."""
 
-    _files: dict[str, str | None] | None = None  # their digests when the pass began
+    _files: dict[FoundPath, str | None] | None = None  # their digests when the pass began
     _process = 0  # the one that began the pass
 
     def __init__(self, node: Node, epoch: int, as_arrays: bool = False) -> None:
@@ -133,12 +134,12 @@ class DatasetIterator:
         self._files, self._pipeline = files, pipeline
 
 
-def _files_of(node: Node) -> dict[str, str | None]:
+def _files_of(node: Node) -> dict[FoundPath, str | None]:
     sources = (source for source in upstream(node) if isinstance(source, Files))
     return {path: file_digest(path) for source in sources for path in source.paths}
 
 
-def _fingerprint(node: Node, files: dict[str, str | None]) -> str:
+def _fingerprint(node: Node, files: dict[FoundPath, str | None]) -> str:
     return digest([node.describe(), list(files.values())])
 
 

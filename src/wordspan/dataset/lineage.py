@@ -7,7 +7,7 @@ from wordspan.core.transform import Function, Transform
 from wordspan.dataset.mapping import Map, Rename, Select
 from wordspan.dataset.node import Node, Step
 from wordspan.dataset.reshaping import Pack
-from wordspan.files.schema.column_choice import matching_columns
+from wordspan.io.schema.column_choice import matching_columns
 
 # The key None is for a dataset's only column, whose name is not known before it is read.
 Lineage = dict[str | None, list[Transform]]

@@ -1,21 +1,24 @@
 """Steps that work on columns and keep every row."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from wordspan.core.engine import map_arrow, useful_threads
 from wordspan.core.errors import ColumnError
-from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import Transform, planner
 from wordspan.dataset.checkpoint import describe
-from wordspan.dataset.flow.moving_rows import empty_batch
-from wordspan.dataset.flow.pacing import map_in_parts
-from wordspan.dataset.node import Batches, OneToOne, Run, numbered
-from wordspan.files.json_formats.json_columns import typed_json
-from wordspan.files.schema.column_choice import find_column, listed
-from wordspan.files.schema.naming import find_inputs, name_outputs
+from wordspan.dataset.flow.pacing import Pacer
+from wordspan.dataset.node import Batches, Node, OneToOne, RowWise, Run, numbered
+from wordspan.io import tasks
+from wordspan.io.json.columns import typed_json
+from wordspan.io.schema.column_choice import find_column, listed
+from wordspan.io.schema.naming import find_inputs, name_outputs
+from wordspan.io.schema.schemas import empty_batch
+from wordspan.io.tasks import Pipeline
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,7 @@ class Mapper:
     outputs: tuple[str, ...] | None
     parses_json: bool = False  # see Run.keeps_json
 
-    def __call__(self, numbered_batch: tuple[int, pa.RecordBatch]) -> list[pa.RecordBatch]:
-        first_row, batch = numbered_batch
+    def __call__(self, batch: pa.RecordBatch, first_row: int) -> list[pa.RecordBatch]:
         if not batch.num_columns:  # an empty file, with not even a header
             return [batch]
         table = self.map_table(pa.Table.from_batches([batch]), first_row)
@@ -56,27 +58,35 @@ class Mapper:
 
 
 @dataclass(frozen=True, eq=False)
-class Map(OneToOne):
+class Map(RowWise, OneToOne):
     mapper: Mapper
     threads: int | None
     workers: int | None = None
 
-    def batches(self, run: Run) -> Batches:
-        inputs = numbered(self.source.batches(run))
+    def step(self, run: Run) -> tasks.Step:
         mapper = replace(self.mapper, parses_json=run.keeps_json)
+        return Pacer(mapper, mapper.inputs, mapper.outputs)
+
+    def _runs_in_tasks(self, run: Run) -> bool:
+        """Python code stays on the caller's thread, where it may expect to be."""
+        plan_for, inputs = planner(self.mapper.transform), len(self.mapper.inputs or [0])
+        return run.is_remote or (not self.workers and useful_threads(plan_for, 2, inputs) > 1)
+
+    def pipeline(self, run: Run) -> Pipeline:
+        run = run.on_threads(self.threads)
+        return super().pipeline(run) if self._runs_in_tasks(run) else Node.pipeline(self, run)
+
+    def batches(self, run: Run) -> Batches:
+        if self._runs_in_tasks(run):
+            return super().batches(run)
+        inputs = numbered(self.source.batches(run.on_threads(self.threads)))
         if self.workers and not run.is_peek:
             from wordspan.dataset.flow.workers import map_in_processes
 
-            for batches in map_in_processes(mapper, inputs, self.workers):
-                yield from batches
-        else:
-            threads = useful_threads(
-                planner(self.mapper.transform),
-                thread_count(self.threads),
-                len(self.mapper.inputs or [0]),
-            )
-            threads = 1 if run.is_peek else threads
-            yield from map_in_parts(mapper, inputs, mapper.inputs, mapper.outputs, threads)
+            mapper = replace(self.mapper, parses_json=run.keeps_json)
+            return chain.from_iterable(map_in_processes(mapper, inputs, self.workers))
+        step = self.step(run)
+        return (part for first_row, batch in inputs for part in step(batch, first_row))
 
     def settings(self) -> list[Any]:
         mapper = self.mapper
@@ -84,35 +94,35 @@ class Map(OneToOne):
 
 
 @dataclass(frozen=True, eq=False)
-class Select(OneToOne):
+class Select(RowWise, OneToOne):
     names: tuple[str, ...]
 
-    def batches(self, run: Run) -> Batches:
-        for batch in self.source.batches(run):
-            yield (
-                batch.select(find_inputs(self.names, batch.schema.names))
-                if batch.num_columns
-                else batch
-            )
+    def step(self, run: Run) -> tasks.Step:
+        return partial(_selected, self.names)
 
     def settings(self) -> list[Any]:
         return ["select", self.names]
 
 
 @dataclass(frozen=True, eq=False)
-class Rename(OneToOne):
+class Rename(RowWise, OneToOne):
     pairs: tuple[tuple[str, str], ...]
 
-    def batches(self, run: Run) -> Batches:
-        for batch in self.source.batches(run):
-            present = batch.schema.names
-            new = {find_column(old, present): name for old, name in self.pairs if present}
-            names = [new.get(name, name) for name in present]
-            if len(set(names)) < len(names):
-                raise ColumnError(
-                    f"renaming would give the columns {listed(names)}; keep them distinct."
-                )
-            yield batch.rename_columns(names)
+    def step(self, run: Run) -> tasks.Step:
+        return partial(_renamed, self.pairs)
 
     def settings(self) -> list[Any]:
         return ["rename", self.pairs]
+
+
+def _selected(names: tuple[str, ...], batch: pa.RecordBatch, _: int) -> Batches:
+    yield batch.select(find_inputs(names, batch.schema.names)) if batch.num_columns else batch
+
+
+def _renamed(pairs: tuple[tuple[str, str], ...], batch: pa.RecordBatch, _: int) -> Batches:
+    present = batch.schema.names
+    new = {find_column(old, present): name for old, name in pairs if present}
+    names = [new.get(name, name) for name in present]
+    if len(set(names)) < len(names):
+        raise ColumnError(f"renaming would give the columns {listed(names)}; keep them distinct.")
+    yield batch.rename_columns(names)

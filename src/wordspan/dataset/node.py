@@ -9,6 +9,9 @@ import pyarrow as pa
 
 from wordspan.core.errors import OptionError
 from wordspan.core.support.forking import cached_property
+from wordspan.core.support.parallel import thread_count
+from wordspan.io import tasks
+from wordspan.io.tasks import Pipeline
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -25,6 +28,14 @@ class Run:
     is_peek: bool = False  # only the columns are wanted, so no source may be used up
     keeps_json: bool = False  # the rows are bound for JSON, so JSON files may give JSON text
     on_bytes: Callable[[int], object] | None = None  # told of each part of a file that is read
+    threads: int | None = None  # the fewest that a later step has asked for
+    is_remote: bool = False  # the tasks go to other processes, where Python code runs in parallel
+
+    def thread_count(self) -> int:
+        return 1 if self.is_peek else thread_count(self.threads)
+
+    def on_threads(self, threads: int | None) -> "Run":
+        return replace(self, threads=min(filter(None, [threads, self.threads]), default=None))
 
 
 class Node:
@@ -36,6 +47,10 @@ class Node:
     def batches(self, run: Run) -> Batches:
         """The elements, in order. With none, an empty batch still shows the columns."""
         raise NotImplementedError
+
+    def pipeline(self, run: Run) -> Pipeline:
+        """The same elements as tasks, to which a later row-wise step or an encoder can be added."""
+        return Pipeline.of(self.batches(run), run.thread_count())
 
     def describe(self) -> Any:
         """All that decides the elements, as JSON. Saved iterator states hold its digest."""
@@ -111,6 +126,20 @@ class Step(Node):
     @property
     def is_endless(self) -> bool:
         return self.source.is_endless
+
+
+class RowWise(Step):
+    """A step that needs nothing but the batch at hand. Neighbours of this kind run in one task."""
+
+    def step(self, run: Run) -> tasks.Step:
+        """It must be safe to call on any thread, and to call again with the same batch."""
+        raise NotImplementedError
+
+    def pipeline(self, run: Run) -> Pipeline:
+        return self.source.pipeline(run).then(self.step(run))
+
+    def batches(self, run: Run) -> Batches:
+        return self.pipeline(run).results()
 
 
 class OneToOne(Step):

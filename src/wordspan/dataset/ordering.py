@@ -14,7 +14,7 @@ from wordspan.dataset.choosing import Part
 from wordspan.dataset.flow.moving_rows import Indexes, Pool, in_groups
 from wordspan.dataset.node import Batches, Node, Run, Step
 from wordspan.dataset.randomness import Dice
-from wordspan.files.schema.column_choice import listed
+from wordspan.io.schema.column_choice import listed
 
 _FEWEST_SHUFFLED = 16  # batches; a smaller buffer would hardly change their order
 _MOST_NESTED_IN_PICKLE = 30  # pickle calls itself for each level

@@ -23,7 +23,7 @@ from wordspan.core.errors import (
 from wordspan.core.support.limits import MAX_ROW_ITEMS
 from wordspan.dataset.flow.moving_rows import PART_BYTES, Indexes
 from wordspan.dataset.node import Batches
-from wordspan.files.schema.column_choice import find_column, matching_columns
+from wordspan.io.schema.column_choice import find_column, matching_columns
 
 
 def list_lengths(column: pa.Array) -> Indexes:

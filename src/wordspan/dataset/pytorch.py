@@ -18,7 +18,7 @@ from wordspan.dataset.iterators import DatasetIterator
 from wordspan.dataset.node import Node
 from wordspan.dataset.ordering import with_fixed_elements
 from wordspan.dataset.sources import Files
-from wordspan.files.storage.paths import display_name
+from wordspan.io.paths import display_name
 
 Share = tuple[int, int]  # how many take part, and which of them this is
 

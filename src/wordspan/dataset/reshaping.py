@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -15,9 +16,10 @@ from wordspan.core.errors import ColumnError, DataError, OptionError, option, sh
 from wordspan.core.support import limits
 from wordspan.dataset.choosing import with_values
 from wordspan.dataset.flow.moving_rows import PART_BYTES, Indexes, Pool, in_groups, movable
-from wordspan.dataset.node import Batches, Run, Step, numbered
+from wordspan.dataset.node import Batches, RowWise, Run, Step
 from wordspan.dataset.padding import exact_item, nest
-from wordspan.files.schema.naming import find_inputs
+from wordspan.io import tasks
+from wordspan.io.schema.naming import find_inputs
 
 
 def _lists_in(batch: pa.RecordBatch, name: str) -> tuple[Indexes, pa.Array]:
@@ -52,16 +54,16 @@ def _inserted(items: pa.Array, places: Indexes, item: pa.Array) -> pa.Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Explode(Step):
+class Explode(RowWise):
     names: tuple[str, ...]
 
-    def batches(self, run: Run) -> Batches:
-        for first_row, batch in numbered(self.source.batches(run)):
-            if batch.num_columns:
-                batch = with_values(batch, self.names) if run.keeps_json else batch
-                yield from self._exploded(movable(batch), first_row)
+    def step(self, run: Run) -> tasks.Step:
+        return partial(self._exploded, run.keeps_json)
 
-    def _exploded(self, batch: pa.RecordBatch, first_row: int) -> Batches:
+    def _exploded(self, keeps_json: bool, batch: pa.RecordBatch, first_row: int) -> Batches:
+        if not batch.num_columns:
+            return
+        batch = movable(with_values(batch, self.names) if keeps_json else batch)
         names = batch.schema.names
         lists = {name: _lists_in(batch, name) for name in find_inputs(self.names, names)}
         first, (offsets, _) = next(iter(lists.items()))

@@ -13,7 +13,7 @@ from wordspan.dataset.flow.elements import Element, elements
 from wordspan.dataset.node import Node, Run
 from wordspan.dataset.ordering import at_least_one
 from wordspan.dataset.prefetching import Prefetcher
-from wordspan.files.schema.column_choice import listed
+from wordspan.io.schema.column_choice import listed
 
 Signature = Mapping[str, tuple[Any, tuple[int | None, ...]]]
 

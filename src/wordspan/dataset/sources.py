@@ -2,8 +2,9 @@
 
 import dataclasses
 import hashlib
-import os
 import re
+import sys
+from collections.abc import Iterator, Sequence
 from itertools import tee
 from typing import Any
 
@@ -17,12 +18,15 @@ from wordspan.core.errors import (
 from wordspan.core.support.forking import ForkSafeLock, cached_property
 from wordspan.core.support.windows import with_slashes
 from wordspan.core.values import changed_options
-from wordspan.dataset.flow.moving_rows import empty_batch
 from wordspan.dataset.node import Batches, Node, Run
-from wordspan.files.options import ReadOptions, format_for
-from wordspan.files.reading import read_batches
-from wordspan.files.storage.paths import FoundPath, display_name
-from wordspan.files.storage.set_notices import announce
+from wordspan.io.archives import ARCHIVE_NAME
+from wordspan.io.listing import side_files_of
+from wordspan.io.options import ReadOptions, check_all_used, format_for
+from wordspan.io.paths import STANDARD_STREAM, FoundPath, display_name
+from wordspan.io.reading import partitions
+from wordspan.io.schema.schemas import empty_batch
+from wordspan.io.side_files import report_side_files
+from wordspan.io.tasks import Cut, Partition, Pipeline
 
 _peeking = ForkSafeLock()
 
@@ -47,12 +51,15 @@ class Source(Node):
 
 
 class Files(Source):
-    is_announced = False  # whether the notices on the paths and the options have been given
+    is_announced = False  # whether the options have been checked, and side files reported
     _has_begun = False
 
-    def __init__(self, paths: list[str], options: ReadOptions) -> None:
-        self.paths, self.options = paths, options
-        self.streams = [path for path in paths if not os.path.isfile(path)]
+    def __init__(self, paths: Sequence[str], options: ReadOptions) -> None:
+        self.paths, self.options = list(map(FoundPath.of, paths)), options
+        self.streams = [path for path in self.paths if path.is_pipe()]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, paths=list(map(FoundPath.of, state["paths"])))
 
     @property
     def may_hold_json(self) -> bool:
@@ -62,18 +69,17 @@ class Files(Source):
         )
 
     def announce(self) -> None:
-        """Give the notices that concern the files together, unless that has been done."""
+        """Say once what concerns the files together."""
         if not self.is_announced:
-            announce(self.paths, self.options)
+            if not any(map(ARCHIVE_NAME.search, self.paths)):
+                check_all_used(self.options, {format_for(p, self.options) for p in self.paths})
+            report_side_files(side_files_of(self.paths), "Name such a file outright to read it.")
             self.is_announced = True
 
     def each(self) -> list["Files"]:
-        """A source for each file alone, which can be pickled and read from any working folder.
-
-        The notices that concern the files together are given now, and not by those sources.
-        """
+        """A source for each file alone, which can be pickled and read from any working folder."""
         self.announce()
-        parts = [Files([FoundPath.of(path).anchored()], self.options) for path in self.paths]
+        parts = [Files([path.anchored()], self.options) for path in self.paths]
         for part in parts:
             part.is_announced = True
         return parts
@@ -81,29 +87,47 @@ class Files(Source):
     def batches(self, run: Run) -> Batches:
         return super().batches(run) if self.streams else self._read(run)
 
+    def pipeline(self, run: Run) -> Pipeline:
+        if self.streams and (run.is_peek or self._peeked):
+            is_typed = STANDARD_STREAM in self.streams and sys.stdin.isatty()
+            return super().pipeline(run.on_threads(1) if is_typed else run)
+        return self._pipeline(run)
+
     def _read(self, run: Run) -> Batches:
-        if self.streams and self._has_begun:
-            raise ExhaustedError(
-                f"{display_name(self.streams[0])} is exhausted: a pipe can be read only once. "
-                "Save it to a file, which can restart."
-            )
-        self.announce()
-        self._has_begun = True
+        # Without threads, a forked child can go on with a pipe, which could not start again.
+        return self._pipeline(run.on_threads(1) if self.streams else run).results()
+
+    def _pipeline(self, run: Run) -> Pipeline:
         options = dataclasses.replace(self.options, keeps_json=run.keeps_json)
-        for path in self.paths:
-            yield from read_batches(path, options, run.on_bytes)
+
+        def all_partitions(cut: Cut) -> Iterator[Partition]:
+            if self.streams and self._has_begun:
+                raise ExhaustedError(
+                    f"{display_name(self.streams[0])} is exhausted: a pipe can be read only once. "
+                    "Save it to a file, which can restart."
+                )
+            self.announce()
+            self._has_begun = True
+            for path in self.paths:
+                yield from partitions(path, options, cut)
+
+        is_typed = STANDARD_STREAM in self.streams and sys.stdin.isatty()
+        size = sum(path.size() or 0 for path in self.paths)
+        return Pipeline(
+            all_partitions, (), 1 if is_typed else run.thread_count(), size, run.on_bytes
+        )
 
     def describe(self) -> Any:
         stated = dataclasses.asdict(self.options)
-        del stated["keeps_json"]
+        del stated["keeps_json"], stated["text_column"]
         options = changed_options(ReadOptions, stated)
         formats = [format_for(path, self.options) for path in self.paths]
         description = ["files", formats, options]
         # A file may move, unless its path is part of its rows.
         if self.options.path_column:
-            description.append([with_slashes(FoundPath.of(path).shown) for path in self.paths])
-        if self.options.partitions:
-            description.append([FoundPath.of(path).partition_folders() for path in self.paths])
+            description.append([with_slashes(path.shown) for path in self.paths])
+        if self.options.partitions and any(folders := [p.partition_folders() for p in self.paths]):
+            description.append(folders)
         return description
 
     @property

@@ -8,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from wordspan.core.support.parallel import thread_count
-from wordspan.dataset.flow.moving_rows import empty_batch
 from wordspan.dataset.mapping import Mapper
 from wordspan.dataset.node import numbered
 from wordspan.frames.dicts import distinct_inputs
 from wordspan.frames.output_types import output_types, with_types
+from wordspan.io.schema.schemas import empty_batch
 
 
 def map_arrow_table(data: Any, mapper: Mapper, threads: int | None) -> Any:

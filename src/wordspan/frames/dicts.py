@@ -9,7 +9,7 @@ from wordspan.core.kinds import UNKNOWN
 from wordspan.core.rows import as_outputs
 from wordspan.core.transform import outputs_of
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.schema.naming import find_inputs, name_outputs
+from wordspan.io.schema.naming import find_inputs, name_outputs
 
 
 def map_dict(data: Mapping[Any, Any], mapper: Mapper, threads: int | None) -> dict[Any, Any]:

@@ -10,7 +10,7 @@ from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import as_transform
 from wordspan.dataset.dataset import Dataset
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.schema.naming import Names, as_names
+from wordspan.io.schema.naming import Names, as_names
 
 Data = TypeVar("Data")
 

@@ -13,8 +13,8 @@ from wordspan.core.rows import Cell
 from wordspan.core.support.parallel import thread_count
 from wordspan.dataset.flow.frame_intake import column_of
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.schema.naming import find_inputs
 from wordspan.frames.output_types import SAMPLE_ROWS, Types, output_types, with_types
+from wordspan.io.schema.naming import find_inputs
 
 _BATCH_ROWS = 10_000  # enough for several threads; a stream keeps the library's smaller default
 

@@ -8,7 +8,7 @@ from wordspan.core.rows import as_outputs
 from wordspan.core.support.parallel import thread_count
 from wordspan.core.transform import Transform, outputs_of
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.schema.naming import find_inputs, name_outputs
+from wordspan.io.schema.naming import find_inputs, name_outputs
 
 
 @dataclass(frozen=True)

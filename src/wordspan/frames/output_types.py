@@ -8,8 +8,8 @@ from wordspan.core.arrays import arrow
 from wordspan.core.transform import outputs_of
 from wordspan.dataset.flow.streaming import conform
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.schema.naming import find_inputs
-from wordspan.files.schema.schemas import settle
+from wordspan.io.schema.naming import find_inputs
+from wordspan.io.schema.schemas import settle
 
 SAMPLE_ROWS = 1000
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 from wordspan.core.containers import to_arrow
 from wordspan.core.support.parallel import thread_count
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.schema.naming import find_inputs, name_outputs
 from wordspan.frames.dicts import output_columns
 from wordspan.frames.output_types import SAMPLE_ROWS, output_types, with_types
+from wordspan.io.schema.naming import find_inputs, name_outputs
 
 
 def map_polars(frame: Any, mapper: Mapper, threads: int | None) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 
 from wordspan.dataset.mapping import Mapper
-from wordspan.files.schema.naming import find_inputs
+from wordspan.io.schema.naming import find_inputs
 
 
 def map_ray(data: Any, mapper: Mapper) -> Any:

@@ -1,4 +1,4 @@
-"""Runs a job over many files on Ray Data, one task for each file."""
+"""Runs the tasks of a job over files on Ray Data."""
 
 import logging
 import os
@@ -9,8 +9,9 @@ import sys
 import threading
 import warnings
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, redirect_stdout
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -29,15 +30,15 @@ from wordspan.core.errors import (
 )
 from wordspan.core.transform import as_transform
 from wordspan.dataset.dataset import Dataset
-from wordspan.dataset.flow.copies import Copy, naming
 from wordspan.dataset.node import Run
 from wordspan.dataset.sources import Files, Stream
-from wordspan.files.columnar.serializing import deserialized, serialized
+from wordspan.io import streams
+from wordspan.io.columnar.serializing import deserialized, serialized
+from wordspan.io.tasks import Batches, Cut, Finish, Pipeline
 from wordspan.transforms.counting import count_in_dataset
 from wordspan.transforms.support.counts import Counts
 
-Task = tuple[Files, Callable[[], Iterator[Any]]]  # a file, and the work on it
-
+_TASKS, _MOST_TASK_BYTES = 64, 2**27
 _BLOCK_BYTES = 8 * 2**20
 _WAITING_BYTES_PER_CORE = 64 * 2**20
 _CONNECT_SECONDS = 10
@@ -48,59 +49,53 @@ _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS_FRA
 def ray_batches(
     files: Files, build: Callable[[Dataset], Dataset], run: Run, address: str | None
 ) -> Iterator[pa.RecordBatch]:
-    """Each file's rows put through ``build``, in the order of the files and of their rows."""
-    tasks = [(part, partial(_serialized_batches, build, part, run)) for part in files.each()]
-    with closing(_run(tasks, address)) as results:
+    """The rows of the files put through ``build``, in their order."""
+    rows = build(Dataset(files))._node.pipeline(replace(run, is_remote=True))
+    results = _on_ray(files, rows.then(lambda batch, _: [serialized(batch)]), None, address)
+    with closing(results):
         yield from map(deserialized, results)
-
-
-def ray_copies(copies: list[Copy], run: Run, address: str | None) -> None:
-    """The workers write the outputs, so only notices and errors come back."""
-
-    def make(copy: Copy) -> Iterator[None]:
-        copy.make(run)
-        yield from ()
-
-    list(_run([(copy.source, partial(make, copy)) for copy in copies], address))
 
 
 def ray_counts(
     files: Files, column: str, transform: Callable[..., Any] | None, address: str | None
 ) -> Counts:
-    """As ``count_tokens``. Only each file's counts leave the workers."""
+    """As ``count_tokens``. Only each task's counts leave the workers."""
     step = None if transform is None else as_transform(transform)
 
-    def count(part: Files) -> Iterator[dict[str, int]]:
-        filled = Stream(filter(len, part.batches(Run())))  # an empty file may not have the column
+    def count(_: int, batches: Batches) -> Iterator[dict[str, int]]:
+        filled = Stream(filter(len, batches))  # an empty file may not have the column
         yield count_in_dataset(Dataset(filled), column, step, threads=1).as_dict()
 
     total: Counter[str] = Counter()
-    with closing(_run([(part, partial(count, part)) for part in files.each()], address)) as results:
+    with closing(_on_ray(files, files.pipeline(Run()), count, address)) as results:
         for counts in results:
             total.update(counts)
     return Counts.of_mapping(total)
 
 
-def _serialized_batches(
-    build: Callable[[Dataset], Dataset], part: Files, run: Run
-) -> Iterator[pa.Buffer]:
-    for batch in build(Dataset(part))._node.batches(run):
-        yield serialized(batch)
+def _on_ray(
+    files: Files, rows: Pipeline, finish: Finish | None, address: str | None
+) -> Generator[Any, None, None]:
+    if files.streams:
+        raise OptionError(
+            f"Ray's workers cannot read {files.name}; name files that every node can open."
+        )
+    size = min(max(rows.size // _TASKS, streams.BATCH_BYTES), _MOST_TASK_BYTES)
+    cut = Cut(size, sys.maxsize, is_portable=True)
+    yield from rows.results(cut, finish, partial(ray_flat_map, address=address))
 
 
-def _run(tasks: Sequence[Task], address: str | None) -> Generator[Any, None, None]:
-    """All that each task yields, in order."""
-    for part, _ in tasks:
-        if part.streams:
-            raise OptionError(
-                f"Ray's workers cannot read {part.name}; name files that every node can open."
-            )
+def ray_flat_map(
+    function: Callable[[Any], Iterator[Any]], items: Iterable[Any], address: str | None
+) -> Iterator[Any]:
+    """All that ``function`` yields for each item, in order."""
+    tasks = list(items)
     with _connected(address) as ray:
         numbers = [{"number": number} for number in range(len(tasks))]
-        items = ray.data.from_items(numbers, override_num_blocks=len(tasks))
-        _configure(ray, items.context)
-        work = partial(_run_tasks, tasks)
-        blocks = items.map_batches(work, batch_format="pyarrow", batch_size=None)
+        chosen = ray.data.from_items(numbers, override_num_blocks=len(tasks))
+        _configure(ray, chosen.context)
+        work = partial(_run_tasks, function, tasks)
+        blocks = chosen.map_batches(work, batch_format="pyarrow", batch_size=None)
         for block in blocks.iter_batches(batch_format="pyarrow", batch_size=None):
             for message in block["message"]:
                 notices, result = pickle.loads(message.as_buffer())
@@ -123,26 +118,28 @@ def _configure(ray: Any, context: Any) -> None:
     )
 
 
-def _run_tasks(tasks: Sequence[Task], chosen: pa.Table) -> Iterator[pa.Table]:
+def _run_tasks(
+    function: Callable[[Any], Iterator[Any]], tasks: Sequence[Any], chosen: pa.Table
+) -> Iterator[pa.Table]:
     """Results travel as opaque messages, since Ray drops empty batches and merges schemas."""
-    for part, job in map(tasks.__getitem__, chosen["number"].to_pylist()):
-        results, is_over = job(), False
+    for number in chosen["number"].to_pylist():
+        results, is_over = function(tasks[number]), False
         while not is_over:
-            notices, result = _next_result(results, part)
+            notices, result = _next_result(results)
             is_over = result is None or isinstance(result, Exception)
             yield pa.table(
                 {"message": pa.array([pickle.dumps((notices, result))], pa.large_binary())}
             )
 
 
-def _next_result(results: Iterator[Any], part: Files) -> tuple[list[str], Any]:
+def _next_result(results: Iterator[Any]) -> tuple[list[str], Any]:
     """Our errors are results too: Ray then neither retries nor wraps them, and they keep order."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", WordspanWarning)
         try:
             result = next(results, None)
         except WordspanError as error:
-            result = naming(part, error)
+            result = error
     return [message_of(w.message) for w in caught if isinstance(w.message, WordspanWarning)], result
 
 

@@ -31,14 +31,21 @@ def quote_csv(
     allocate: Callable[[int], _T],
 ) -> tuple[_T, _T]: ...
 def split_lines(data: _Buffer, allocate: Callable[[int], _T]) -> tuple[_T, _T]: ...
-def plain_records(
+def count_byte(data: _Buffer, byte: int) -> int: ...
+def split_records(
     data: _Buffer,
-    delimiter: int,
-    quote: int | None,
-    fillers: bytes,
-    one_column: bool,
+    delimiter: bytes,
+    newline: bytes,
+    quote: bytes,
+    escape: bytes,
+    is_spaced: bool,
+    is_last: bool,
+    wants_cells: bool,
     allocate: Callable[[int], _T],
-) -> tuple[int, int, _T, bool]: ...
+) -> tuple[int, list[_T]]: ...
+
+class Scratch: ...
+
 def strings(data: _Buffer, starts: _Buffer, ends: _Buffer) -> list[str]: ...
 def fill_lists(
     lists: list[list[_T]], objects: list[_T], positions: _Buffer, rows: _Buffer

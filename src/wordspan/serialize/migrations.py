@@ -69,6 +69,7 @@ _DEFAULTS_OF_1: dict[str, Options] = {
     "HuggingFaceTokenizer": {"special_tokens": "match"},
     "ModelInputs": {"truncation_side": "right"},
     "PretrainedBert": {"special_tokens": "match"},
+    "ReadOptions": {"partitions": False},
     "SentenceTokenizer": {"language": None},
     "StripAccents": {"all_scripts": True},
     "UnicodeWordTokenizer": {"segment": False},
@@ -140,10 +141,15 @@ def _ids_padded_with_zero(options: Options) -> Options:
     return {"transforms": tuple(map(upgraded, options["transforms"]))}
 
 
+def _header_unless_named(options: Options) -> Options:
+    return {"header": not options.get("column_names")}
+
+
 _FROM_1: dict[str, Callable[[Options], Options]] = {
     "Compose": _ids_padded_with_zero,
     "ModelInputs": _words_without_spaces,
     "PretrainedBert": _bert_framing,
+    "ReadOptions": _header_unless_named,
     "TiktokenTokenizer": _pattern_as_regex_read_it,
     "_Keywords": _known_tags_only,
 }

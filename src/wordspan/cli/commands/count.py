@@ -12,7 +12,7 @@ from wordspan.cli.options.outputs import (
     output_format,
     output_path,
     write_lines,
-    write_rows,
+    write_output,
 )
 from wordspan.cli.options.step_flags import (
     build_token_pipeline,
@@ -68,7 +68,9 @@ def count(**flags: Any) -> None:
         lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in pairs)
         write_lines(output_path(flags), lines, flags["bom"])
     else:
-        write_rows(flags, [kept.as_batch()])
+        from wordspan.io.tasks import Pipeline
+
+        write_output(flags, Pipeline.of([kept.as_batch()]))
 
 
 def _refuse_uncut_chinese(counts: "Counts") -> None:

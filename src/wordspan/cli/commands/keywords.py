@@ -1,19 +1,20 @@
 """``wordspan keywords``."""
 
 import dataclasses
-import os
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import wordspan
-from wordspan.cli.engines import engine_flags, map_column, token_counts, transform_each, transformed
+from wordspan.cli.engines import (
+    engine_flags,
+    map_column,
+    token_counts,
+    transform,
+)
 from wordspan.cli.options.flags import Flags, OptionFlag, given, split_commas
-from wordspan.cli.options.folders import outside
 from wordspan.cli.options.inputs import input_flags, paths_of
-from wordspan.cli.options.outputs import write_rows
 from wordspan.cli.options.row_outputs import attach, folder_and_format, row_output_flags
 from wordspan.cli.options.step_flags import (
     build_pipeline,
@@ -21,9 +22,11 @@ from wordspan.cli.options.step_flags import (
     pipeline_flags,
     save_if_asked,
 )
+from wordspan.cli.options.word_files import word_file
 from wordspan.core.errors import OptionError
-from wordspan.files.options import NUMBER_FORMATS
-from wordspan.files.storage.paths import STANDARD_STREAM, display_name
+from wordspan.io.options import NUMBER_FORMATS
+from wordspan.io.paths import display_name
+from wordspan.io.words.word_files import as_path
 
 if TYPE_CHECKING:
     from wordspan import TextRankKeywords, TfidfKeywords, Transform
@@ -42,7 +45,9 @@ if TYPE_CHECKING:
 )
 @click.option("--method", type=click.Choice(["tfidf", "textrank"]), help="Default: tfidf.")
 @click.option("--fit", is_flag=True, help="tfidf: first count the IDF in the input itself.")
-@click.option("--idf", metavar="FILE", help="tfidf: a word and its IDF on each line.")
+@click.option(
+    "--idf", metavar="FILE", callback=word_file, help="tfidf: a word and its IDF on each line."
+)
 @click.option("--weights", is_flag=True, help="Add the weights; as text, word/weight.")
 @row_output_flags("keywords")
 @engine_flags
@@ -63,7 +68,7 @@ def keywords(**flags: Any) -> None:
         raise OptionError(f"{format} holds ids, not keywords; write text or a table.")
     ranker = _ranker(flags)
     if flags["fit"] or flags["idf"] is not None:
-        ranker = _with_idf(ranker, flags, folder)
+        ranker = _with_idf(ranker, flags)
     save_if_asked(flags, ranker)
     explain_if_asked(flags, ranker)
     names = [flags["output_column"] or "keywords", *["weights"] * ranker.with_weights]
@@ -74,10 +79,7 @@ def keywords(**flags: Any) -> None:
     build = partial(
         map_column, pipeline=pipeline, names=None if is_text else names, threads=flags["threads"]
     )
-    if folder:
-        return transform_each(flags, build, folder, format, is_text)
-    with transformed(flags, build, format) as batches:
-        write_rows(flags, batches)
+    transform(flags, build, folder, format, is_text)
 
 
 for _flag in keywords.params:
@@ -99,7 +101,7 @@ def _ranker(flags: Flags) -> "TfidfKeywords | TextRankKeywords":
         if tags := tuple(split_commas(flags["allow_pos"] or ())):
             options["allow_pos"] = tags
         if flags["stop_words"]:
-            options["stop_words"] = list(map(Path, flags["stop_words"]))
+            options["stop_words"] = list(map(as_path, flags["stop_words"]))
     if flags["pipeline"] is None:
         steps["tokenizer"] = flags["tokenizer"] or "jieba"
     tokenizer = build_pipeline(steps)
@@ -119,7 +121,7 @@ def _ranker(flags: Flags) -> "TfidfKeywords | TextRankKeywords":
     return wordspan.TextRankKeywords(tokenizer=tokenizer, **options)
 
 
-def _with_idf(ranker: "Transform", flags: Flags, folder: str | None) -> "TfidfKeywords":
+def _with_idf(ranker: "Transform", flags: Flags) -> "TfidfKeywords":
     from wordspan.tokenizers.chinese.idf_fitting import DistinctWords, idf_from_counts
 
     if not isinstance(ranker, wordspan.TfidfKeywords):
@@ -130,13 +132,11 @@ def _with_idf(ranker: "Transform", flags: Flags, folder: str | None) -> "TfidfKe
         return dataclasses.replace(ranker, idf=flags["idf"])
     if flags["explain"] and flags["save_pipeline"] is None:
         return ranker
-    for path in (paths := paths_of(flags)):
-        if path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isfile(path)):
+    for path in paths_of(flags):
+        if path.is_pipe():
             raise OptionError(
                 f"--fit reads the input twice, which {display_name(path)} does not allow; save it "
                 "to a file."
             )
-    if folder and (inputs := outside(folder, paths)) != paths:
-        flags = {**flags, "files": inputs}
     counts = token_counts(flags, DistinctWords(ranker.tokenizer, bool(ranker.allow_pos)))
     return dataclasses.replace(ranker, idf=idf_from_counts(counts.as_dict()))

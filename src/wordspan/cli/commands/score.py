@@ -18,6 +18,7 @@ from wordspan.cli.options.tokenizer_flags import (
     labelled_tokenizers,
     several_tokenizers_flags,
 )
+from wordspan.cli.options.word_files import word_file
 from wordspan.core.errors import OptionError
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ def percent(share: float | None) -> str:
 )
 @click.option(
     "--known-words",
+    callback=word_file,
     metavar="FILE",
     help="A word list or the training sentences. Adds the recall of all other words.",
 )

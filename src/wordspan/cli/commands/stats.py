@@ -11,9 +11,9 @@ import click
 from wordspan.cli.display.summary import Summary, summarize
 from wordspan.cli.display.terminal import progress, say, visible
 from wordspan.cli.display.terminal_tables import bar, cells_in, table
-from wordspan.cli.engines import as_dataset
-from wordspan.cli.options.inputs import input_flags, open_input, paths_of
-from wordspan.cli.options.outputs import write_lines
+from wordspan.cli.engines import open_texts
+from wordspan.cli.options.inputs import input_flags, paths_of
+from wordspan.cli.options.outputs import with_storage, write_lines
 from wordspan.cli.options.step_flags import (
     build_token_pipeline,
     explain_if_asked,
@@ -21,7 +21,7 @@ from wordspan.cli.options.step_flags import (
     save_if_asked,
 )
 from wordspan.core.compose import steps_of
-from wordspan.files.storage.paths import display_name
+from wordspan.io.paths import display_name
 
 _BINS, _TOP_TOKENS, _TOKEN_LENGTH, _LONGEST_BAR = 12, 10, 20, 40
 
@@ -46,8 +46,7 @@ def stats(**flags: Any) -> None:
     explain_if_asked(flags, pipeline)
     paths = paths_of(flags)
     with progress(paths, prints_data=False) as on_bytes:
-        opened = open_input(flags, on_bytes)
-        texts = as_dataset(filter(len, opened.batches)).select(opened.column)
+        texts, column = open_texts(flags, on_bytes)
         summary = summarize(texts.map(pipeline, threads=flags["threads"])._batches())
     if flags["report"] is not None:  # first, since the reader of the rest may stop early
         from wordspan.cli.display.report import report_page
@@ -56,7 +55,8 @@ def stats(**flags: Any) -> None:
         title = os.path.basename(display_name(paths[0])) + more
         steps = " → ".join(type(step).__name__ for step in steps_of(pipeline))
         write_lines(
-            flags["report"], [report_page(summary, title, f"Column “{opened.column}” · {steps}")]
+            with_storage(flags["report"], flags),
+            [report_page(summary, title, f"Column “{column}” · {steps}")],
         )
         say(f"saved the report to {flags['report']}.")
     write_lines(None, _lines(summary))

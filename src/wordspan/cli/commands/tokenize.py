@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import wordspan
-from wordspan.cli.engines import engine_flags, map_column, transform_each, transformed
+from wordspan.cli.engines import engine_flags, map_column, transform
 from wordspan.cli.options.flags import Flags, given
 from wordspan.cli.options.ids import gives_ids, id_flags, with_ids
 from wordspan.cli.options.inputs import input_flags
-from wordspan.cli.options.outputs import write_rows
 from wordspan.cli.options.row_outputs import (
     attach,
     delimiter_for,
@@ -28,7 +27,7 @@ from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
 from wordspan.core.support.limits import MAX_ROW_ITEMS
 from wordspan.core.transform import outputs_of
-from wordspan.files.options import NUMBER_FORMATS
+from wordspan.io.options import NUMBER_FORMATS
 
 if TYPE_CHECKING:
     from wordspan import Transform
@@ -59,6 +58,7 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
 @click.option("--offsets", is_flag=True, help="Add starts and ends; as text, token/start/end.")
 @click.option("--offset-unit", type=click.Choice(["char", "byte"]), help="Default: char.")
 @click.option("--tags", is_flag=True, help="jieba: add parts of speech; as text, word/tag.")
+@click.option("--dtype", metavar="TYPE", help="npy, bin: a number type, such as uint16.")
 @row_output_flags("tokens, ids or length")
 @engine_flags
 def tokenize(**flags: Any) -> None:
@@ -87,7 +87,7 @@ def tokenize(**flags: Any) -> None:
         _check_gives_numbers(pipeline, format)
     packing = None
     if flags["pack"]:
-        from wordspan.cli.options.pack_flags import pack_file, packing_of  # they need pyarrow
+        from wordspan.cli.options.pack_flags import packing_of  # they need pyarrow
 
         packing = packing_of(flags, steps, names[0], format)
     save_if_asked(flags, steps)
@@ -99,12 +99,7 @@ def tokenize(**flags: Any) -> None:
     build = partial(
         map_column, pipeline=pipeline, names=None if is_alone else names, threads=flags["threads"]
     )
-    if folder:
-        build = partial(pack_file, build=build, packing=packing) if packing else build
-        return transform_each(flags, build, folder, format, is_alone)
-    with transformed(flags, build, "text" if is_alone else format) as batches:
-        # Packing comes after the engine, so that a row can go on from one file into the next.
-        write_rows(flags, packing.rows(batches) if packing else batches)
+    transform(flags, build, folder, format, is_alone, packing)
 
 
 def _check_length_and_pack(steps: "Transform", flags: Flags, format: str) -> None:

@@ -9,6 +9,7 @@ import click
 
 from wordspan.cli.commands.score import counted, encoding_flag, percent, sentences_in
 from wordspan.cli.display.terminal import say
+from wordspan.cli.options.word_files import word_file
 from wordspan.core.errors import OptionError
 from wordspan.core.support.atomic import atomic_write
 from wordspan.core.support.windows import shell_quote
@@ -19,7 +20,10 @@ from wordspan.tokenizers.segmenting.progress import work_progress
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @click.option("-o", "--output", required=True, metavar="FILE", help="The model, as JSON.")
 @click.option(
-    "--dictionary", metavar="jieba|FILE", help="Words that help it: jieba's, or those of a file."
+    "--dictionary",
+    metavar="jieba|FILE",
+    callback=word_file,
+    help="Words that help it: jieba's, or those of a file.",
 )
 @click.option(
     "--seed",

@@ -16,7 +16,7 @@ from wordspan.cli.options.step_flags import (
     save_if_asked,
 )
 from wordspan.core.errors import DataError, show
-from wordspan.files.options import format_of
+from wordspan.io.options import format_of
 
 
 @click.command()

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
 from wordspan.core.support.windows import IS_WINDOWS
+from wordspan.io.paths import FoundPath
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _CONTROL_BUT_LAYOUT = re.compile(f"(?![\t\n]|\r\n){_CONTROL.pattern}")
@@ -82,13 +83,15 @@ def standard_output() -> BinaryIO:
 
 
 @contextmanager
-def progress(paths: Sequence[str], *, prints_data: bool) -> Iterator[Callable[[int], Any] | None]:
+def progress(
+    paths: Sequence[FoundPath], *, prints_data: bool
+) -> Iterator[Callable[[int], Any] | None]:
     """A bar of bytes read, if standard error is a terminal that data does not go to."""
     if not sys.stderr.isatty() or (prints_data and sys.stdout.isatty()):
         yield None
         return
     from tqdm import tqdm
 
-    total = sum(map(os.path.getsize, paths)) if all(map(os.path.isfile, paths)) else None
+    total = None if any(path.is_pipe() for path in paths) else sum(p.size() or 0 for p in paths)
     with tqdm(total=total, unit="B", unit_scale=True, leave=False) as bar:
         yield bar.update

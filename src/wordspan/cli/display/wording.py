@@ -31,6 +31,8 @@ def _as_typed(flag: click.Option, mention: Mention) -> str:
     if value is ...:
         return spelling
     if flag.is_flag:
+        if flag.secondary_opts:
+            return spelling if value else flag.secondary_opts[0]
         turns_on = flag.flag_value is not False
         return spelling if value == turns_on else f"no {spelling}"
     if value is None:

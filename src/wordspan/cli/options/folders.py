@@ -4,10 +4,11 @@ import os
 
 from wordspan.cli.options.flags import Flags
 from wordspan.core.errors import OptionError
-from wordspan.files.options import WRITE_FORMATS, compression_of, format_of
-from wordspan.files.storage.paths import STANDARD_STREAM, FoundPath
+from wordspan.core.support.windows import with_slashes
+from wordspan.io.manifest import in_folder
+from wordspan.io.options import WRITE_FORMATS, compression_of, format_of, suffix_for
+from wordspan.io.paths import FoundPath, place_of
 
-_SUFFIXES = {"text": ".txt"}
 _ARCHIVE_SUFFIXES = (".tar", ".tgz", ".zip")
 
 
@@ -22,26 +23,7 @@ def output_folder(flags: Flags) -> str | None:
     return os.path.expanduser(path) if is_folder else None
 
 
-def _place(path: str) -> str:
-    """The same for all names of one file. On Windows, they may differ in case."""
-    return os.path.normcase(os.path.realpath(path))
-
-
-def outside(folder: str, paths: list[str]) -> list[str]:
-    """The inputs, less what an earlier run wrote into an output folder that lies among them."""
-    if STANDARD_STREAM in paths or not all(map(os.path.isfile, paths)):
-        raise OptionError("a pipe has no name to give its output in a folder; pass -o FILE.")
-    inside = os.path.join(_place(folder), "")
-
-    def is_output(path: str) -> bool:
-        real = _place(path)
-        given = real.removesuffix(os.path.normcase(FoundPath.of(path).relative))
-        return real.startswith(inside) and not given.startswith(inside)
-
-    return [path for path in paths if not is_output(path)] or paths
-
-
-def common_format(paths: list[str]) -> str:
+def common_format(paths: list[FoundPath]) -> str:
     """The inputs' own, so that a table keeps its columns."""
     formats = {format_of(path) or "text" for path in paths}
     has_archive = any(_stem(path) != _stem(path, archives=False) for path in paths)
@@ -56,17 +38,20 @@ def _stem(name: str, *, archives: bool = True) -> str:
     return os.path.splitext(name)[0] if is_known else name
 
 
-def output_paths(folder: str, paths: list[str], format: str) -> list[str]:
+def output_names(folder: str, paths: list[FoundPath], format: str) -> list[str]:
     """Each input's output: its name under the folder that it was found in, with a new suffix."""
+    if any(path.is_pipe() for path in paths):
+        raise OptionError("a pipe has no name to give its output in a folder; pass -o FILE.")
     outputs = []
-    owners = {_place(path): f"the input {path}" for path in paths}
+    owners = {place_of(path): f"the input {path}" for path in paths}
     for path in paths:
-        name = _stem(FoundPath.of(path).relative) + _SUFFIXES.get(format, f".{format}")
-        outputs.append(output := os.path.join(folder, name))
-        if owner := owners.get(_place(output)):
+        name = _stem(with_slashes(path.relative)) + suffix_for(format)
+        outputs.append(name)
+        output = in_folder(folder, name)
+        if owner := owners.get(place_of(output)):
             raise OptionError(
                 f"{path} would be written to {output}, over {owner}. Choose another folder for -o, "
                 "pass the inputs' common folder, whose subfolders are kept, or rename a file."
             )
-        owners[_place(output)] = f"the output of {path}"
+        owners[place_of(output)] = f"the output of {path}"
     return outputs

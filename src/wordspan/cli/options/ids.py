@@ -7,6 +7,7 @@ import click
 
 import wordspan
 from wordspan.cli.options.flags import Flags, flag_group
+from wordspan.cli.options.word_files import word_file
 from wordspan.core.compose import steps_of
 from wordspan.core.errors import OptionError
 from wordspan.core.kinds import TEXT
@@ -21,7 +22,12 @@ _HAVE_OUT_TYPE = ("HuggingFaceTokenizer", "TiktokenTokenizer", "SentencePieceTok
 
 id_flags = flag_group(
     click.option("--ids", is_flag=True, help="Give the model's own ids, not tokens."),
-    click.option("--vocab", metavar="FILE", help="Give ids from this vocabulary, not tokens."),
+    click.option(
+        "--vocab",
+        metavar="FILE",
+        callback=word_file,
+        help="Give ids from this vocabulary, not tokens.",
+    ),
     click.option(
         "--unknown-token",
         metavar="TOKEN",

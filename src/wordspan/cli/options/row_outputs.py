@@ -7,7 +7,7 @@ import click
 
 import wordspan
 from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group
-from wordspan.cli.options.folders import common_format, output_folder, outside
+from wordspan.cli.options.folders import common_format, output_folder
 from wordspan.cli.options.inputs import paths_of
 from wordspan.cli.options.outputs import output_flags, output_format
 from wordspan.core.context import unwrapped
@@ -23,7 +23,9 @@ def row_output_flags(default_column: str) -> Callable[[Command], Command]:
     return flag_group(
         output_flags,
         click.option(
-            "--skip-existing", is_flag=True, help="With -o FOLDER/, keep finished outputs."
+            "--skip-existing",
+            is_flag=True,
+            help="With -o FOLDER/, keep the outputs of unchanged inputs.",
         ),
         click.option(
             "-d",
@@ -44,7 +46,7 @@ def row_output_flags(default_column: str) -> Callable[[Command], Command]:
 def folder_and_format(flags: Flags) -> tuple[str | None, str]:
     """The folder that gets a file for each input, if any, and the format of the output."""
     if folder := output_folder(flags):
-        return folder, flags["format"] or common_format(outside(folder, paths_of(flags)))
+        return folder, flags["format"] or common_format(paths_of(flags))
     return None, output_format(flags)
 
 

@@ -16,6 +16,7 @@ from wordspan.cli.options.tokenizer_flags import (
     given_tokenizer_flags,
     tokenizer_option_flags,
 )
+from wordspan.cli.options.word_files import word_file
 from wordspan.core.errors import OptionError, check_choice, show
 from wordspan.core.kinds import TEXT, TOKENS
 from wordspan.core.transform import outputs_of
@@ -52,7 +53,11 @@ pipeline_flags = flag_group(
         help="Lower-case after tokenizing.",
     ),
     click.option(
-        "--stop-words", multiple=True, metavar="FILE", help="Drop these words, one per line."
+        "--stop-words",
+        multiple=True,
+        metavar="FILE",
+        callback=word_file,
+        help="Drop these words, one per line.",
     ),
     click.option(
         "--drop",

@@ -5,7 +5,7 @@ from typing import Any
 
 from wordspan.cli.display.terminal import say
 from wordspan.core.errors import ColumnError, show
-from wordspan.files.schema.column_choice import find_column, listed
+from wordspan.io.schema.column_choice import find_column, listed
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 1000, 200
 _LABEL_LENGTH, _LABEL_REPEATS, _MOST_LABELS = 30, 4, 50

@@ -9,6 +9,7 @@ import click
 
 from wordspan.cli.display.terminal import printable
 from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group, given, split_commas
+from wordspan.cli.options.word_files import word_file
 from wordspan.core.errors import OptionError
 from wordspan.tokenizers.names import TOKENIZERS, Flag, TokenizerName, checked_name, get_tokenizer
 
@@ -43,6 +44,7 @@ def _help(takers: dict[TokenizerName, Flag]) -> str:
 def _click_option(takers: dict[TokenizerName, Flag]) -> Callable[[Any], Any]:
     flag = next(iter(takers.values()))
     value: dict[str, Any] = {"type": flag.parse, "metavar": flag.metavar, "multiple": flag.repeats}
+    value |= {"callback": word_file} if flag.metavar == "FILE" else {}
     return click.option(
         flag.spelling,
         cls=OptionFlag,

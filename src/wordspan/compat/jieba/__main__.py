@@ -8,9 +8,9 @@ from wordspan.cli.display.failures import reporting_failures
 from wordspan.cli.display.terminal import standard_output
 from wordspan.compat import jieba
 from wordspan.compat.jieba import posseg
-from wordspan.files.notices import Faults
-from wordspan.files.plain_text.text_decoding import Decoder
-from wordspan.files.storage.streams import open_source
+from wordspan.io.decoding import TextFile, encoding_advice
+from wordspan.io.faults import Faults
+from wordspan.io.streams import open_source
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -37,7 +37,7 @@ def _main() -> None:
         jieba.initialize(arguments.dict)
         if arguments.user_dict:
             jieba.load_userdict(arguments.user_dict)
-        for line in Decoder(source, None, Faults(source.name, "strict"), False).lines():
+        for line in TextFile(source, None, Faults(source.name), False).lines(encoding_advice):
             text = line.rstrip("\r\n")
             if arguments.pos:
                 words = [arguments.pos.join(pair) for pair in posseg.lcut(text, arguments.hmm)]

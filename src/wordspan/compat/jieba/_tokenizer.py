@@ -11,7 +11,7 @@ from wordspan.compat.jieba._internals import Internals
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show
 from wordspan.core.support.forking import ForkSafeLock
 from wordspan.core.support.limits import MAX_FREQUENCY
-from wordspan.files.words.word_files import WordReader
+from wordspan.io.words.word_files import WordReader
 from wordspan.tokenizers.chinese.cutting import Cutter, Style, Token
 from wordspan.tokenizers.lexicon.entries import StrPath, checked_word, main_dictionary
 
@@ -130,7 +130,7 @@ class Tokenizer(Internals):
             >>> tokenizer.lcut("我爱北京")
             ['我爱', '北京']
         """
-        from wordspan.files.storage.paths import missing_file
+        from wordspan.io.paths import missing_file
 
         if not os.path.isfile(dictionary_path):
             raise missing_file(os.fspath(dictionary_path))

@@ -11,7 +11,7 @@ from wordspan.compat import jieba
 from wordspan.compat.jieba import posseg
 from wordspan.compat.jieba._changes import PACKAGE, jiebas, notice, replaced_in, watch_module
 from wordspan.core.support.forking import cached_property
-from wordspan.files.words.word_files import WordReader
+from wordspan.io.words.word_files import WordReader
 from wordspan.tokenizers.chinese import ranking
 from wordspan.tokenizers.chinese.idf_files import read_idf
 from wordspan.tokenizers.lexicon.entries import StrPath

@@ -1,19 +1,35 @@
 """Replaces a file all at once, or not at all."""
 
+import errno
 import os
+import re
+import shutil
 import stat
+import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from itertools import count
+from typing import Any, BinaryIO
 
-from wordspan.core.errors import FileError, InputTypeError, WordspanError, show
+from wordspan.core.errors import (
+    FileError,
+    InputTypeError,
+    MissingExtraError,
+    MissingFileError,
+    OptionError,
+    WordspanError,
+    show,
+)
 from wordspan.core.support.windows import IS_WINDOWS, fault_in_name
 
 StrPath = str | os.PathLike[str]
+StorageOptions = Mapping[str, Any] | None
 
 # Renaming over what these point to would defeat a shell's ">>".
 _DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+_URL = re.compile(r"(\w+::)*[A-Za-z][\w+.-]+://")
+_FULL_OR_FAILING = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
 _WAITS = (0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
 
 
@@ -23,13 +39,75 @@ def path_text(path: object) -> str:
     return os.fsdecode(path)
 
 
+def is_url(path: str) -> bool:
+    return bool(_URL.match(path))
+
+
+def file_system(url: str, options: StorageOptions) -> tuple[Any, str]:
+    """fsspec's file system for a URL or a local path, and the path inside it."""
+    import fsspec
+
+    try:
+        system, inner = fsspec.url_to_fs(url if is_url(url) else "file://", **options or {})
+    except ImportError as error:
+        raise MissingExtraError(f"Cannot open {url}: {error}.") from error
+    except (ValueError, TypeError) as error:
+        raise OptionError(f"Cannot open {url}: {error}.") from error
+    return system, inner if is_url(url) else system._strip_protocol(url)
+
+
 @contextmanager
-def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
-    """Yield a binary file that takes the place of ``path`` when the block ends without error.
+def on_store(action: str) -> Iterator[None]:
+    """Each store's client has error classes of its own."""
+    try:
+        yield
+    except (WordspanError, MemoryError):
+        raise
+    except Exception as error:
+        kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
+        reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+        raise kind(f"Cannot {action}: {reason.rstrip('.')}.") from error
+
+
+def atomic_write(
+    path: StrPath, storage_options: StorageOptions = None
+) -> AbstractContextManager[BinaryIO]:
+    """A binary file that takes the place of ``path`` when the block ends without error.
 
     A device or a pipe cannot be replaced, so it is written directly.
     """
-    name = os.path.expanduser(path_text(path))
+    name = path_text(path)
+    storage_options = storage_options or getattr(path, "storage_options", None)  # a FoundPath's
+    return _uploading(name, storage_options) if is_url(name) else _replacing(name)
+
+
+@contextmanager
+def _uploading(url: str, options: StorageOptions) -> Iterator[BinaryIO]:
+    """The bytes wait on the local disk, where a writer may go back over them."""
+    import tempfile
+
+    system, target = file_system(url, options)
+    folder, _, base = target.rpartition("/")
+    hidden = f"{folder}/.{base}.tmp"
+    with on_store(f"write {url}"):
+        system.pipe_file(hidden, b"")  # so that a wrong bucket or key shows before the work
+    try:
+        with _naming_failures(url), tempfile.TemporaryFile() as file:
+            yield file
+            file.seek(0)
+            with on_store(f"write {url}"):
+                with system.open(hidden, "wb") as remote:
+                    shutil.copyfileobj(file, remote, 2**23)
+                system.mv(hidden, target)
+    except BaseException:
+        with suppress(Exception):
+            system.rm_file(hidden)
+        raise
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[BinaryIO]:
+    name = os.path.expanduser(path)
     if not os.path.isdir(name) and (fault := fault_in_name(os.path.basename(name))):
         raise FileError(f"Cannot write {name}: {fault}; choose another name.")
     with _naming_failures(name):
@@ -51,22 +129,60 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     folder, base = os.path.split(target)
     if not os.path.isdir(folder):
         raise FileError(f"Cannot write {name}: the folder {folder} does not exist; create it.")
-    # Hidden, so that a glob or a folder never reads what a killed process left.
-    temporary = os.path.join(folder, f".{base[:40]}.{os.urandom(6).hex()}.tmp")
-    try:
-        with _naming_failures(name):
-            with open(temporary, "xb") as file:
+    with _naming_failures(name), _hidden_file(folder, base) as (temporary, file):
+        try:
+            with file:
                 if mode is not None:
-                    with suppress(PermissionError):  # some mounts have no permissions
+                    with suppress(OSError):  # some mounts have no permissions
                         os.chmod(temporary, stat.S_IMODE(mode))
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
-            _replace(temporary, target, name)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
-        raise
+                _sync(file)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(temporary)
+            raise
+        _replace(temporary, target, name)
+
+
+@contextmanager
+def _hidden_file(folder: str, base: str) -> Iterator[tuple[str, BinaryIO]]:
+    """A new file that no glob or folder reads. It takes the place of one that a killed run left.
+
+    A lock tells a running writer's file from such a leftover. On Windows being open is that lock.
+    """
+    for number in count():
+        path = os.path.join(folder, f".{base[:40]}.{number}.tmp")
+        with suppress(OSError), open(path, "rb") as leftover:
+            _lock(leftover.fileno())
+            if IS_WINDOWS:
+                leftover.close()
+            if IS_WINDOWS or os.path.samestat(os.fstat(leftover.fileno()), os.stat(path)):
+                os.unlink(path)
+        with suppress(FileExistsError):
+            file = open(path, "x+b")  # noqa: SIM115 (the caller closes it)
+            break
+    with ExitStack() as stack:
+        if not IS_WINDOWS:
+            stack.callback(os.close, held := os.dup(file.fileno()))  # locked until it is renamed
+            with suppress(OSError):
+                _lock(held)
+        yield path, file
+
+
+def _lock(descriptor: int) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _sync(file: BinaryIO) -> None:
+    try:
+        os.fsync(file.fileno())
+    except OSError as error:  # some mounts cannot do it, which is no fault of the data
+        if error.errno in _FULL_OR_FAILING:
+            raise
 
 
 def _replace(temporary: str, target: str, name: str) -> None:
@@ -74,13 +190,13 @@ def _replace(temporary: str, target: str, name: str) -> None:
     for seconds in (*_WAITS, None):
         try:
             return os.replace(temporary, target)
-        except PermissionError as error:
-            if not IS_WINDOWS:
-                raise
-            if seconds is None:
+        except OSError as error:
+            is_open = IS_WINDOWS and isinstance(error, PermissionError)
+            if seconds is None or not is_open:
+                cause = "it is open in this or another program, or protected"
                 failure = FileError(
-                    f"Cannot write {name}: it is open in this or another program, or protected. "
-                    "Close it, or choose another name."
+                    f"Cannot write {name}: {cause if is_open else error.strerror}. The finished "
+                    f"output is kept as {temporary}; rename or copy it."
                 )
                 failure.errno = error.errno
                 raise failure from error
@@ -89,7 +205,7 @@ def _replace(temporary: str, target: str, name: str) -> None:
 
 def is_replacement(file: BinaryIO) -> bool:
     """Whether ``atomic_write`` gave a new file of our own, and not the device or pipe itself."""
-    return file.mode == "xb"
+    return file.mode != "ab"
 
 
 @contextmanager

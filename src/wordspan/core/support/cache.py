@@ -43,7 +43,7 @@ def cached(
     path = os.path.join(cache_folder(), f"{name}-{key.hex()[:32]}.bin")
     if (content := _open(path, key)) is None:
         built = _pack(key, build())
-        _store(path, built)
+        _store(path, key, built)
         content = _open(path, key) or memoryview(built)
     return _unpack(content)
 
@@ -85,16 +85,20 @@ def _open(path: str, key: bytes) -> memoryview | None:
     return content if intact else None
 
 
-def _store(path: str, content: bytes) -> None:
-    """Rename a finished file into place, so that no process ever maps half of one."""
+def _store(path: str, key: bytes, content: bytes) -> None:
+    """Publish a finished file, so that no process ever maps half of one.
+
+    A sound file is never replaced: on NFS, another machine that has mapped it would crash.
+    """
     partial = f"{path}.{os.urandom(6).hex()}.tmp"
-    try:
+    with contextlib.suppress(OSError):
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         with open(partial, "xb") as file:
             file.write(content)
-        os.replace(partial, path)
-    except OSError:
-        pass
-    finally:
-        with contextlib.suppress(OSError):
-            os.remove(partial)
+        try:
+            os.link(partial, path)
+        except OSError:  # it exists, or the file system has no links
+            if _open(path, key) is None:
+                os.replace(partial, path)
+    with contextlib.suppress(OSError):
+        os.remove(partial)

@@ -32,6 +32,16 @@ MAX_PATTERN_SIZE = 1_000_000
 # One line of a file, after decompression. Some corpora are a single line of 700 MB.
 MAX_LINE_BYTES = 2**30
 
+# One record of a CSV file. A quote that is never closed would otherwise draw the rest into memory.
+MAX_RECORD_BYTES = 2**28
+
+# The columns of a table, and the rows of a sheet as Excel limits them.
+MAX_COLUMNS = 2**15
+MAX_SHEET_ROWS = 2**20
+
+# Lists and objects within one another in a Parquet or Arrow file. Readers refuse a few more.
+MAX_STORED_NESTING = 48
+
 # Arrow counts the items of a list in 32 bits, so no row is padded or expanded past this.
 MAX_ROW_ITEMS = 2**31 - 1
 

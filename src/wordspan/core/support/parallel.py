@@ -1,81 +1,140 @@
-"""Ordered, bounded work on threads."""
+"""The one way in which work runs on threads: in order, and a bounded amount ahead."""
 
 import os
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
 
 from wordspan.core.errors import check_count
+from wordspan.kernels import native
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+TASK_BYTES = 2**24  # of results that one task may hold until their turn comes
+
+_worker = threading.local()
+
 
 def thread_count(threads: int | None) -> int:
+    """By default, as many as the affinity, a container's quota and ``OMP_NUM_THREADS`` allow."""
     if threads is not None:
         return check_count("threads", threads)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+    cores = _usable_cores(visible, os.environ.get("LOKY_MAX_CPU_COUNT"))
+    wanted = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(cores, int(wanted) or cores) if wanted.isdecimal() else cores
+
+
+@cache
+def _usable_cores(*_settings: object) -> int:
+    """loky reads several files for this, so it is asked again only when the settings change."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    ahead: int | None = None,
 ) -> Iterator[Result]:
-    """As ``map``. The threads live for this call only, so a later fork finds none."""
+    """As ``map``, with at most ``ahead`` items under way; by default two for each thread.
+
+    The items are drawn on the calling thread, as users' code may expect. The threads live for this
+    call only, so a later fork finds none.
+    """
     items = iter(items)
-    # The first item runs here: it builds the lazy tables once, and small jobs start no thread.
-    yield from map(function, items if threads == 1 else islice(items, 1))
+    if threads == 1:
+        yield from map(function, items)
+        return
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(threads, "wordspan", _start_worker, (stop,))
+    yield from map_on(pool, function, items, ahead or 2 * threads, stop)
+
+
+def ordered_flat_map(
+    function: Callable[[Item], Iterator[Result]],
+    items: Iterable[Item],
+    threads: int,
+    size_of: Callable[[Result], int],
+) -> Iterator[Result]:
+    """All that ``function`` yields for each item, in order, and in bounded memory.
+
+    A task stops once it holds ``TASK_BYTES``. The caller then runs the rest when its turn comes.
+    """
+
+    def begun(item: Item) -> tuple[deque[Result], Iterator[Result]]:
+        rest, held, size = function(item), deque[Result](), 0
+        for result in rest:
+            held.append(result)
+            if (size := size + size_of(result)) >= TASK_BYTES:
+                break
+        return held, rest
+
+    if threads == 1:
+        yield from chain.from_iterable(map(function, items))
+        return
+    for held, rest in ordered_map(begun, items, threads):
+        while held:
+            yield held.popleft()
+        yield from rest
+
+
+def after_first(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    ahead: int | None = None,
+) -> Iterator[Result]:
+    """As ``ordered_map``, but the first item runs here, so that a small job starts no thread."""
+    items = iter(items)
+    yield from map(function, islice(items, 1))
     for second in items:
-        yield from map_on(
-            ThreadPoolExecutor(threads), function, chain([second], items), 2 * threads
-        )
-
-
-def map_all(
-    function: Callable[[Item], Result], items: Sequence[Item], threads: int
-) -> list[Result]:
-    """As ``list(ordered_map(...))``, but this thread works too, and none waits to be given work."""
-    if threads == 1 or len(items) < 3:
-        return list(map(function, items))
-    results, errors = {0: function(items[0])}, dict[int, BaseException]()
-    waiting = deque(range(1, len(items)))
-
-    def work() -> None:
-        with suppress(IndexError):  # from the empty queue
-            while True:
-                number = waiting.popleft()
-                try:
-                    results[number] = function(items[number])
-                except Exception as error:
-                    errors[number] = error
-                    waiting.clear()
-
-    with ThreadPoolExecutor(threads - 1) as pool:
-        try:
-            helpers = [pool.submit(work) for _ in range(min(threads, len(waiting)) - 1)]
-            work()
-        finally:
-            waiting.clear()  # after Ctrl-C, the others end with the item that they have
-    for helper in helpers:
-        helper.result()
-    if errors:
-        raise errors[min(errors)]  # all earlier items were begun, so this is the first at fault
-    return [results[number] for number in range(len(items))]
+        yield from ordered_map(function, chain([second], items), threads, ahead)
 
 
 def map_on(
-    pool: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+    pool: Executor,
+    function: Callable[[Item], Result],
+    items: Iterator[Item],
+    ahead: int,
+    stop: threading.Event | None = None,
 ) -> Iterator[Result]:
-    """Results in order, with at most ``ahead`` under way; shuts the pool down at the end."""
+    """Results in order, and the first error in that order. Shuts the pool down at the end."""
     pending: deque[Future[Result]] = deque()
     try:
-        for item in items:
+        while True:
+            try:
+                item = next(items)
+            except StopIteration:
+                break
+            except Exception as error:
+                pending.append(Future())
+                pending[-1].set_exception(error)
+                break
             pending.append(pool.submit(function, item))
+            del item
             if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
+        if stop:
+            stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(stop: threading.Event) -> None:
+    _worker.stop, _worker.scratch = stop, native and native.Scratch()
+
+
+def stop_if_cancelled() -> None:
+    """A long task calls this now and then, so that it ends soon after an error or Ctrl-C."""
+    if hasattr(_worker, "stop") and _worker.stop.is_set():
+        raise CancelledError

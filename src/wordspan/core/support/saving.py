@@ -1,6 +1,6 @@
 """Writing vocabularies and pipelines: JSON with a format, a version and a checksum.
 
-``files/saved_documents.py`` and ``files/pipelines.py`` read them.
+``serialize/saved_documents.py`` and ``serialize/pipelines.py`` read them.
 """
 
 import base64

@@ -14,7 +14,7 @@ from wordspan.core.arrays.layouts import plain
 from wordspan.core.errors import DataError
 from wordspan.dataset.node import Batches, numbered
 from wordspan.dataset.padding import list_lengths
-from wordspan.files.schema.schemas import refuse_repeated_names
+from wordspan.io.schema.schemas import refuse_repeated_names
 
 Element = dict[str, Any]
 

@@ -20,7 +20,7 @@ from wordspan.core.errors import DataError, InputTypeError, WordspanError, messa
 from wordspan.core.kinds import UNKNOWN
 from wordspan.core.rows import Cell, is_array
 from wordspan.dataset.padding import nest
-from wordspan.files.schema.schemas import refuse_repeated_names
+from wordspan.io.schema.schemas import refuse_repeated_names
 
 
 def table_of(data: Any) -> pa.Table:

@@ -11,7 +11,7 @@ from wordspan.core.arrays import arrow
 from wordspan.core.arrays.layouts import plain, plain_type
 from wordspan.core.support import limits
 from wordspan.dataset.node import Batches
-from wordspan.files.schema.schemas import concat
+from wordspan.io.schema.schemas import concat, empty_batch
 
 Indexes = NDArray[np.int64]
 
@@ -20,10 +20,6 @@ LARGE_BYTES = 2**23
 PART_BYTES = 2**21
 
 _NARROW_BYTES = 2**30  # past this, 32-bit offsets may not hold a whole table
-
-
-def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
-    return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
 
 
 def movable(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -3,10 +3,7 @@
 The growth is measured rather than declared, so this also holds for the user's own functions.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -16,13 +13,11 @@ from wordspan.core.arrays.chunks import bytes_before_rows
 from wordspan.core.arrays.layouts import size_of
 from wordspan.core.engine import in_one_type
 from wordspan.core.errors import InputTypeError, message_of
-from wordspan.core.support.parallel import map_on
 from wordspan.dataset.flow.moving_rows import LARGE_BYTES, PART_BYTES
 from wordspan.dataset.node import Batches
-from wordspan.files.schema.naming import find_inputs
+from wordspan.io.schema.naming import find_inputs
 
-Numbered = tuple[int, pa.RecordBatch]
-Work = Callable[[Numbered], list[pa.RecordBatch]]
+Work = Callable[[pa.RecordBatch, int], list[pa.RecordBatch]]
 
 
 class _Amount(NamedTuple):
@@ -73,76 +68,57 @@ def _has_items(array: pa.Array) -> bool:
     return bool(array.null_count < len(array))
 
 
-class _Part(NamedTuple):
-    first_row: int  # of the whole batch
-    batch: pa.RecordBatch
-    start: int
-    end: int
-    size: int
-    outputs: Sequence[str]
+class Pacer:
+    """Runs ``work``, which reads the columns ``inputs`` and writes ``outputs``, on a batch.
 
+    Threads share the gauge without a lock. A lost update changes the size of a part, and no row.
+    """
 
-def map_in_parts(
-    work: Work,
-    batches: Iterator[Numbered],
-    inputs: Sequence[str] | None,
-    outputs: Sequence[str] | None,
-    threads: int,
-) -> Batches:
-    """``work`` on each batch, in order. It reads the columns ``inputs`` and writes ``outputs``."""
-    gauge, under_way = _Gauge(), deque[_Part]()
+    def __init__(
+        self, work: Work, inputs: Sequence[str] | None, outputs: Sequence[str] | None
+    ) -> None:
+        self._work, self._inputs, self._outputs, self._gauge = work, inputs, outputs, _Gauge()
 
-    def cut(batches: Iterable[Numbered]) -> Iterator[Numbered]:
-        for first_row, batch in batches:
-            if not len(batch) or not batch.num_columns:
-                under_way.append(_Part(first_row, batch, 0, len(batch), 0, ()))
-                yield first_row, batch
-                continue
-            names = find_inputs(inputs, batch.schema.names)
-            before, start = bytes_before_rows([batch[name] for name in names]), 0
-            while start < len(batch):
-                rows, size = gauge.allowed(_Amount(len(batch) - start, before[-1] - before[start]))
+    def __call__(self, batch: pa.RecordBatch, first_row: int) -> Batches:
+        if not len(batch) or not batch.num_columns:
+            yield from self._work(batch, first_row)
+            return
+        names = find_inputs(self._inputs, batch.schema.names)
+        outputs, before = self._outputs or names, bytes_before_rows([batch[name] for name in names])
+        held: list[pa.RecordBatch] = []
+        held_bytes = held_start = end = 0
+        while (start := end) < len(batch):
+            rest = _Amount(len(batch) - start, int(before[-1] - before[start]))
+            rows, size = self._gauge.allowed(rest)
+            end = len(batch)
+            if rows < rest.rows or size < rest.size:
                 fitting = int(before.searchsorted(int(before[start] + size), "right")) - 1
                 end = max(min(fitting, start + int(rows)), start + 1)
-                taken = int(before[end] - before[start])
-                under_way.append(_Part(first_row, batch, start, end, taken, outputs or names))
-                yield first_row + start, batch.slice(start, end - start)
-                start = end
-
-    def results() -> Iterator[list[pa.RecordBatch]]:
-        # The first batch runs here: it builds the lazy tables once, and small jobs start no thread.
-        yield from map(work, cut(batches if threads == 1 else islice(batches, 1)))
-        if threads > 1:
-            yield from map_on(ThreadPoolExecutor(threads), work, cut(batches), 2 * threads)
-
-    held: list[pa.RecordBatch] = []
-    held_bytes = start = 0
-    for mapped in results():
-        part = under_way.popleft()
-        made = [batch[name] for batch in mapped for name in part.outputs]
-        if made:
-            gauge.note(part.size, made, len(part.outputs))
-        start = start if held else part.start
-        held += mapped
-        held_bytes += sum(size_of(array) for array in made)
-        if part.end == len(part.batch) or held_bytes > PART_BYTES // 2:
-            # Small parts are joined again, since a stream takes its types from its first batch.
-            if len(held) > len(mapped) and held_bytes <= LARGE_BYTES:
-                held = [_joined(held, part._replace(start=start))]
-            yield from held
-            held, held_bytes = [], 0
+            mapped = self._work(batch.slice(start, end - start), first_row + start)
+            made = [part[name] for part in mapped for name in outputs]
+            self._gauge.note(int(before[end] - before[start]), made, len(outputs))
+            held += mapped
+            held_bytes += sum(map(size_of, made)) if end - start < len(batch) else 0
+            if end == len(batch) or held_bytes > PART_BYTES // 2:
+                # Small parts are joined again, since a stream takes its types from its first batch.
+                if len(held) > len(mapped) and held_bytes <= LARGE_BYTES:
+                    held = [_joined(held, batch[held_start:end], outputs, first_row + held_start)]
+                yield from held
+                held, held_bytes, held_start = [], 0, end
 
 
-def _joined(mapped: list[pa.RecordBatch], part: _Part) -> pa.RecordBatch:
+def _joined(
+    mapped: list[pa.RecordBatch], source: pa.RecordBatch, outputs: Sequence[str], first_row: int
+) -> pa.RecordBatch:
     try:
         columns = [
             in_one_type([batch[name] for batch in mapped]).combine_chunks()
-            if name in part.outputs
-            else part.batch.column(index)[part.start : part.end]
+            if name in outputs
+            else source.column(index)
             for index, name in enumerate(mapped[0].schema.names)
         ]
     except InputTypeError as error:
-        rows = f"rows {part.first_row + part.start} to {part.first_row + part.end - 1}: "
+        rows = f"rows {first_row} to {first_row + len(source) - 1}: "
         raise InputTypeError(rows + message_of(error)) from None
     fields = [f.with_type(c.type) for f, c in zip(mapped[0].schema, columns, strict=True)]
     return pa.RecordBatch.from_arrays(columns, schema=pa.schema(fields, mapped[0].schema.metadata))

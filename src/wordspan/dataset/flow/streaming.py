@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from wordspan.dataset.node import Batches, Node, Run, Step
 from wordspan.dataset.ordering import Concat, Shuffle
-from wordspan.files.schema.schemas import align, concat, null_as_text, settle
+from wordspan.io.schema.schemas import align, concat, null_as_text, settle
 
 
 def conform(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Batches:

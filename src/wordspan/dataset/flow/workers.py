@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from pickle import PicklingError
 from typing import Any
@@ -14,9 +14,9 @@ from loky import ProcessPoolExecutor
 from wordspan.core.errors import InputTypeError, WorkerError, keyword, option, warn
 from wordspan.core.support.parallel import map_on
 from wordspan.dataset.flow.moving_rows import movable
+from wordspan.dataset.flow.pacing import Work
 
 Numbered = tuple[int, pa.RecordBatch]
-Work = Callable[[Numbered], list[pa.RecordBatch]]
 
 _TASK_ROWS = 512
 _work: list[Work] = []  # in a worker: what it runs
@@ -27,7 +27,7 @@ def _start(pickled: bytes) -> None:
 
 
 def _run(task: Numbered) -> list[pa.RecordBatch]:
-    return _work[0](task)
+    return _work[0](task[1], task[0])
 
 
 def _tasks(batches: Iterator[Numbered], workers: int) -> Iterator[Numbered]:
@@ -54,7 +54,7 @@ def map_in_processes(work: Work, batches: Iterator[Numbered], workers: int) -> I
             option("workers") + " has no effect in a daemonic process, such as a DataLoader's "
             "worker, which may not start others. The transform runs in this process."
         )
-        yield from map(work, batches)
+        yield from (work(batch, first_row) for first_row, batch in batches)
         return
     try:
         pickled = cloudpickle.dumps(work)

@@ -21,6 +21,10 @@ cdef extern from "vector/vector.h" nogil:
     bint ws_count_characters(ws_texts, const int32_t *, int32_t *, int32_t *)
     void *ws_allocate(size_t)
     void ws_free(void *)
+    ctypedef struct ws_scratch:
+        pass
+    void ws_own_scratch(ws_scratch *)
+    void ws_release_scratch(ws_scratch *)
     size_t ws_split_lines(const uint8_t *, size_t, uint8_t *, int32_t *)
     void ws_gather(ws_slices, uint8_t *, int32_t *)
     int64_t ws_encode(const uint32_t *, size_t, uint8_t *)
@@ -119,6 +123,18 @@ def join(
     with nogil:
         used = ws_join(slices, &rows[0], row_count, between, separator_size, newline, to, offsets)
     return buffers[0], buffers[1][:used]
+
+
+cdef class Scratch:
+    """Makes this thread keep its working memory to itself. Hold it only in a threading.local."""
+
+    cdef ws_scratch blocks
+
+    def __cinit__(self):
+        ws_own_scratch(&self.blocks)
+
+    def __dealloc__(self):
+        ws_release_scratch(&self.blocks)
 
 
 def split_lines(const uint8_t[::1] data, allocate):

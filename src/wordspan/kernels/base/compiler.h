@@ -13,6 +13,7 @@
  *   ws_trailing_zeros(bits), ws_leading_zeros(bits)   of 64 bits, which must not all be 0
  *   ws_folded_product(one, other)     the two halves of the 128-bit product, joined by xor
  *   ws_runs_avx2(), ws_runs_avx512()  whether the processor and the system run those kernels
+ *   WS_THREAD_LOCAL                   gives each thread a variable of its own
  *   ws_exchange(slot, pointer)        swaps a ws_shared_pointer in one step
  *
  * Microsoft's compiler also lacks variable-length arrays, ranges in initializers and operators
@@ -172,6 +173,12 @@ static inline bool ws_has_features(uint32_t saved, uint32_t in_ebx, uint32_t in_
 #endif
 
 /* Threads. */
+
+#if defined(WS_MSVC)
+#define WS_THREAD_LOCAL __declspec(thread)
+#else
+#define WS_THREAD_LOCAL _Thread_local
+#endif
 
 #if defined(WS_MSVC)
 typedef void *volatile ws_shared_pointer;

@@ -49,6 +49,16 @@ typedef bool (*ws_scanner)(const void *tables, ws_texts texts, ws_spans *out);
 void *ws_allocate(size_t size);
 void ws_free(void *memory);
 
+/* The blocks that one worker keeps for itself, from ws_own_scratch on. It must be zeroed first,
+ * and must stay until ws_release_scratch. */
+#define WS_KEPT 16
+typedef struct {
+    void *blocks[WS_KEPT];
+    int count;
+} ws_scratch;
+void ws_own_scratch(ws_scratch *scratch);
+void ws_release_scratch(ws_scratch *scratch);
+
 bool ws_grow(ws_spans *spans, size_t more);
 void ws_release(ws_spans *spans);
 size_t ws_longest_row(ws_texts texts);

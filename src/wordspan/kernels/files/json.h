@@ -1,4 +1,4 @@
-/* Finds the members and elements of JSON values. files/json_formats/json_spans.py makes columns of them. */
+/* Finds the members and elements of JSON values. io/json/spans.py makes columns of them. */
 #ifndef WS_JSON_H
 #define WS_JSON_H
 

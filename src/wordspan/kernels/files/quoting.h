@@ -1,4 +1,4 @@
-/* Strings as JSON and CSV write them. files/json_formats/json_cells.py and files/delimited/csv_output.py define both. */
+/* Strings as JSON and CSV write them. io/json/values.py and io/csv/writer.py define both. */
 #ifndef WS_QUOTING_H
 #define WS_QUOTING_H
 

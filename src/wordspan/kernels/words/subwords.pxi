@@ -39,7 +39,6 @@ cdef extern from "words/subwords.h" nogil:
     ws_model ws_wordpiece_model(const ws_wordpiece *)
     ws_scanner ws_find_added
 
-cdef Py_ssize_t MOST_CACHES_KEPT = 16
 
 
 cdef Lexicon numbered_lexicon(list words):
@@ -80,8 +79,7 @@ cdef class SubwordScanner(Scanner):
         else:
             with nogil:
                 done = ws_encode_words(&self.model, slots, words, rows, row_count, located, out)
-        if len(self.caches) < MOST_CACHES_KEPT:
-            self.caches.append(cache)
+        self.caches.append(cache)
         if not done:
             raise MemoryError
         return 0

@@ -1,0 +1,90 @@
+"""``Dataset.write``: to one file, or to a folder of parts."""
+
+import json
+import os
+from typing import Any, BinaryIO
+
+from wordspan.core.errors import OptionError
+from wordspan.core.support.atomic import StrPath, path_text
+from wordspan.core.values import changed_options
+from wordspan.dataset.checkpoint import digest, file_digest
+from wordspan.dataset.flow.streaming import upstream
+from wordspan.dataset.mapping import Map
+from wordspan.dataset.node import Node, Run, Step
+from wordspan.dataset.ordering import Concat
+from wordspan.dataset.prefetching import Prefetch
+from wordspan.dataset.sources import Files
+from wordspan.io.folders import is_folder, write_folder
+from wordspan.io.manifest import Manifest, without_secrets
+from wordspan.io.options import WriteOptions
+from wordspan.io.paths import FoundPath, place_of
+from wordspan.io.writing import default_format, is_stream, write_rows
+
+_SHOWN_CHARACTERS = 400
+
+
+def format_for_output(destination: StrPath | BinaryIO, format: str | None) -> str:
+    if format is not None:
+        return format
+    is_parts = not is_stream(destination) and is_folder(path_text(destination))
+    return "parquet" if is_parts else default_format(destination)
+
+
+def write(node: Node, destination: StrPath | BinaryIO, options: WriteOptions) -> int:
+    sources = [step for step in upstream(node) if isinstance(step, Files)]
+    run = Run(
+        keeps_json=options.format in ("json", "jsonl") and any(s.may_hold_json for s in sources)
+    )
+    for step in upstream(node):
+        run = run.on_threads(step.threads) if isinstance(step, Map) else run
+    if is_stream(destination):
+        return write_rows(node.pipeline(run), destination, options)
+    path, inputs = path_text(destination), [path for source in sources for path in source.paths]
+    _refuse_earlier_output(path, inputs)
+    if not is_folder(path):
+        return write_rows(node.pipeline(run), path, options)
+    return write_folder(node.pipeline(run), path, options, manifest_of(inputs, node, options))
+
+
+def _refuse_earlier_output(output: str, inputs: list[FoundPath]) -> None:
+    """Its rows would be doubled by each run. An output may replace all of the input, though."""
+    target = place_of(output).rstrip("/" + os.sep)
+    is_parts = is_folder(output)
+    replaced = [
+        path
+        for path in inputs
+        if (path.is_ours if is_parts else os.path.basename(path) == os.path.basename(output))
+        and target == (os.path.dirname(place_of(path)) if is_parts else place_of(path))
+    ]
+    if 0 < len(replaced) < len(inputs) and any(path.listed_size is not None for path in replaced):
+        raise OptionError(
+            f"the output {output} was found among the inputs, so each run would read its rows "
+            "again. Write it somewhere else, or name the inputs so that they leave it out."
+        )
+
+
+def manifest_of(inputs: list[FoundPath], node: Node, options: WriteOptions) -> Manifest:
+    digests = {without_secrets(path.shown): file_digest(path) for path in inputs}
+    return Manifest(digests, steps_of(node, options))
+
+
+def steps_of(node: Node, options: WriteOptions) -> list[Any]:
+    """From the source to the output. A long description, as of a vocabulary, is its digest."""
+    steps: list[Any] = []
+    for step in reversed(list(upstream(node))):
+        if isinstance(step, Files):
+            steps.append(["read", changed_options(type(step.options), vars(step.options))])
+        elif isinstance(step, Step) and not isinstance(step, Concat | Prefetch):
+            steps.append(step.settings())
+    stated = vars(options) | {
+        "storage_options": None,
+        "dtype": options.dtype and str(options.dtype),
+    }
+    steps.append(["write", changed_options(WriteOptions, stated)])
+    texts = [json.dumps(step, default=repr) for step in steps]
+    return [
+        json.loads(text)
+        if len(text) <= _SHOWN_CHARACTERS
+        else [text[:_SHOWN_CHARACTERS], digest(text)]
+        for text in texts
+    ]

@@ -1,1 +1,0 @@
-"""Decoding, readers and writers. Import the module you need: some avoid NumPy and pyarrow."""

@@ -1,1 +1,0 @@
-"""Parquet, Arrow and NumPy's files."""

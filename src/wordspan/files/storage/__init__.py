@@ -1,1 +1,0 @@
-"""Finding files and opening them as bytes: folders, archives and compression."""

@@ -1,0 +1,1 @@
+"""Reading and writing files, a partition at a time."""
