@@ -62,8 +62,15 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 
-bench: $(VENV)/.bench
-	$(BIN)/python benchmarks/run.py $(or $(CORPORA),corpora/english.txt corpora/chinese.txt)
+# The main corpus is built from Debian's packages, where the shared material is at hand.
+DOCUMENTS ?= $(if $(wildcard ../shared/make-documents),build/documents.jsonl)
+
+build/documents.jsonl:
+	mkdir -p build
+	../shared/make-documents $@
+
+bench: $(VENV)/.bench $(DOCUMENTS)
+	$(BIN)/python benchmarks/run.py $(DOCUMENTS) $(or $(CORPORA),corpora/english.txt corpora/chinese.txt)
 
 clean:
 	rm -rf $(VENV) .venv-* build dist

@@ -149,9 +149,8 @@ def each_line(function: Callable[[str], Any], lines: list[str]) -> list[Any]:
 
 
 def output_of(*command: Any, **options: Any) -> bytes:
-    return subprocess.run(
-        list(map(str, command)), capture_output=True, check=True, **options
-    ).stdout
+    options = {"capture_output": True, "check": True} | options
+    return subprocess.run(list(map(str, command)), **options).stdout
 
 
 def output_and_peak(*command: Any, quiet: bool = False) -> tuple[bytes, float]:

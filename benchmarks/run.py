@@ -1,4 +1,8 @@
-"""Run wordspan beside its peers on any corpus, check the outputs, and print a table."""
+"""Run wordspan beside its peers on any corpus, check the outputs, and print a table.
+
+A corpus of JSON Lines, with an id and a text in each, gets the jobs from file to file on all cores.
+A corpus of plain text gets the others.
+"""
 
 import importlib
 import os
@@ -53,7 +57,7 @@ def main(corpora: list[Path], only: list[str], rounds: int) -> None:
         print(f"\n### {path.name}\n\n| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
         with tempfile.TemporaryDirectory() as scratch:
             corpus = Corpus(path, Path(scratch), rounds)
-            for group in only or GROUPS:
+            for group in ["documents"] if path.suffix == ".jsonl" else only or GROUPS:
                 for row in importlib.import_module(f"jobs.{group}").measure(corpus):
                     print(
                         f"| {' | '.join(cell.replace('|', '&#124;') for cell in row)} |", flush=True

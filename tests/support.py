@@ -90,3 +90,13 @@ def write_batches(batches, destination, format=None, threads=1, **options):
 
     stated = WriteOptions(format or default_format(destination), **options)
     return write_rows(Pipeline.of(batches, threads), destination, stated)
+
+
+def bytes_reported(path):
+    """What a progress bar is told while the path is read."""
+    from wordspan import Dataset
+    from wordspan.dataset.node import Run
+
+    sizes = []
+    list(Dataset.from_files(path)._node.batches(Run(on_bytes=sizes.append)))
+    return sum(sizes)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import wordspan as ws
+from support import cli
 from wordspan.cli.commands.tokenize import tokenize
 from wordspan.cli.display.wording import with_flags
 
@@ -42,8 +43,7 @@ def test_every_reader_takes_encoding_and_errors(kind):
     path = saved(b"aa" + end + "蓝莓".encode()[:-1] + end + "蓝莓星".encode() + end)
     with pytest.raises(ws.DataError, match=r"line 2.*errors='replace'") as caught:
         read(path, encoding="utf-8")
-    assert "--" not in with_flags(caught.value, tokenize)
-    assert "save the file as UTF-8" in with_flags(caught.value, tokenize)
+    assert "--word-encoding" in with_flags(caught.value, tokenize)
     with pytest.warns(ws.WordspanWarning, match="skipped 1 bad row, at line 2"):
         assert read(path, errors="skip") == ["aa", "蓝莓星"]
     with pytest.warns(ws.WordspanWarning, match="U.FFFD"):
@@ -54,7 +54,7 @@ def test_every_reader_takes_encoding_and_errors(kind):
 def test_a_zip_is_to_be_unpacked(kind):
     with zipfile.ZipFile("words.zip", "w") as archive:
         archive.writestr("words.txt", "a 5\n")
-    with pytest.raises(ws.DataError, match="unpack it and pass the file inside"):
+    with pytest.raises(ws.DataError, match=r"a zip archive.*unpack it"):
         READERS[kind]("words.zip")
 
 
@@ -65,6 +65,13 @@ def test_a_zip_is_to_be_unpacked(kind):
         ("# A list\ni # first person\nme\n", ["i", "me"]),
         ('["me",\n "i"]', ["i", "me"]),
         ("i\t50\tr\nme\t7\n", ["i", "me"]),
+        ("i,50\nme,7\n", ["i", "me"]),
+        ("i 50\nme 7\n", ["i", "me"]),
+        ('"i"\n"me"\n', ["i", "me"]),
+        ('"i",\n"me",\n', ["i", "me"]),
+        ('"i";5\n"me";7\n', ["i", "me"]),
+        ("i,\nme,\n", ["i", "me"]),
+        ("\"\n'\n,\nWindows 10\n", ['"', "'", ",", "Windows 10"]),
         ("#\n//\n;\n|\nas well\n[]\n", ["#", "//", ";", "[]", "as well", "|"]),
     ],
 )
@@ -72,26 +79,40 @@ def test_forms_of_a_stop_list(text, words):
     assert READERS["stop"](saved(text)) == words
 
 
-@pytest.mark.parametrize("text", ["i\t5\nme\n", "a,an,the\n", "i 5\nme 7\n", '"i",\n"me",\n'])
+@pytest.mark.parametrize("text", ["i\t5\nme\n", "a,an,the\n", "i 5\nme 7\nwe\n", '"i"\n"me"\nwe'])
 def test_a_stop_list_that_will_not_match(text):
-    with pytest.warns(ws.WordspanWarning, match="line 1.*alone on its line") as notices:
+    with pytest.raises(ws.DataError, match=r"line 1.*alone on its line"):
         ws.StopWords(saved(text))
-    assert len(notices) == 1
+
+
+def test_the_lines_of_readlines():
+    assert ws.StopWords(["the\n", "\n", "a"]) == ws.StopWords(["the", "a"])
+    assert ws.StopWords(["\n", "a"])(["\n", "a", "b"]) == ["b"]
+    with pytest.raises(ws.DataError, match="has a line end"):
+        ws.StopWords(["the", "a\n"])
 
 
 def test_file_names_in_a_list():
     for make in (ws.StopWords, lambda words: ws.JiebaTokenizer(user_dict=words)):
-        with pytest.warns(ws.WordspanWarning, match=r"Path\('a.txt'\)"):
+        with pytest.raises(ws.OptionError, match=r"Path\('a.txt'\)"):
             make([saved("i", "a.txt"), "the"])
+        stored = make(("a.txt", "the"))
+        assert pickle.loads(pickle.dumps(stored)) == stored
 
 
 def test_a_vocabulary_keeps_its_lines():
     assert ws.Vocab.from_file(saved("the\t50\ncat\t7\n")).tokens == ["the", "cat"]
     assert ws.Vocab.from_file(saved(" \n#\nWindows 10\n")).tokens == [" ", "#", "Windows 10"]
-    with pytest.warns(ws.WordspanWarning, match="line 2.*space"):
-        assert ws.Vocab.from_file(saved("a\ngood \n")).tokens == ["a", "good "]
-    with pytest.warns(ws.WordspanWarning, match="delimiter=' '"):
-        ws.Vocab.from_file(saved("the 50\ncat 7\n"))
+    for text in "the 50\ncat 7\n", "the,50\ncat,7\n", '"the"\n"cat"\n', "cat\t1\nthe\t0\n":
+        assert ws.Vocab.from_file(saved(text)).tokens == ["the", "cat"]
+    assert ws.Vocab.from_file(saved("the,50\n,,9\ncat,7\n")).tokens == ["the", ",", "cat"]
+    for text, fault in [
+        ("a\ngood \n", "line 2.*space"),
+        ("the 50\ncat 7\n<unk>\n", "delimiter=' '"),
+        ("a\t1\nb\t2\n", "a count or an id"),
+    ]:
+        with pytest.raises(ws.DataError, match=fault):
+            ws.Vocab.from_file(saved(text))
     with pytest.warns(ws.WordspanWarning, match="repeats ''"):
         vocab = ws.Vocab.from_file(saved("a\n\n\nb\n"), special_tokens=["<s>"])
     assert vocab.vocab() == {"<s>": 0, "a": 1, "": 3, "b": 4}
@@ -103,6 +124,10 @@ def test_a_vocabulary_keeps_its_lines():
     [
         ("蓝莓星球 brand", ("蓝莓星球", None, "brand")),
         ("蓝莓星球 nz 50 n 3", ("蓝莓星球", 53, "nz")),
+        ("蓝莓星球,nz", ("蓝莓星球", None, "nz")),
+        ("蓝莓星球;50;nz", ("蓝莓星球", 50, "nz")),
+        ('"蓝莓星球"', ("蓝莓星球", None, None)),
+        ('"蓝莓星球",50,', ("蓝莓星球", 50, None)),
     ],
 )
 def test_dictionary_lines(line, entry):
@@ -145,3 +170,32 @@ def test_a_folder_with_a_vocab_txt():
         saved('{"tokenizer_class": "BertJapaneseTokenizer"}', "tokenizer_config.json")
         with pytest.raises(ws.WordspanError, match="not BERT's usual rules"):
             ws.BertTokenizer.from_pretrained(".")
+
+
+@pytest.mark.parametrize("line", ["蓝莓星球,nz", '"蓝莓星球"', "蓝莓星球 品牌"])
+def test_a_dictionary_line_of_another_form_than_the_rest(line):
+    with pytest.raises(ws.DataError, match="line 2"):
+        ws.JiebaTokenizer(user_dict=saved(f"北京 5 ns\n{line}\n"))
+
+
+def test_a_vector_file_whose_first_token_is_a_space():
+    assert ws.Vectors.from_file(saved("  0.5 1\nthe 1 2\n")).tokens == [" ", "the"]
+
+
+def test_the_command_lines_encoding_reaches_word_files():
+    saved("蓝莓星球 50\n".encode("gbk"), "gbk.txt"), saved("的\n", "stop.txt")
+    flags = (
+        "tokenize",
+        "in.txt",
+        "-t",
+        "jieba",
+        "--user-dict",
+        "gbk.txt",
+        "--stop-words",
+        "stop.txt",
+    )
+    saved("蓝莓星球的人\n".encode("gbk"), "in.txt")
+    assert cli(*flags, "--encoding", "gbk").stdout == "蓝莓星球 人\n"
+    saved("蓝莓星球的人\n", "in.txt")
+    assert "--word-encoding gb18030" in cli(*flags).stderr
+    assert cli(*flags[:-2], "--word-encoding", "gbk").stdout == "蓝莓星球 的 人\n"

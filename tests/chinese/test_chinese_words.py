@@ -92,10 +92,13 @@ def test_a_line_that_cannot_be_understood(tmp_path, line):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 def test_files_as_people_save_them(tmp_path, encoding, newline):
     path = tmp_path / "words.txt"
-    path.write_text("蓝莓星球 50\n\n欢迎\t9000\n来到  9000 v\n", encoding, newline=newline)
+    path.write_text(
+        "蓝莓星球 50\n\n欢迎\t9000\n来到  9000 v\n" + "我们的中国人 5\n" * 3,
+        encoding,
+        newline=newline,
+    )
     for option in ("user_dict", "dictionary"):
         assert J(**{option: path})("欢迎来到蓝莓星球") == ["欢迎", "来到", "蓝莓星球"]
 

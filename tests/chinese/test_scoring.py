@@ -51,8 +51,7 @@ def test_spaced_text(file, content):
 
 def test_gbk_and_several_files(file):
     name = file((TEXT * 20).encode("gbk"), "gbk.txt")
-    with pytest.warns(ws.WordspanWarning, match="not UTF-8.*Save it as UTF-8"):
-        assert read_sentences([Path(name), Path(file(TEXT))]) == GOLD * 21
+    assert read_sentences([Path(name), Path(file(TEXT))]) == GOLD * 21
     assert read_sentences(name, encoding="gbk") == GOLD * 20
 
 

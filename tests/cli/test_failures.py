@@ -20,9 +20,7 @@ from wordspan.core.errors import (
     warn,
 )
 from wordspan.core.rows import locate
-from wordspan.dataset.sources import Files
 from wordspan.frames.ray_files import _next_result
-from wordspan.io.options import ReadOptions
 
 
 @pytest.mark.parametrize(
@@ -103,9 +101,11 @@ def test_the_users_text_stays(run, write, text):
 
 
 def test_a_notice_names_flags(run, write):
-    assert "pass --column-names NAME,NAME; --skip-rows 0 confirms" in (
-        run("count", write("in.csv", "1,a\n2,b\n"), "-c", "a").err
-    )
+    done = run("count", write("in.txt", "=1+1\n"), "-f", "csv")
+    assert done.out == "token,count\n'=1+1,1\n"
+    assert "1 cell that a spreadsheet would run as formulas. --no-escape-formulas" in done.err
+    headless = run("count", write("in.csv", "1,a\n2,b\n"))
+    assert "pass --column-names NAME,NAME; if that is its header, --header." in headless.err
 
 
 def test_a_workers_errors_and_notices_keep_their_options():
@@ -113,10 +113,8 @@ def test_a_workers_errors_and_notices_keep_their_options():
         warn("try " + keyword("sheet"))
         yield check_count("skip_rows", -1, 0)
 
-    notices, error = pickle.loads(
-        pickle.dumps(_next_result(results(), Files(["a.csv"], ReadOptions())))
-    )
-    assert with_flags(error, tokenize) == "a.csv: --skip-rows is -1; it must be at least 0."
+    notices, error = pickle.loads(pickle.dumps(_next_result(results())))
+    assert with_flags(error, tokenize) == "--skip-rows is -1; it must be at least 0."
     with pytest.warns(WordspanWarning, match="^try sheet=$") as caught:
         warn(*notices)
     assert with_flags(caught[0].message, tokenize) == "try --sheet"

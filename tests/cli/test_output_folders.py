@@ -16,7 +16,9 @@ def inputs(tmp_path, monkeypatch):
 
 
 def files_in(folder):
-    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    found = (
+        path for path in Path(folder).rglob("*") if path.is_file() and path.name != "_manifest.json"
+    )
     return {path.relative_to(folder).as_posix(): path.read_text() for path in found}
 
 
@@ -65,3 +67,34 @@ def test_reading_flags():
     ]
     quoted = cli("tokenize", "--input-format", "csv", "--quote", "none", input='text\n"a\nb"\n')
     assert quoted.stdout == '"a\nb"\n'
+
+
+def test_skip_existing_checks_the_manifest():
+    command = "tokenize", "in", "-c", "text", "-f", "text", "-o", "out/", "--skip-existing"
+    cli(*command)
+    Path("out/deep/b.txt").write_text("kept")
+    Path("in/a.jsonl").write_text('{"text":"New words"}\n')
+    assert "1 of 2 outputs exist" in cli(*command).stderr
+    assert files_in("out") == {"a.txt": "New words\n", "deep/b.txt": "kept"}
+    for changed in ["--lower"], ["-d", "|"], ["--errors", "skip"]:
+        done = cli(*command, *changed)
+        assert (done.returncode, "made by other steps" in done.stderr) == (2, True)
+    assert "2 of 2 outputs exist" in cli(*command, "--threads", "1").stderr
+    cli(*command[:-1], "--lower")
+    assert files_in("out") == {"a.txt": "new words\n", "deep/b.txt": "d e\n"}
+    assert json.loads(Path("out/_manifest.json").read_text())["parts"] == {
+        "a.txt": {"rows": 1, "input": str(Path("in/a.jsonl"))},
+        "deep/b.txt": {"rows": 1, "input": str(Path("in/deep/b.jsonl"))},
+    }
+
+
+def test_an_output_is_no_input():
+    for _ in range(2):
+        assert cli("tokenize", "in", "-c", "text", "-o", "in/out.txt").returncode == 0
+        assert Path("in/out.txt").read_text() == "a b\nc\nd e\n"
+    before = Path("in/a.jsonl").read_text()
+    for command in "count", "vocab":
+        assert "is an input too" in cli(command, "in/a.jsonl", "-o", "in/a.jsonl").stderr
+    assert "is an input too" in cli("tokenize", "in/out.txt", "-o", "in/out.txt").stderr
+    assert Path("in/a.jsonl").read_text() == before
+    assert cli("tokenize", "in/a.jsonl", "-c", "text", "-o", "in/a.jsonl").returncode == 0

@@ -54,7 +54,7 @@ def test_control_characters_are_spelt_out(run, write):
 
 def test_another_encoding(run, here):
     (here / "gbk.txt").write_bytes((GOLD * 20).encode("gbk"))
-    assert "Pass --encoding gb" in run("score", "gbk.txt", "-t", "char").err
+    assert run("score", "gbk.txt", "-t", "char").out.startswith("40 sentences, 160 words")
     done = run("score", "gbk.txt", "-t", "char", "--encoding", "gbk")
     assert (done.err, done.out.splitlines()[0]) == ("", "40 sentences, 160 words")
 

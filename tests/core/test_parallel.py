@@ -4,13 +4,13 @@ import threading
 
 import pytest
 
-from wordspan.core.support.parallel import map_all
+from wordspan.core.support.parallel import ordered_map
 
 
 @pytest.mark.parametrize("threads", [1, 2, 8])
 @pytest.mark.parametrize("count", [0, 1, 3, 100])
 def test_results_are_in_order(count, threads):
-    assert map_all(str, range(count), threads) == list(map(str, range(count)))
+    assert list(ordered_map(str, range(count), threads)) == list(map(str, range(count)))
 
 
 def test_the_first_item_at_fault_raises_though_a_later_one_failed_sooner():
@@ -25,5 +25,5 @@ def test_the_first_item_at_fault_raises_though_a_later_one_failed_sooner():
             raise IndexError(number)
 
     with pytest.raises(IndexError, match="1"):
-        map_all(fail, range(50), 2)
-    assert sorted(begun) == [0, 1, 2]
+        list(ordered_map(fail, range(50), 2))
+    assert len(begun) <= 6

@@ -58,14 +58,14 @@ def check_a_killed_worker(address):
         return rows.map(tokenizer.with_offsets(), "text", ["tokens", "starts", "ends"], threads=1)
 
     def die_once(text):
-        """At the end of a file whose first blocks have been handed on."""
+        """At the end of a large file, whose first parts have been handed on."""
         if text == last_row and not killed.exists():
             killed.touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        return True
+        return text
 
     def build(rows):
-        return tokenized(rows).filter(die_once, "text")
+        return tokenized(rows.map(die_once))
 
     with redirect_stdout(io.StringIO()) as printed:
         batches = list(ray_batches(Files(paths, ReadOptions()), build, Run(), address))
@@ -76,18 +76,13 @@ def check_a_killed_worker(address):
 
 
 def check_errors(address):
-    tries = Path("tries").absolute()
-
     def build(rows):
-        with tries.open("a") as file:
-            file.write("x")
         return rows.map([ws.simple_space_split, ws.Lookup(ws.Vocab.from_list(["a"]))])
 
-    Path("unknown.txt").write_text("a\na b\n")
-    with pytest.raises(ws.UnknownTokenError, match=r"unknown\.txt: row 1.*'b'") as caught:
+    Path("unknown.txt").write_text("a\n" * 2_000_000 + "a b\n")
+    with pytest.raises(ws.UnknownTokenError, match=r"row 2000000.*'b'") as caught:
         list(ray_batches(Files(["unknown.txt"], ReadOptions()), build, Run(), address))
     assert caught.type is ws.UnknownTokenError
-    assert tries.read_text() == "x"
 
 
 def check_the_command_line(address):

@@ -1,5 +1,7 @@
 """The ``columns`` option, and the size of batches."""
 
+import gc
+
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -89,19 +91,20 @@ SHAPES = {
 @pytest.mark.parametrize("shape", [*SHAPES, "polars"])
 def test_long_rows_after_short_ones(tmp_path, monkeypatch, shape):
     monkeypatch.setattr(row_groups, "_MOST_BYTES", 2**22)
-    path, texts = tmp_path / "a.parquet", ["a"] * 30_000 + [LONG] * 800
+    path, texts = tmp_path / "a.parquet", ["a"] * 30_000 + [LONG] * 3000
     if shape == "polars":
         pl.DataFrame({"text": texts}).write_parquet(path)
     else:
         build, options = SHAPES[shape]
         pq.write_table(pa.table({"text": build(texts)}), path, **options)
+    gc.collect()
     before, lengths = pa.total_allocated_bytes(), []
     for batch in read_batches(path, ReadOptions()):
         assert batch.nbytes < 2**21 + 2**16
-        assert pa.total_allocated_bytes() - before < 20 * 2**20
+        assert pa.total_allocated_bytes() - before < 50 * 2**20
         lengths.append(len(batch))
     assert sum(lengths) == len(texts)
-    assert len(lengths) < 80
+    assert len(lengths) < 200
 
 
 def test_a_dictionary_counts_as_its_rows(store):

@@ -12,6 +12,7 @@ import zipfile
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from fsspec.compression import compr
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,10 +48,14 @@ def test_every_stream_is_read(read, pack, zeros):
 @each_codec
 def test_trailing_data_is_reported(read, pack):
     content = pack(b"a\n") + b"more\n"
-    with pytest.raises(ws.DataError, match=r"b'more\\n'.*errors='skip'"):
+    with pytest.raises(ws.DataError, match=r"damaged.*b'mo"):
         read("a.txt", content)
-    with pytest.warns(ws.WordspanWarning, match="5 bytes"):
-        assert read("a.txt", content, errors="skip") == {"text": ["a"]}
+
+
+@pytest.mark.parametrize("name", ["bz2", "xz"])
+def test_why_the_librarys_readers_are_not_used(name):
+    content = CODECS[name](b"a\n") + bytes(16) + CODECS[name](b"b\n")
+    assert compr[name](io.BytesIO(content), mode="rb").read() == b"a\n"
 
 
 @each_codec

@@ -8,14 +8,15 @@ import sys
 import tarfile
 import zipfile
 
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import wordspan as ws
-from wordspan.dataset.node import Run
+from support import bytes_reported
 from wordspan.dataset.sources import Files
-from wordspan.io import reading
 from wordspan.io.listing import expand_paths
 from wordspan.io.options import ReadOptions
 
@@ -65,10 +66,7 @@ def test_an_archive_is_a_folder(corpus):
     name = corpus(files)
     places = {"a": "a.txt", "p": "b/p.parquet", "i": "in.zip/i", "z": "z.csv.gz"}
     assert rows(name, path_column="file") == [(t, f"{name}/{at}") for t, at in places.items()]
-    sizes = []
-    for path in expand_paths(name):
-        list(reading.read_batches(path, ReadOptions(), sizes.append))
-    assert sum(sizes) == sum(map(os.path.getsize, expand_paths(name)))
+    assert bytes_reported(name) == sum(map(os.path.getsize, expand_paths(name)))
 
 
 def test_an_archive_on_standard_input(monkeypatch):
@@ -80,17 +78,29 @@ def test_an_archive_on_standard_input(monkeypatch):
 
 def test_all_of_a_tar_is_read_or_reported(save):
     content = packed("tar", {"a.txt": b"a\n", "b.txt": b"b\n"})
-    assert rows(save("a.tar", content + packed("tar", {"c": b"c"}))) == [("a",), ("b",), ("c",)]
-    for bad in (content.replace(b"b.txt", b"x.txt"), content[:1024], content + b"more"):
+    for bad in (
+        content.replace(b"b.txt", b"x.txt"),
+        content[:1024],
+        content + b"more",
+        content * 2,
+    ):
         with pytest.raises(ws.DataError, match="archive is damaged"):
             rows(save("a.tar", bad))
     with tarfile.open(save("a.tar", content), "a") as archive:
-        for name, target in [("inside", "a.txt"), ("outside", "../elsewhere")]:
-            link = tarfile.TarInfo(name)
-            link.type, link.linkname = tarfile.SYMTYPE, target
-            archive.addfile(link)
-    with pytest.warns(ws.WordspanWarning, match="Left out a.tar/outside"):
-        assert rows("a.tar") == [("a",), ("b",), ("a",)]
+        link = tarfile.TarInfo("link")
+        link.type, link.linkname = tarfile.SYMTYPE, "a.txt"
+        archive.addfile(link)
+    assert rows("a.tar") == [("a",), ("b",), ("a",)]
+    with tarfile.open("a.tar", "a") as archive:
+        archive.addfile(tarfile.TarInfo("b.txt"))
+    with pytest.raises(ws.DataError, match=r"b\.txt more than once"):
+        rows("a.tar")
+
+
+def test_prose_is_set_aside_only_beside_data_of_another_kind(corpus):
+    assert rows(corpus({"cats.txt": b"a", "copyright.txt": b"b"})) == [("a",), ("b",)]
+    with pytest.raises(ws.DataError, match=r"c\.pdf is not text but a PDF"):
+        rows(corpus({"cats.txt": b"a", "c.pdf": b"%PDF-1.4\n1 0 obj\n"}))
 
 
 def test_side_files_are_left_out(corpus):
@@ -117,26 +127,33 @@ def test_partitions(corpus):
     null = "__HIVE_DEFAULT_PARTITION__"
     name = corpus({"k=a%2Fb/n=1/0.txt": b"x", f"k={null}/n=2/0.txt": b"y", "z.txt": b"z"})
     expected = [("y", None, "2"), ("x", "a/b", "1"), ("z", None, None)]
-    assert rows(name, partitions=True) == expected
-    chosen = rows(name, partitions=True, columns=["n", "text"], types={"n": "int8"})
-    assert chosen == [(2, "y", None), (1, "x", "a/b"), (None, "z", None)]
-    assert rows(name, partitions=True, columns=["n", "k"])[1] == ("1", "a/b")
-    with pytest.warns(ws.WordspanWarning, match="'k', 'n'.*partitions=True") as notices:
-        assert rows(name) == [("y",), ("x",), ("z",)]
-    assert len(notices) == 1
+    assert rows(name) == expected
+    assert rows(name, columns=["n", "text"], types={"n": "int8"}) == [
+        (2, "y"),
+        (1, "x"),
+        (None, "z"),
+    ]
+    assert rows(name, columns=["n", "k"])[1] == ("1", "a/b")
+    assert rows(name, partitions=False) == rows(name, columns=["text"]) == [("y",), ("x",), ("z",)]
+
+
+def test_partitions_as_pandas_and_polars_write_them():
+    columns = {"text": ["a", "b"], "label": [0, 1]}
+    pd.DataFrame(columns).to_parquet("pandas", partition_cols=["label"])
+    pl.DataFrame(columns).write_parquet("polars", partition_by="label")
+    assert rows("pandas") == [("a", "0"), ("b", "1")]
+    assert rows("polars") == [("a", 0), ("b", 1)]
 
 
 def test_folders_above_the_path_given(save):
     save("run=1/data/k=a/0.txt", "x")
-    assert rows("run=1/data/k=a") == rows("run=1/data/k=a/0.txt") == [("x",)]
     for path in ("run=1/data/", "run=1/data/*/*", "run=1/data/k=a", "run=1/data/k=a/0.txt"):
-        assert rows(path, partitions=True) == [("x", "a")]
+        assert rows(path) == [("x", "a")]
 
 
 def test_name_clashes(save):
-    save("a/text=1/0.txt", "x"), save("b/k=1/k=2/0.txt", "x"), save("c/k=1/0.txt", "x")
+    save("b/k=1/k=2/0.txt", "x"), save("c/k=1/0.txt", "x")
     for path, options in [
-        ("a", {"partitions": True}),
         ("b", {"partitions": True}),
         ("c", {"partitions": True, "path_column": "k"}),
         ("c/k=1", {"path_column": "text"}),
@@ -148,10 +165,10 @@ def test_name_clashes(save):
 
 def test_each_file_alone_gives_the_same(save, monkeypatch):
     save("c/k=a/0.txt", "x"), save("c/z.txt", "z"), save("c/README", "r")
-    options = ReadOptions(partitions=True, path_column="file", sheet=1)
+    options = ReadOptions(path_column="file")
     with pytest.warns(ws.WordspanWarning) as notices:
         parts = pickle.loads(pickle.dumps(Files(expand_paths("c"), options).each()))
-    assert len(notices) == 2
+    assert len(notices) == 1
     monkeypatch.chdir("c")
     assert [list(ws.Dataset(part)) for part in parts] == [
         [{"text": "x", "k": "a", "file": "c/k=a/0.txt"}],
@@ -165,24 +182,20 @@ def test_each_file_alone_gives_the_same(save, monkeypatch):
         ({"delimiter": "\t"}, "format='tsv'"),
         ({"quote": None}, "format='csv'"),
         ({"sheet": 0}, "format='xlsx'"),
-        ({"partitions": True}, "key=value"),
     ],
 )
-def test_an_option_without_effect(corpus, options, advice):
-    name = corpus({"dev.txt": b"a\tb", "test.txt": b"c"})
-    with pytest.warns(ws.WordspanWarning, match=f"no effect.*{advice}") as notices:
-        assert rows(name, **options) == [("a\tb",), ("c",)]
-    assert len(notices) == 1
+def test_an_option_for_another_format(save, options, advice):
+    with pytest.raises(ws.OptionError, match=f"is read as text.*{advice}"):
+        rows(save("dev.txt", "a\tb"), **options)
 
 
 def test_an_option_that_one_file_uses(corpus):
     assert rows(corpus({"a.txt": b"a", "b.csv": b"text\nb"}), delimiter=";") == [("a",), ("b",)]
 
 
-def test_keeps_json_reaches_the_readers_and_no_fingerprint(save, monkeypatch):
-    seen, original = [], reading._read_textual
-    monkeypatch.setattr(reading, "_read_textual", lambda *a: seen.append(a[2]) or original(*a))
+def test_keeps_json_is_no_part_of_a_saved_state(save):
     paths = [save("a.txt", "a")]
-    list(Files(paths, ReadOptions()).batches(Run(keeps_json=True)))
-    assert seen[0].keeps_json
-    assert Files(paths, seen[0]).describe() == Files(paths, ReadOptions()).describe()
+    assert (
+        Files(paths, ReadOptions(keeps_json=True)).describe()
+        == Files(paths, ReadOptions()).describe()
+    )

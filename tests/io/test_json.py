@@ -17,12 +17,11 @@ from wordspan.core.arrays import arrow, objects
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import ColumnError, DataError, WordspanWarning
 from wordspan.io import streams
-from wordspan.io.decoding import Decoder
-from wordspan.io.faults import Faults
 from wordspan.io.json import reader as json_rows
 from wordspan.io.json import spans as json_spans
 from wordspan.io.json.columns import typed_json
 from wordspan.io.options import ReadOptions
+from wordspan.io.reading import read_batches
 from wordspan.io.schema.schemas import align, concat, merge_schemas
 
 KEYS = st.sampled_from(["a", "b", "c", "é", 'q"', "a.b", ""])
@@ -58,16 +57,15 @@ def lines(rows, **style):
     return "".join(json.dumps(row, **style) + "\n" for row in rows).encode()
 
 
-def batches(
-    content, block=2**20, fast=True, read=json_rows.read_json_lines, faults=None, **options
-):
+def batches(content, block=2**20, fast=True, **options):
     with (
         mock.patch.object(streams, "BATCH_BYTES", block),
         mock.patch.object(json_rows, "has_kernels", return_value=fast and has_kernels()),
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(content))),
     ):
-        source = streams.Source(io.BytesIO(content), "a")
-        decoder = Decoder(source, "utf-8", faults or Faults("a", "strict"))
-        return [rows.batch for rows in read(decoder, ReadOptions(**options))]
+        return list(
+            read_batches("-", ReadOptions(**{"format": "jsonl", "encoding": "utf-8"} | options))
+        )
 
 
 def cells(table):
@@ -195,9 +193,48 @@ def test_functions_give_and_get_dicts():
     assert arrow.to_values(theirs, 0) == [[("a", 1)]]
 
 
-def test_many_top_level_keys_get_a_notice():
-    with pytest.warns(WordspanWarning, match="1,000 different keys.*columns"):
-        batches(lines({f"k{n}": 1} for n in range(1000)))
+@pytest.mark.usefixtures("backend")
+def test_rows_keep_their_own_keys_on_the_way_to_json(save, tmp_path):
+    rows = [{"text": "x", f"c{n}": 1} for n in range(1200)] + [
+        {"text": None, "c0": None},
+        {"c1": "a"},
+        {},
+    ]
+    dataset = ws.Dataset.from_files(save("a.jsonl", lines(rows)))
+    dataset.write(tmp_path / "b.jsonl")
+    assert list(map(json.loads, (tmp_path / "b.jsonl").read_text().splitlines())) == rows
+    with pytest.raises(DataError, match=r"1,201 different keys.*columns"):
+        dataset.write(tmp_path / "b.parquet")
+
+
+@pytest.mark.usefixtures("backend", "any_batch_size")
+def test_a_field_inside_a_list(read):
+    rows = [
+        {"messages": [{"content": "Hi", "n": 1}, {"content": "Hello", "n": "x"}]},
+        {"messages": []},
+        {},
+    ]
+    found = read("a.jsonl", lines(rows), columns=["messages.content"])
+    assert found == {"messages.content": [["Hi", "Hello"], [], None]}
+
+
+@pytest.mark.usefixtures("backend", "any_batch_size")
+def test_a_name_that_rows_spell_otherwise_or_lack(read):
+    content = '{"Text":"a","label":1}\n{"text":"b"}\n'
+    assert read("a.jsonl", content, columns=["text"]) == {"text": ["a", "b"]}
+    for options in {"columns": ["text", "lable"]}, {"types": {"lable": "int8"}}:
+        with pytest.raises(ColumnError, match=r"'lable'.*Did you mean 'label'"):
+            read("a.jsonl", content, **options)
+    late = read("a.jsonl", content, columns=["text", "lable"], types={"lable": "int8"})
+    assert late["lable"] == [None, None]
+
+
+def test_a_document_keeps_its_own_text(read):
+    content = '{"text":"body","comments":[{"text":"first","by":"a"}]}'
+    assert read("a.json", content, columns=["text"]) == {"text": ["body"]}
+    assert read("a.json", content, columns=["by"]) == {"by": ["a"]}
+    with pytest.raises(DataError, match=r"one row, or hold its rows under 'comments'.*columns"):
+        read("a.json", content)
 
 
 @pytest.mark.parametrize("fast", [True, False])
@@ -212,7 +249,7 @@ def test_columns(block, fast):
     )
     table = concat(batches(content, block, fast, columns=["meta.url", "text"]))
     assert cells(table) == {"meta.url": ["u", "literal", None], "text": ["a", "b", None]}
-    with pytest.warns(WordspanWarning, match="'meta.uri'.*'meta.url'"):
+    with pytest.raises(ColumnError, match=r"'meta.uri'.*Did you mean 'meta.url'"):
         batches(content, block, fast, columns=["text", "meta.uri"])
     with pytest.raises(ColumnError, match=r"'body'.*'Text', 'meta'"):
         batches(content, block, fast, columns=["body"])
@@ -240,16 +277,14 @@ def test_pandas_layouts(read, orient, index):
     assert table == columns
 
 
-def test_polars_columns_and_corrections():
+def test_polars_columns():
     def read(document):
-        faults = Faults("a", "strict")
-        parts = batches(lines([document]), read=json_rows.read_json, faults=faults)
-        return cells(concat(parts)), len(faults.corrections)
+        return cells(concat(batches(lines([document]), format="json")))
 
     series = {"name": "a", "datatype": "String", "values": ["x", "y"]}
-    assert read({"columns": [series]}) == ({"a": ["x", "y"]}, 1)
-    assert read({"columns": ["a", "n"], "data": [["x", 1]]}) == ({"a": ["x"], "n": [1]}, 0)
-    assert read([["a", "b"], ["c"]]) == ({"text": [["a", "b"], ["c"]]}, 0)
+    assert read({"columns": [series]}) == {"a": ["x", "y"]}
+    assert read({"columns": ["a", "n"], "data": [["x", 1]]}) == {"a": ["x"], "n": [1]}
+    assert read([["a", "b"], ["c"]]) == {"text": [["a", "b"], ["c"]]}
 
 
 @pytest.mark.skipif(not has_kernels(), reason="there is no fast reader")

@@ -80,7 +80,10 @@ def test_other_readers_get_every_cell(rows):
     batch = pa.record_batch({"a": [a for a, _ in rows], "b": [b for _, b in rows]})
     lines = written(batch, "jsonl")[0].split(b"\n")[:-1]
     assert list(map(json.loads, lines)) == 2 * batch.to_pylist()
-    table = csv.reader(io.StringIO(written(batch, "csv")[0].decode(), newline=""), strict=True)
+    table = csv.reader(
+        io.StringIO(written(batch, "csv", escape_formulas=False)[0].decode(), newline=""),
+        strict=True,
+    )
     assert [(a, json.loads(b)) for a, b in list(table)[1:]] == 2 * rows
 
 
@@ -191,16 +194,17 @@ def test_a_failure_on_either_thread_leaves_no_file(here, fails):
     with pytest.raises(ws.DataError, match="no form"):
         write_batches(parts(), "a.jsonl", threads=2)
     assert os.listdir() == []
-    assert "wordspan-writer" not in str(threading.enumerate())
+    assert "wordspan_" not in str(threading.enumerate())
 
 
 @pytest.mark.parametrize("kernels", [True, False])
 @pytest.mark.parametrize("name", ["text", "a\nb\tc"])
-def test_our_tsv_is_never_taken_for_a_row_to_a_line(tmp_path, monkeypatch, kernels, name):
+def test_our_tsv_is_standard(tmp_path, monkeypatch, kernels, name):
     monkeypatch.setattr("wordspan.io.csv.writer.has_kernels", lambda: kernels)
     rows = ws.Dataset.from_columns({"id": ["1", "2", "3"], name: ["w", "x\ny\tz", "x\r\n\t"]})
     rows.write(tmp_path / "a.tsv")
-    assert list(ws.Dataset.from_files(tmp_path / "a.tsv")) == list(rows)
+    assert pd.read_csv(tmp_path / "a.tsv", sep="\t", dtype=str).to_dict("records") == list(rows)
+    assert list(ws.Dataset.from_files(tmp_path / "a.tsv", quote='"')) == list(rows)
 
 
 def test_steps_see_values_and_the_rest_of_the_json_stays(tmp_path):

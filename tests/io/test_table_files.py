@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordspan as ws
-from support import shared
+from support import bytes_reported, shared
 from wordspan.core.errors import ColumnError, DataError, OptionError, WordspanWarning
 from wordspan.io.options import ReadOptions
 from wordspan.io.reading import read_batches
@@ -39,8 +39,7 @@ def test_ways_to_save_a_table(read, content):
 @pytest.mark.parametrize("title", ["Reviews\n", "My reviews;\n;\n", "外卖\nMay, 2024\n\n"])
 def test_a_title(read, title):
     content = title + "label;review\n1;好\n0;bad\n"
-    with pytest.warns(WordspanWarning, match="skipped the title"):
-        assert read("a.csv", content) == TABLE
+    assert read("a.csv", content) == TABLE
     assert read("a.csv", content, skip_rows=title.count("\n")) == TABLE
 
 
@@ -56,7 +55,35 @@ def test_one_column(read):
     assert read("a.csv", "text\na;b\n\nc;d\n\n") == {"text": ["a;b", "", "c;d"]}
     assert read("a.csv", "my text\na;b\nc;d\n") == {"my text": ["a;b", "c;d"]}
     with pytest.raises(DataError, match="line 2: expected 1 cell but found 2"):
-        read("a.csv", "text\nhello, you\nbye, now\n")
+        read("a.csv", "text\nhello, you\nbye, now\n", columns=["text"])
+
+
+def test_a_title_is_skipped_only_with_proof(read):
+    assert read("a.csv", "评论导出,\n标签,评论\n1,好吃\n") == {"标签": ["1"], "评论": ["好吃"]}
+    content, table = "Review text\nGood,cheap\nSlow,cold\n", {"Good": ["Slow"], "cheap": ["cold"]}
+    for doubtful in content, "values,\ntitle,text\na,b\n":
+        with pytest.raises(DataError, match=r"line 1: .*skip_rows=1; if not, skip_rows=0"):
+            read("a.csv", doubtful)
+    assert read("a.csv", content, columns=["Good", "cheap"]) == table
+    assert read("a.csv", content.replace("text\n", "text\n\n")) == table
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "pos,good food\nneg,bad food\npos,fine\n",
+        "1,good food\n0,bad\n",
+        "a,It was all very good.\nb,No",
+    ],
+)
+def test_a_first_row_that_looks_like_data(read, content):
+    with pytest.raises(DataError, match=r"line 1: .*column_names=.*header=True"):
+        read("a.csv", content)
+    first = content.split(",")[0]
+    assert read("a.csv", content, header=False)["column_1"][0] == first
+    assert read("a.csv", content, column_names=["a", "b"])["a"][0] == first
+    assert next(iter(read("a.csv", content, header=True))) == first
+    assert read("a.csv", content, header=True, column_names=["a", "b"])["a"][0] != first
 
 
 @pytest.mark.usefixtures("any_batch_size")
@@ -79,10 +106,8 @@ def test_headers(read):
     assert read("a.csv", ",text\n0,a\n") == {"column_1": ["0"], "text": ["a"]}
     assert read("a.csv", "a,b\n") == {"a": [], "b": []}
     assert read("a.csv", "") == {}
-    with pytest.warns(WordspanWarning, match="looks like data"):
-        read("a.csv", "1,好\n0,bad\n")
-    with pytest.warns(WordspanWarning, match="repeats 'a'"):
-        assert read("a.csv", "a,a\nx,y\n") == {"a": ["x"], "a_2": ["y"]}
+    assert read("a.csv", "word,n\nword,5\n") == {"word": ["word"], "n": ["5"]}
+    assert read("a.csv", "a,a\nx,y\n") == {"a": ["x"], "a_2": ["y"]}
 
 
 def test_types(read):
@@ -118,8 +143,7 @@ def test_json_keeps_types_and_late_keys(read):
     "document", [{"data": [{"a": "x"}, {"a": "y"}]}, {"a": ["x", "y"]}, {"a": {"0": "x", "1": "y"}}]
 )
 def test_a_table_in_one_object(read, document):
-    with pytest.warns(WordspanWarning):
-        assert read("a.json", json.dumps(document)) == {"a": ["x", "y"]}
+    assert read("a.json", json.dumps(document)) == {"a": ["x", "y"]}
 
 
 @pytest.mark.parametrize(
@@ -145,10 +169,9 @@ def test_mixed_json_as_text(read):
 def test_parquet(load, read, tmp_path):
     path = tmp_path / "a.parquet"
     pq.write_table(pa.table({"text": ["x" * 10_000] * 1000}), path)
-    sizes = []
-    batches = list(read_batches(path, ReadOptions(), sizes.append))
+    batches = list(read_batches(path, ReadOptions()))
     assert max(batch.nbytes for batch in batches) < 2**21
-    assert sum(sizes) == os.path.getsize(path)
+    assert bytes_reported(path) == os.path.getsize(path)
     assert read("a.parquet.gz", gzip.compress(path.read_bytes())) == load(path)
     with pytest.raises(DataError, match="format='parquet'"):
         read("a.bin", path.read_bytes())
@@ -194,8 +217,9 @@ def test_xlsx(load, read, tmp_path):
     book.create_sheet("Sums").append(["=1+1"])
     book.save(path)
     table = {"n": ["007", "1.5", "2"], "text": ["NA", "", "2024-01-02"]}
-    with pytest.warns(WordspanWarning, match="title|not 'Sums'"):
-        assert load(path) == table
+    with pytest.raises(OptionError, match=r"'Sheet', 'Sums'; choose one with sheet="):
+        load(path)
+    assert load(path, columns=["n", "text"]) == load(path, sheet=0) == table
     assert load(path, sheet=0, skip_rows=2) == table
     with pytest.raises(DataError, match="row 1: a formula has no saved result"):
         load(path, sheet="sums")
@@ -214,11 +238,5 @@ def test_a_table_away_from_the_corner(load, tmp_path):
 
 
 def test_spaces_after_delimiters(read):
-    with pytest.warns(WordspanWarning, match="a space follows"):
-        assert read("a.csv", 'label, review\n1, "好"\n0, bad\n') == TABLE
+    assert read("a.csv", 'label, review\n1, "好"\n0, bad\n') == TABLE
     assert read("a.csv", "a,b\nx, y\n") == {"a": ["x"], "b": [" y"]}
-
-
-def test_a_header_of_two_rows(read):
-    with pytest.warns(WordspanWarning, match="leaves a column unnamed"):
-        read("a.csv", "values,\ntitle,text\na,b\n")

@@ -10,11 +10,10 @@ import threading
 import pyarrow as pa
 import pytest
 
-from support import shared
+from support import bytes_reported, shared
 from wordspan.core.errors import DataError, WordspanWarning
-from wordspan.io.decoding import read_lines, read_text
-from wordspan.io.options import ReadOptions
-from wordspan.io.reading import read_batches
+from wordspan.io.decoding import read_text
+from wordspan.io.words.word_files import WordReader
 
 BAD_BYTE = b"one two\nbad \xff byte\nthree\n"
 
@@ -28,13 +27,15 @@ BAD_BYTE = b"one two\nbad \xff byte\nthree\n"
         ("a b\r\n\r\nc\r\n", ["a b", "", "c"]),
         ("a\rb\r\r我们😀", ["a", "b", "", "我们😀"]),
         ("\ufeffa\n", ["a"]),
+        ("one\nhalf\r other\nthree", ["one", "half\r other", "three"]),
+        ("a\r\r\nb\r\r\n", ["a", "b"]),
         ("a\0b\n\0\n\x0b\x0c\x1c\x85\u2028\n", ["a\0b", "\0", "\x0b\x0c\x1c\x85\u2028"]),
     ],
 )
 def test_lines(save, load, content, lines):
     path = save("a.txt", content)
     assert load(path) == {"text": lines}
-    assert read_lines(path) == lines
+    assert WordReader().lines(path) == lines
 
 
 @pytest.mark.usefixtures("any_batch_size")
@@ -55,7 +56,7 @@ def test_a_bad_byte(read):
         assert read("a.txt", BAD_BYTE, errors="skip") == {"text": ["one two", "three"]}
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "gb18030"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
 def test_marks(read, encoding):
     assert read("a.txt", "\ufeff上海\r\nb".encode(encoding)) == {"text": ["上海", "b"]}
 
@@ -63,32 +64,34 @@ def test_marks(read, encoding):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("蓝莓星球 50", "gb18030"),
+        ("屋子裏有很多人在等船。\n" * 20, "cp950"),
+        ("오늘은 날씨가 좋네요. 산책하러 갑시다.\n", "euc_kr"),
+        ("今日は天気がいいですね。\n", "cp932"),
+        ("Привет мир как дела\n", "cp1251"),
+        ("\ufeff我们今天去北京，明天去上海。\n", "gb18030"),
         ("的\n了\n和\n", "gb18030"),
-        ("今天天氣很好，我們去公園散步吧。", "gb18030"),
-        ("ascii\n" * 200_000 + "云计算 5", "gb18030"),
         ("one\ntwo\n", "utf-16-le"),
         ("我爱北京天安门\n上海\n", "utf-16-be"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_detection(save, text, encoding):
-    with pytest.warns(WordspanWarning, match=encoding):
-        assert read_text(save("a.txt", text.encode(encoding))) == text
+    assert read_text(save("a.txt", text.encode(encoding))) == text.removeprefix("\ufeff")
+
+
+def test_what_contradicts_the_head_is_an_error(read):
+    with pytest.raises(DataError, match=r"line 200001: .*encoding='gb18030'"):
+        read("a.txt", b"ascii\n" * 200_000 + "我们今天去北京\n".encode("gbk"))
+    with pytest.raises(DataError, match="line 200001: it ends in LF"):
+        read("a.txt", b"ascii\r" * 200_000 + b"a\n")
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        b"caf\xe9s and na\xefve r\xe9sum\xe9s",
-        b"a \xb0\xa1 b",
-        "é é ".encode() + b"\xb0\xa1",
+        b"bad \xff byte\nthree\n",
         "中文".encode() + b"\x80a",
         "中文".encode()[:-1],
-        "오늘은 날씨가 좋네요. 산책하러 갑시다.".encode("euc_kr"),
-        "今日は天気がいいですね。".encode("cp932"),
-        "今天天氣很好，我們去公園散步吧。".encode("big5"),
-        "Привет мир как дела".encode("cp1251"),
     ],
 )
 def test_doubt_is_an_error(save, content):
@@ -107,8 +110,7 @@ def test_a_named_encoding(read):
 @pytest.mark.parametrize("name", ["gbk_news.txt", "gbk_jieba_test.txt"])
 def test_real_gbk_files(name):
     path = shared(f"userfiles/{name}")
-    with pytest.warns(WordspanWarning, match="GB18030"):
-        assert read_text(path) == path.read_bytes().decode("gbk")
+    assert read_text(path) == path.read_bytes().decode("gbk")
 
 
 @pytest.mark.parametrize("name", ["en.txt", "zh.txt", "multi.txt"])
@@ -124,9 +126,7 @@ def test_corpora(load, name):
 def test_compression(save, load, pack):
     packed = pack(b"a\nb\n" * 100)
     assert load(save("a", packed + packed))["text"] == ["a", "b"] * 200
-    sizes = []
-    list(read_batches(save("a", packed), ReadOptions(), sizes.append))
-    assert sum(sizes) == len(packed)
+    assert bytes_reported(save("a", packed)) == len(packed)
     with pytest.raises(DataError, match="cut short"):
         load(save("a", packed[:-5]))
 
@@ -154,11 +154,11 @@ from wordspan.io.schema import column_choice
 from wordspan.io import decoding as text_decoding
 from wordspan.io import options
 from wordspan.io import paths
-text_decoding.read_lines(sys.argv[1])
+text_decoding.read_text(sys.argv[1])
 assert not {"numpy", "pyarrow"} & set(sys.modules)
 from wordspan.io.reading import read_batches
 list(read_batches(sys.argv[1], options.ReadOptions()))
-heavy = {"pandas", "pyarrow.compute", "pyarrow.csv", "pyarrow.parquet", "charset_normalizer"}
+heavy = {"pandas", "pyarrow.compute", "pyarrow.csv", "pyarrow.parquet", "fsspec"}
 assert not heavy & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program, save("a.txt", "你好\n")], check=True)

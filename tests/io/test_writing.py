@@ -75,10 +75,10 @@ def test_json_is_valid_and_readable():
 
 def test_formulas(load, tmp_path):
     path, cells = tmp_path / "a.csv", ["-1.5", "=1+1", "@a"]
-    with pytest.warns(WordspanWarning, match=r"2 of the cells .* in row 2"):
-        write_batches([batch(t=cells)], path)
+    write_batches([batch(t=cells)], path, escape_formulas=False)
     assert load(path) == {"t": cells}
-    write_batches([batch(t=cells)], path, escape_formulas=True)
+    with pytest.warns(WordspanWarning, match="before 2 cells"):
+        write_batches([batch(t=cells)], path)
     assert load(path) == {"t": ["-1.5", "'=1+1", "'@a"]}
 
 

@@ -45,7 +45,7 @@ def test_max_vectors_stops_reading(tmp_path):
 
 
 def test_a_file_cut_short_warns(tmp_path):
-    with pytest.warns(ws.WordspanWarning, match="has 4 vectors, but its header says 9"):
+    with pytest.raises(ws.DataError, match="has 4 vectors, but its header says 9"):
         assert read(tmp_path, "9 2\n" + GLOVE) == VECTORS
 
 

@@ -16,7 +16,7 @@ from wordspan.tokenizers.subwords.model_settings import (
     read_json,
     read_settings,
 )
-from wordspan.transforms.support.vocabulary_files import ids_by_place, tokens_in
+from wordspan.transforms.support.vocabulary_files import ids_by_place
 
 _USUAL_ROLES = {role: f"[{role.upper()}]" for role in ("unk", "sep", "pad", "cls", "mask")}
 _MARKER = re.compile(r"\[.*\]|<.*>")
@@ -37,7 +37,9 @@ def as_model_files(folder: str) -> tuple[str, str]:
     """The ``tokenizer.json`` that the folder stands for, and its settings."""
     path = os.path.join(folder, "vocab.txt")
     lines = WordReader("utf-8", has_options=False).lines(path)
-    ids = ids_by_place(path, tokens_in(path, lines, ""))
+    while lines and not lines[-1]:
+        lines.pop()
+    ids = ids_by_place(path, lines)  # each line is a token as it stands, as in transformers
     config, model = (read_json(folder, name) for name in CONFIGURATIONS)
     family = family_of(config, model) or "bert"
     # Other models have a vocab.txt too, and cut text by other rules.

@@ -5,7 +5,7 @@ import os
 import re
 from numbers import Real
 
-from wordspan.core.errors import DataError, InputTypeError, OptionError, show, warn
+from wordspan.core.errors import DataError, InputTypeError, OptionError, show
 from wordspan.io.words.word_files import NUMBER, WordReader, json_in, name_of_file
 from wordspan.io.words.word_values import items_of
 from wordspan.tokenizers.chinese.ranking import IdfTable
@@ -26,9 +26,9 @@ def read_idf(source: object, reader: WordReader) -> IdfTable:
     # "Windows 10" is a word, so it takes a tab or most of the lines to raise a doubt.
     odd = list(filter(_FIELD_IN_WORD.search, table.weights))
     if len(odd) > len(table.weights) / 2 or (odd := [word for word in odd if "\t" in word]):
-        warn(
-            f"{name}: {show(odd[0])} is read as one word, which will hardly match a token. Leave "
-            "only a word and one number on each line."
+        raise DataError(
+            f"{name}: {show(odd[0])} would be read as one word. Leave only a word and one number "
+            "on each line."
         )
     return table
 

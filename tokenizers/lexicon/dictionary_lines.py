@@ -1,7 +1,9 @@
 """Reading the lines of a dictionary, however they were laid out."""
 
+import csv
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from wordspan.core.errors import DataError, OptionError, show
 from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
@@ -16,6 +18,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 _COMMA_SEPARATED = re.compile(r".*(.)[,;][0-9]+(?:[,;][A-Za-z]*)?")
 _TAGS_WITH_COUNTS = re.compile(r"(\S+)((?:\s+[A-Za-z]+\s+[0-9]{1,18}){2,})")
 _FIELD_IN_WORD = re.compile(r"[\u4e00-\u9fff] +(?:[\u4e00-\u9fff#|;]|//|(?:[0-9]+|[a-z]+)$)")
+_AS_CELLS = re.compile(r'".*[\u4e00-\u9fff].*"[,;]*|.*[\u4e00-\u9fff]"?[,;]+[a-z]{0,3}')
 _LAYOUT = "Write a word, then if wanted a whole number and a tag; a tab ends a word for certain."
 
 
@@ -29,7 +32,6 @@ def parse_lines(
     """The entries, and a notice about doubtful lines if there were any."""
     entries: list[Entry] = []
     doubts: list[str] = []
-    spaced = ""
     for number, line in enumerate(lines, first_line):
         fields = line.split()
         if len(fields) == 2 and len(line) < 60 and len(fields[1]) < 19 and fields[1].isdecimal():
@@ -43,24 +45,51 @@ def parse_lines(
             (word, frequency, tag), doubt = _parse_line(line)
             if is_main and frequency is None and not doubt:
                 raise _Unreadable("has no frequency, which a main dictionary needs.")
+            if not is_main and "\t" not in line and (problem := _unlikely(word)):
+                raise _Unreadable(problem)
             if len(word) > MAX_WORD_CHARACTERS or (frequency or 0) > MAX_FREQUENCY:
                 raise _Unreadable(
                     f"is past the limits of {MAX_WORD_CHARACTERS} characters and a frequency of "
                     f"{MAX_FREQUENCY:.0e}."
                 )
-        except _Unreadable as problem:
-            raise DataError(f"{source}, line {number}: {show(line)} {problem} {_LAYOUT}") from None
+        except _Unreadable as error:
+            raise DataError(f"{source}, line {number}: {show(line)} {error} {_LAYOUT}") from None
         if doubt:
             doubts.append(f"line {number} ({show(word)}: {show(doubt)})")
-        if not spaced and " " in word and "\t" not in line and _FIELD_IN_WORD.search(word):
-            spaced = (
-                f"{source}, line {number}: the word is read as {show(word)}, and matches only with "
-                f"its space. {_LAYOUT}"
-            )
         entries.append((word, frequency, tag))
     more = f" and {len(doubts) - 5} more" if len(doubts) > 5 else ""
     notice = f"{source}: kept words whose frequency is unreadable: {', '.join(doubts[:5])}{more}."
-    return entries, f"{notice} {spaced}".strip() if doubts else spaced
+    return entries, notice if doubts else ""
+
+
+def _unlikely(word: str) -> str:
+    """Why this is hardly the word that was meant."""
+    if " " in word and _FIELD_IN_WORD.search(word):
+        return "has a space inside what would be its word."
+    return "has quotes or commas, as a spreadsheet saves them." if _AS_CELLS.fullmatch(word) else ""
+
+
+def with_tabs_for_commas(text: str) -> str:
+    """A dictionary that a spreadsheet has saved as CSV, if every line is of that form."""
+    if "\t" in text or not re.search(r'(?m)^"|[,;]\w*\s*$', text):
+        return text
+    lines = text.split("\n")
+    with suppress(csv.Error):
+        delimiter = ";" if text.count(";") > text.count(",") else ","
+        rows = [
+            next(csv.reader([line.rstrip()], delimiter=delimiter, strict=True)) for line in lines
+        ]
+        rows = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+        is_quoted = all(line.startswith('"') for line in lines if line.strip())
+        has_cells = is_quoted or all(delimiter in line for line in lines if line.strip())
+        fields = (field for row in rows for field in row[1:])
+        if (
+            has_cells
+            and all(_is_frequency(f) or f.lower() in _OWN_TAGS for f in fields)
+            and not any(row[0].isdecimal() for row in rows if row)
+        ):
+            return "\n".join(map("\t".join, rows))
+    return text
 
 
 def as_line(entry: Entry) -> str:

@@ -18,8 +18,13 @@ from wordspan.core.errors import (
 from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.core.transform import Transform
 from wordspan.core.values import Value
-from wordspan.io.words.word_values import items_of, warn_of_file_names
-from wordspan.tokenizers.lexicon.dictionary_lines import Entry, as_line, parse_lines
+from wordspan.io.words.word_values import items_of, refuse_file_names
+from wordspan.tokenizers.lexicon.dictionary_lines import (
+    Entry,
+    as_line,
+    parse_lines,
+    with_tabs_for_commas,
+)
 
 if TYPE_CHECKING:
     from wordspan.io.words.word_files import WordReader
@@ -103,7 +108,7 @@ def _read(path: str | os.PathLike[str], reader: "WordReader") -> str | list[Entr
 
     text = reader.table(path)
     if (content := json_in(text)) is None:
-        return text
+        return with_tabs_for_commas(text)
     try:
         return _entries_of("the JSON", content, reader)
     except (InputTypeError, OptionError) as error:
@@ -115,7 +120,8 @@ def _entries_of(option: str, source: object, reader: "WordReader") -> list[Entry
         return [_checked_entry(word, value) for word, value in source.items()]
     wanted = "a path, a list of lines or of Paths, or a mapping from words to frequencies"
     items = items_of(option, source, wanted)
-    warn_of_file_names(option, items)
+    if isinstance(source, list):
+        refuse_file_names(option, items)
     return list(_listed_entries(option, items, reader))
 
 

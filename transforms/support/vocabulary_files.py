@@ -1,14 +1,11 @@
 """The lines of a vocabulary file. A token's id is its line, so none is stripped or dropped."""
 
-import re
 from collections.abc import Sequence
 
 from wordspan.core.errors import DataError, keyword, phrase, show, warn
-from wordspan.io.words.word_files import NUMBER, has_counts_after_tabs
+from wordspan.io.words.word_files import COUNTED, count_separator, without_quotes
 
 Lines = Sequence[str | None]  # None is a skipped line, whose id stays unused
-
-_COUNT_AFTER_OTHER = re.compile(rf"[^ ,;]+([ ,;]) *{NUMBER} *")
 
 
 def tokens_in(name: str, lines: Lines, delimiter: str) -> Lines:
@@ -18,12 +15,18 @@ def tokens_in(name: str, lines: Lines, delimiter: str) -> Lines:
         lines.pop()
     if not any(lines):
         raise DataError(f"{name} holds no token; write one on each line.")
-    has_counts = not delimiter and has_counts_after_tabs([line for line in lines if line])
-    end = "\t" if has_counts else delimiter
-    tokens = [line and line.partition(end)[0] for line in lines] if end else lines
-    if doubt := (has_counts and _other_ids(lines)) or _unlikely_token(tokens, bool(end)):
-        warn(f"{name}, " + doubt)
-    return tokens
+    if len(set(lines)) > 2 and all(line.endswith(" ") for line in lines if line) and not delimiter:
+        lines = [line and (line.rstrip(" ") or line) for line in lines]
+    end = delimiter or count_separator([line for line in lines if line])
+    tokens: Lines = (
+        [line and (line.partition(end)[0] or line[: len(end)] * (not delimiter)) for line in lines]
+        if end
+        else lines
+    )
+    tokens = without_quotes(tokens)
+    if doubt := _unlikely_token(tokens, bool(end)):
+        raise DataError(f"{name}, " + doubt)
+    return _at_stated_ids(name, lines, tokens, end) if end and not delimiter else tokens
 
 
 def ids_by_place(name: str, tokens: Lines) -> dict[str, int]:
@@ -47,20 +50,20 @@ def _advice(delimiter: str) -> str:
     )
 
 
-def _other_ids(lines: Lines) -> str:
-    """A doubt, if the numbers after the tabs look like ids that are not the lines' own."""
-    fields = {at: line.split("\t")[1].strip() for at, line in enumerate(lines) if line}
-    if not all(field.isdecimal() and len(field) < 11 for field in fields.values()):
-        return ""
-    numbers = list(map(int, fields.values()))
-    are_falling_counts = numbers == sorted(numbers, reverse=True) and numbers[-1] > 0
-    if are_falling_counts or len(set(numbers)) < len(numbers) or numbers == list(fields):
-        return ""
-    at = next(at for at, field in fields.items() if int(field) != at)
-    return (
-        f"line {at + 1}: {show(lines[at])} gets the id {at}, by its line. If the numbers in the "
-        "file are ids, save the tokens and their ids as a JSON dict."
-    )
+def _at_stated_ids(name: str, lines: Lines, tokens: Lines, end: str) -> Lines:
+    """The numbers beside the tokens are counts, unless they run from 0 or 1 with no gap."""
+    fields = [line[1:].split(end)[1].strip() for line in lines if line and end in line[1:]]
+    if len(fields) < len(lines) or not all(f.isdecimal() and len(f) < 11 for f in fields):
+        return tokens
+    numbers = list(map(int, fields))
+    if sorted(numbers) == list(range(len(numbers))):
+        return [token for _, token in sorted(zip(numbers, tokens, strict=True))]
+    if sorted(numbers) == list(range(1, len(numbers) + 1)) and numbers != sorted(numbers)[::-1]:
+        raise DataError(
+            f"{name}, line 1: the number in {show(lines[0])} may be a count or an id. For ids, "
+            "save the tokens as a JSON dict. For counts: " + _advice(end)
+        )
+    return tokens
 
 
 def _unlikely_token(tokens: Lines, are_cut: bool) -> str:
@@ -74,11 +77,11 @@ def _unlikely_token(tokens: Lines, are_cut: bool) -> str:
         if tabbed := next((at for at, word in words.items() if "\t" in word.strip()), None):
             return doubt(tabbed, "has a tab in it, so it will hardly match", _advice("\t"))
         # "Windows 10" and "1,000" are tokens, so it takes most of the lines to raise a doubt.
-        counted = {at: m[1] for at, w in words.items() if (m := _COUNT_AFTER_OTHER.fullmatch(w))}
+        counted = {at: m[2] for at, w in words.items() if (m := COUNTED.fullmatch(w))}
         if len(counted) > max(1, len(words) / 2):
             line, delimiter = next(iter(counted.items()))
             return doubt(line, "seems to end in a count, as most lines do", _advice(delimiter))
     if spaced := next((at for at, word in words.items() if word != word.strip(" \t\xa0")), None):
-        advice = "Remove the space from the file if it is not meant."
-        return doubt(spaced, "keeps the space around it, and matches only with that", advice)
+        advice = "Remove the space or, if it is meant, save the tokens as a JSON list."
+        return doubt(spaced, "has a space around it", advice)
     return ""

@@ -89,15 +89,15 @@ def transform_each(
 
 
 def _take_over(manifest: Manifest, folder: str, names: list[str], flags: Flags) -> set[str]:
-    """Add what an earlier run of these steps has made. Gives the outputs that are up to date."""
+    """Add what an earlier run of these steps has made. Gives the outputs to keep."""
     options = flags["storage_options"]
     if (old := read_manifest(in_folder(folder, MANIFEST), options)) is None:
         return set()
     if old.steps != manifest.steps:
         if flags["skip_existing"] and old.parts:
             raise OptionError(
-                f"the outputs in {folder} were made by other steps or options, which its {MANIFEST} "
-                "lists. Pass the same flags, or leave out --skip-existing to write all again."
+                f"the outputs in {folder} were made by other steps or options, which "
+                f"{MANIFEST} lists. Pass the same flags, or leave out --skip-existing."
             )
         return set()
     system, root = file_system(folder, options)

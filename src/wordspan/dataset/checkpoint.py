@@ -15,6 +15,7 @@ from wordspan.io.paths import FoundPath
 from wordspan.io.streams import open_file
 
 _BLOCKS, _BLOCK_BYTES = 16, 2**14
+SAMPLED_BYTES = _BLOCKS * _BLOCK_BYTES
 _MAX_DEPTH = 250  # of options within options; a user's transform may hold itself
 
 

@@ -5,9 +5,9 @@ import os
 from typing import Any, BinaryIO
 
 from wordspan.core.errors import OptionError
-from wordspan.core.support.atomic import StrPath, path_text
+from wordspan.core.support.atomic import StrPath, file_system, is_url, on_store, path_text
 from wordspan.core.values import changed_options
-from wordspan.dataset.checkpoint import digest, file_digest
+from wordspan.dataset.checkpoint import SAMPLED_BYTES, digest, file_digest
 from wordspan.dataset.flow.streaming import upstream
 from wordspan.dataset.mapping import Map
 from wordspan.dataset.node import Node, Run, Step
@@ -64,8 +64,19 @@ def _refuse_earlier_output(output: str, inputs: list[FoundPath]) -> None:
 
 
 def manifest_of(inputs: list[FoundPath], node: Node, options: WriteOptions) -> Manifest:
-    digests = {without_secrets(path.shown): file_digest(path) for path in inputs}
+    digests = {without_secrets(path.shown): _version_of(path) for path in inputs}
     return Manifest(digests, steps_of(node, options))
+
+
+def _version_of(path: FoundPath) -> str | None:
+    """A large file's digest is of a sample, so the time of its last change counts too."""
+    if (content := file_digest(path)) is None or (path.size() or 0) <= SAMPLED_BYTES:
+        return content
+    if not is_url(path):
+        return digest([content, os.stat(path).st_mtime_ns])
+    system, inner = file_system(path, path.storage_options)
+    with on_store(f"read {path}"):
+        return digest([content, system.ukey(inner)])
 
 
 def steps_of(node: Node, options: WriteOptions) -> list[Any]:
@@ -73,14 +84,14 @@ def steps_of(node: Node, options: WriteOptions) -> list[Any]:
     steps: list[Any] = []
     for step in reversed(list(upstream(node))):
         if isinstance(step, Files):
-            steps.append(["read", changed_options(type(step.options), vars(step.options))])
+            steps.append(["read", dict(changed_options(type(step.options), vars(step.options)))])
         elif isinstance(step, Step) and not isinstance(step, Concat | Prefetch):
             steps.append(step.settings())
     stated = vars(options) | {
         "storage_options": None,
         "dtype": options.dtype and str(options.dtype),
     }
-    steps.append(["write", changed_options(WriteOptions, stated)])
+    steps.append(["write", dict(changed_options(WriteOptions, stated))])
     texts = [json.dumps(step, default=repr) for step in steps]
     return [
         json.loads(text)

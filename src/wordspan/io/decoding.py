@@ -56,7 +56,7 @@ def encoding_advice(likely: str | None) -> str:
     return "Mend the line, or name the file's encoding with " + keyword("encoding")
 
 
-def _input_advice(likely: str | None) -> str:
+def input_advice(likely: str | None) -> str:
     return encoding_advice(likely) + "; " + BAD_BYTES_ADVICE
 
 
@@ -80,7 +80,7 @@ class TextFile:
                 fix = (
                     "pass " + keyword("format", format)
                     if format and is_input
-                    else "save its text as a file of its own"
+                    else "unpack it, or save its text as a file of its own"
                 )
                 raise DataError(f"{source.name} is not text but {kind}; " + fix + ".")
         self.encoding = _encoding_of(raw, encoding)
@@ -93,7 +93,7 @@ class TextFile:
         self.advance(0)
         if self.head.startswith(codecs.BOM_UTF8):
             self.advance(len(codecs.BOM_UTF8))
-        self.newline = self.newline_of(self.head)
+        self.newline = self.newline_of(self.head[:HEAD_BYTES])
 
     def newline_of(self, sample: bytes) -> bytes:
         has_return = b"\r" in (sample if self.is_whole else sample[:-1])  # an LF may come next
@@ -125,11 +125,12 @@ class TextFile:
         head, self.head, step = self.head, b"", streams.BATCH_BYTES
         return chain((head[at : at + step] for at in range(0, len(head), step)), self._rest)
 
-    def blocks(self) -> Iterator[bytes]:
-        """Whole lines, each of which ends in LF."""
-        self.end_last_line()
+    def blocks(self, ends_last: bool = True) -> Iterator[bytes]:
+        """Whole lines, which end in LF."""
+        if ends_last:
+            self.end_last_line()
         chunks = self.chunks() if self.newline == b"\n" else self._with_line_feeds()
-        return whole_records(chunks, self._source.name)
+        return whole_records(chunks, self._source.name, ends_last=ends_last)
 
     def _with_line_feeds(self) -> Iterator[bytes]:
         line = self.faults.line
@@ -141,13 +142,13 @@ class TextFile:
                 )
             yield chunk.replace(b"\r", b"\n")
 
-    def lines(self, advice: Advice = _input_advice) -> Iterator[str]:
+    def lines(self, advice: Advice = input_advice) -> Iterator[str]:
         """Each line with its end. Under ``errors="skip"``, surrogates stand for bad bytes."""
-        for block in self.blocks():
+        for block in self.blocks(ends_last=False):
             yield from split_lines(decode(block, self.encoding, self.faults, advice))
             self.faults.line += block.count(b"\n")
 
-    def texts(self, advice: Advice = _input_advice) -> Iterator[str]:
+    def texts(self, advice: Advice = input_advice) -> Iterator[str]:
         """As ``lines``, but cut anywhere, and with the line ends as they are."""
         held = b""
         for chunk in self.chunks():
@@ -187,8 +188,9 @@ def whole_records(
     whole_part: Callable[[bytes], int] = len,
     limit: int = MAX_LINE_BYTES,
     too_long: str = "a line of more than 1 GiB; split it.",
+    ends_last: bool = True,
 ) -> Iterator[bytes]:
-    """The chunks cut again, into blocks of lines. The last line is given an end if it has none.
+    """The chunks cut again, into blocks of lines. ``ends_last`` gives the last an end too.
 
     ``whole_part`` tells how many bytes of some lines are whole records, where one may span lines.
     """
@@ -209,7 +211,9 @@ def whole_records(
             raise DataError(f"{name} has " + too_long)
     if size:
         data = b"".join(pending)
-        yield data if data.endswith(newline) else data + newline
+        data += b"" if data.endswith(newline) or not ends_last else newline
+        whole_part(data)  # for its checks
+        yield data
 
 
 def split_lines(text: str) -> list[str]:
@@ -218,7 +222,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def read_text(path: StrPath, encoding: str | None = None) -> str:
-    """The text of a small file, without a BOM, and with an LF at the end of each line."""
+    """The text of a small file, without a BOM."""
     check_encoding(encoding)
     with streams.open_source(path_text(path)) as source:
         return "".join(
@@ -226,7 +230,7 @@ def read_text(path: StrPath, encoding: str | None = None) -> str:
         )
 
 
-def decode(block: bytes, encoding: str, faults: Faults, advice: Advice = _input_advice) -> str:
+def decode(block: bytes, encoding: str, faults: Faults, advice: Advice = input_advice) -> str:
     """A block that starts at ``faults.line``. Under ``"skip"``, surrogates stand for bad bytes."""
     try:
         return block.decode()
@@ -242,7 +246,7 @@ def decode(block: bytes, encoding: str, faults: Faults, advice: Advice = _input_
     return block.decode(errors="replace")
 
 
-def bad_bytes(error: UnicodeDecodeError, encoding: str, advice: Advice = _input_advice) -> str:
+def bad_bytes(error: UnicodeDecodeError, encoding: str, advice: Advice = input_advice) -> str:
     """What is wrong, and how to mend it."""
     data, at = error.object, error.start
     context = data[max(0, at - 60) : at].decode(errors="ignore")[-20:].rpartition("\n")[2]

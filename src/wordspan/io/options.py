@@ -16,6 +16,7 @@ from wordspan.core.errors import (
     check_flag,
     keyword,
     option,
+    phrase,
     show,
 )
 from wordspan.core.support.atomic import StorageOptions, StrPath
@@ -196,7 +197,7 @@ def output_format_of(path: StrPath) -> str:
         return format
     raise OptionError(
         f"The suffix of {path!r} names no format; use one such as .txt or .jsonl, or pass "
-        + keyword("format")
+        + phrase(python="the format", command_line="-f")
         + f" with one of {', '.join(WRITE_FORMATS)}."
     )
 

@@ -18,7 +18,7 @@ from wordspan.cli.options.tokenizer_flags import (
     labelled_tokenizers,
     several_tokenizers_flags,
 )
-from wordspan.cli.options.word_files import word_file
+from wordspan.cli.options.word_files import encoding_flags, word_file
 from wordspan.core.errors import OptionError
 
 if TYPE_CHECKING:
@@ -27,10 +27,6 @@ if TYPE_CHECKING:
 
 _DEFAULTS = ("segment", "jieba")
 _MISTAKE_LENGTH = 30
-
-encoding_flag = click.option(
-    "--encoding", metavar="NAME", help="Of the sentences. Default: detected."
-)
 
 
 def sentences_in(files: Sequence[str], encoding: str | None) -> list[list[str]]:
@@ -70,7 +66,7 @@ def percent(share: float | None) -> str:
     metavar="N",
     help="How many of each tokenizer's commonest to show. Default: 10.",
 )
-@encoding_flag
+@encoding_flags
 def score(files: tuple[str, ...], **flags: Any) -> None:
     """Measure tokenizers against sentences that are cut into words.
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from wordspan.cli.commands.score import counted, encoding_flag, percent, sentences_in
+from wordspan.cli.commands.score import counted, percent, sentences_in
 from wordspan.cli.display.terminal import say
-from wordspan.cli.options.word_files import word_file
+from wordspan.cli.options.word_files import encoding_flags, word_file
 from wordspan.core.errors import OptionError
 from wordspan.core.support.atomic import atomic_write
 from wordspan.core.support.windows import shell_quote
@@ -38,7 +38,7 @@ from wordspan.tokenizers.segmenting.progress import work_progress
     metavar="FILE",
     help="Sentences to score the model on. Repeatable. Default: some of the training sentences.",
 )
-@encoding_flag
+@encoding_flags
 def train(files: tuple[str, ...], **flags: Any) -> None:
     """Train a word segmenter on sentences that are cut into words.
 

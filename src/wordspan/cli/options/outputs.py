@@ -43,7 +43,7 @@ def output_path(flags: Flags) -> str | None:
 
 def output_format(flags: Flags) -> str:
     path = output_path(flags)
-    format = flags["format"] or (output_format_of(path) if path else "text")
+    format: str = flags["format"] or (output_format_of(path) if path else "text")
     if not path and format in ("parquet", "arrow", *NUMBER_FORMATS) and sys.stdout.isatty():
         raise OptionError(f"{format} is binary; write it to a file with -o.")
     write_options(flags, format)  # so that a wrong flag shows before any input is read

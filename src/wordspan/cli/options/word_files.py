@@ -31,7 +31,9 @@ def word_file(context: click.Context, parameter: click.Parameter, value: Any) ->
     if not (own or general) or value is None or not os.path.isfile(value):
         return value
     check_encoding(own or general)
-    if not own and (codecs.lookup(str(general)).name.startswith("utf-8") or _is_utf8(value)):
+    if not own and (
+        codecs.lookup(str(general)).name.startswith("utf-8") or _is_utf8(os.fspath(value))
+    ):
         return value
     return WordFile(os.fspath(value), own or general)
 

@@ -8,16 +8,17 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
-from wordspan.core.errors import DataError, InputTypeError, show, warn
+from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.io.paths import StrPath
 from wordspan.io.words.word_files import (
     NUMBER,
     WordReader,
-    has_counts_after_tabs,
+    count_separator,
     json_in,
     name_of_file,
+    without_quotes,
 )
-from wordspan.io.words.word_values import items_of, warn_of_file_names, without_count
+from wordspan.io.words.word_values import items_of, refuse_file_names, without_count
 
 Words = StrPath | Iterable[StrPath | tuple[str, float]]
 
@@ -41,32 +42,45 @@ def read_words(option: str, source: object, reader: WordReader) -> tuple[str, ..
     if isinstance(source, str | os.PathLike):
         return tuple(sorted(set(_words_in_file(source, reader))))
     if isinstance(source, Mapping):
-        source = list(source)
+        source = tuple(source)
     items = items_of(option, source, "a list of words, or a path")
+    if not isinstance(source, tuple) and _are_lines(items):
+        return tuple(sorted(set(_words_in_lines(option, [str(i).rstrip("\r\n") for i in items]))))
     words: set[str] = set()
     for item in map(without_count, items):
         if not isinstance(item, str | os.PathLike):
             raise InputTypeError(f"{option} holds {show(item)}; pass strings or Paths.")
         words.update([str(item)] if isinstance(item, str) else _words_in_file(item, reader))
-    warn_of_file_names(option, items)
-    if ended := sorted(word for word in words if word.endswith("\n") and word.strip()):
-        warn(
-            f"{option}: {show(ended[0])} has a line end, so it will hardly match a token. Strip "
-            "the lines, or pass the path of their file."
+    if isinstance(source, list):  # a tuple, as transforms store their words, is taken as it is
+        refuse_file_names(option, items)
+    ended = sorted(word for word in words if word.endswith("\n") and word.strip())
+    if ended and not isinstance(source, tuple):
+        raise DataError(
+            f"{option}: {show(ended[0])} has a line end, and matches no token; strip it."
         )
     return tuple(sorted(words))
 
 
+def _are_lines(items: list[object]) -> bool:
+    """As ``readlines`` gives them. A list of words may hold a line end as a word of its own."""
+    texts = [item for item in items if isinstance(item, str)]
+    is_ended = all(text.endswith("\n") for text in texts[:-1])
+    return texts == items and is_ended and any(t.endswith("\n") and t.strip() for t in texts)
+
+
 def _words_in_file(path: StrPath, reader: WordReader) -> list[str]:
-    name, given = name_of_file(path), [line or "" for line in reader.lines(path)]
+    return _words_in_lines(name_of_file(path), [line or "" for line in reader.lines(path)])
+
+
+def _words_in_lines(name: str, given: list[str]) -> list[str]:
     if (content := json_in("\n".join(given))) is not None:
         return _words_in_json(name, content)
     stripped = (line.strip().lstrip("\ufeff") for line in given)
     lines = {number: line for number, line in enumerate(stripped, 1) if line}
     if _is_snowball(list(lines.values())):
-        return _snowball_words(name, given, lines)
+        return _snowball_words(given, lines)
     lines = _without_counts(_without_comments(lines))
-    _warn_of_doubts(name, lines)
+    _refuse_doubts(name, lines)
     return list(lines.values())
 
 
@@ -92,13 +106,8 @@ def _is_snowball(lines: list[str]) -> bool:
     )
 
 
-def _snowball_words(name: str, given: list[str], lines: dict[int, str]) -> list[str]:
+def _snowball_words(given: list[str], lines: dict[int, str]) -> list[str]:
     rows = {number: line.partition("|")[0].split() for number, line in lines.items()}
-    if several := next((number for number, words in rows.items() if len(words) > 1), None):
-        warn(
-            f"{name}, line {several}: {show(lines[several])} is read as several words, as in "
-            "Snowball's lists. To keep phrases whole, remove the comments after '|'."
-        )
     bar = ["|"] if "|" in given else []  # alone on a line, it is a word as in any other list
     return [word for words in rows.values() for word in words] + bar
 
@@ -112,19 +121,25 @@ def _without_comments(lines: dict[int, str]) -> dict[int, str]:
 
 
 def _without_counts(lines: dict[int, str]) -> dict[int, str]:
-    words = {number: line.partition("\t")[0].strip() for number, line in lines.items()}
-    are_counted = has_counts_after_tabs(list(lines.values()))
-    return words if are_counted and not all(map(str.isdecimal, words.values())) else lines
+    """Also without the quotes and commas that stand around every word."""
+    words = list(lines.values())
+    if mark := count_separator(words):
+        firsts = [
+            (w.partition(mark) if mark == "\t" else w.rpartition(mark))[0].strip() for w in words
+        ]
+        words = words if all(map(str.isdecimal, firsts)) else firsts
+    elif all(re.fullmatch(r".*[^,;][,;]+", word) for word in words):
+        words = [word.rstrip(",;") for word in words]
+    return dict(zip(lines, without_quotes(words), strict=True))
 
 
-def _warn_of_doubts(name: str, lines: dict[int, str]) -> None:
+def _refuse_doubts(name: str, lines: dict[int, str]) -> None:
     # A few hundred characters show a line's form, and keep the search short.
     unusual = {number: line[:200] for number, line in lines.items() if not line.isalpha()}
     for pattern, problem, share in _DOUBTS:
         found = [number for number, line in unusual.items() if re.search(pattern, line)]
         if len(found) > share * len(lines):
-            warn(
-                f"{name}, line {found[0]}: {show(lines[found[0]])} {problem}, but is read as one "
-                "word, which will hardly match a token. Write each word alone on its line."
+            raise DataError(
+                f"{name}, line {found[0]}: {show(lines[found[0]])} {problem}. Write each word "
+                "alone on its line or, if this is one word, save the list as JSON."
             )
-            return

@@ -2,21 +2,25 @@
 
 import os
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 from wordspan.core.errors import check_choice, phrase
 from wordspan.io import streams
-from wordspan.io.decoding import SURROGATE, TextFile, encoding_advice
+from wordspan.io.decoding import SURROGATE, TextFile, input_advice
 from wordspan.io.faults import SKIPPED, Faults
 from wordspan.io.options import check_encoding
 from wordspan.io.paths import StrPath, path_text
 
 Errors = Literal["strict", "replace", "skip"]
 
+Line = TypeVar("Line", str, str | None)
+
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 
+COUNTED = re.compile(rf'("[^"]+"|[^ ,;]+|[,;])([ ,;]) *{NUMBER} *')
+_QUOTED = re.compile(r"""(["'])(.+)\1[,;]*""")
 _COUNT_AFTER_TAB = re.compile(rf"\t *{NUMBER} *(?:\t|$)")
 # "# 5" and "# x 5" are entries for the word "#", so neither a number nor a tag starts a comment.
 _COMMENT_IN_TABLE = re.compile(rf"\s*(?:#+|//)\s+(?!{NUMBER}(?:\s+\w+)?\s*$|[a-z]\w?[\s\d]*$)\S")
@@ -51,26 +55,21 @@ class WordReader:
         check_encoding(self.encoding)
         check_choice("errors", self.errors, get_args(Errors))
 
-    def _encoding_for(self, path: StrPath) -> str | None:
-        if isinstance(path, WordFile) and path.encoding and not self.encoding:
-            return path.encoding
-        return self.encoding
-
     def _advice(self, likely: str | None) -> str:
-        converting = (
-            "Mend the line, or save the file as UTF-8" + f" (it may be in {likely})" * bool(likely)
-        )
         naming = (
             f"Mend the line, or name the file's encoding, as in --word-encoding {likely or 'gbk'}"
         )
-        python = str(encoding_advice(likely)) if self.has_options else converting
+        hint = f" (it may be in {likely})" if likely else ""
+        converting = f"Mend the line, or save the file as UTF-8{hint}"
+        python = str(input_advice(likely)) if self.has_options else converting
         return phrase(python=python, command_line=naming)
 
     def stream(self, path: StrPath) -> Generator[str | None, None, None]:
         """Each line with its end. ``None`` holds the place of a line that is skipped."""
         with streams.open_source(path_text(path)) as source:
             faults = Faults(source.name, self.errors)
-            lines = TextFile(source, self._encoding_for(path), faults, False).lines(self._advice)
+            encoding = self.encoding or (path.encoding if isinstance(path, WordFile) else None)
+            lines = TextFile(source, encoding, faults, False).lines(self._advice)
             try:
                 for number, line in enumerate(lines, 1):
                     if self.errors == "skip" and SURROGATE.search(line):
@@ -100,6 +99,30 @@ class WordReader:
 
 def name_of_file(path: StrPath) -> str:
     return str(os.fspath(path))
+
+
+def without_quotes(lines: Sequence[Line]) -> Sequence[Line]:
+    """The words, if every line is one in quotes, as a spreadsheet or a program's source has it."""
+    found = [line and line.strip() and _QUOTED.fullmatch(line.strip()) for line in lines]
+    if not all(match for match, line in zip(found, lines, strict=True) if line and line.strip()):
+        return lines
+    pairs = zip(found, lines, strict=True)
+    return [m[2].replace(m[1] * 2, m[1]) if isinstance(m, re.Match) else line for m, line in pairs]
+
+
+def count_separator(lines: Sequence[str]) -> str:
+    """What stands between the word and its count, if every line has one.
+
+    "Windows 10" and "1,000" are words, so a space needs two such lines, and some word a letter.
+    """
+    if has_counts_after_tabs(list(lines)):
+        return "\t"
+    found = list(map(COUNTED.fullmatch, lines))
+    marks = {match and match[2] for match in found}
+    has_letters = any(match and re.search(r"[^\W\d]", match[1]) for match in found)
+    if len(marks) != 1 or not has_letters or (marks == {" "} and len(lines) < 2):
+        return ""
+    return marks.pop() or ""
 
 
 def has_counts_after_tabs(lines: list[str]) -> bool:

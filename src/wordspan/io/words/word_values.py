@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Real
 
-from wordspan.core.errors import InputTypeError, show, warn
+from wordspan.core.errors import InputTypeError, OptionError, show
 
 _FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{0,5}\Z|\w[/\\]\w")
 
@@ -40,14 +40,14 @@ def without_count(item: object) -> object:
     return item
 
 
-def warn_of_file_names(option: str, items: Sequence[object]) -> None:
-    """A string in a list is a word, even if a file has that name."""
+def refuse_file_names(option: str, items: Sequence[object]) -> None:
+    """A string in a list is a word, which is hardly meant if a file has that name."""
     words = [item for item in items if isinstance(item, str)]
     # A bare word may name a file by chance, so it counts only if all the others do too.
     if not all(map(os.path.isfile, words)):
         words = [word for word in words if _FILE_NAME.search(word) and os.path.isfile(word)]
     if words:
-        warn(
-            f"{option}: {show(words[0])} is taken as a word, though a file has that name. To read "
-            f"files in a list, pass each as a pathlib.Path: [Path({words[0]!r})]."
+        raise OptionError(
+            f"{option}: {show(words[0])} may be a word or the file of that name. For a file in a "
+            f"list, pass [Path({words[0]!r})]; for words, pass a tuple."
         )
