@@ -201,11 +201,11 @@ def whole_records(
         size += len(chunk)
         # A long record is tried again only when the text has doubled, which keeps this linear.
         if newline in chunk and (size >= 2 * tried or size > limit):
-            data = b"".join(pending)
-            lines = data[: data.rfind(newline) + 1]
+            cut = chunk.rfind(newline) + 1
+            lines = b"".join([*pending[:-1], memoryview(chunk)[:cut]])
             if end := whole_part(lines):
                 yield lines[:end]
-            pending, size = [data[end:]], size - end
+            pending, size = [lines[end:], chunk[cut:]], size - end
             tried = 0 if end else size
         if size > limit:
             raise DataError(f"{name} has " + too_long)

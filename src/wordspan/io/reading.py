@@ -15,7 +15,7 @@ from typing import Any, Protocol
 
 from wordspan.core.errors import DataError
 from wordspan.core.support.atomic import is_url
-from wordspan.core.support.limits import CHUNK_BYTES, MAX_LINE_BYTES
+from wordspan.core.support.limits import MAX_LINE_BYTES
 from wordspan.io import archives, streams
 from wordspan.io.decoding import TextFile, whole_records
 from wordspan.io.faults import Faults, Rows
@@ -127,7 +127,8 @@ class _Range(Partition):
             if start < stop < self.end and file.format not in ("csv", "tsv"):
                 stop = _line_start(source, stop, min(self.end, stop + MAX_LINE_BYTES + 1))
             source.seek(start)
-            step = CHUNK_BYTES if stop - start <= CHUNK_BYTES else streams.BATCH_BYTES
+            # In equal steps, so that the end of the last line does not make a block of its own.
+            step = (stop - start) // max(round((stop - start) / streams.BATCH_BYTES), 1) + 1
             chunks = (source.read(min(step, stop - at)) for at in range(start, stop, step))
             for block in getattr(file.parser, "blocks", whole_records)(chunks, file.name):
                 yield from file.finished(file.parser.parse(block, faults), faults)

@@ -171,7 +171,7 @@ class Pipeline:
         """What the last step gives, or ``finish``, in the order of the rows."""
         position, under_way = _Position([0] * len(self.steps)), deque[tuple[_Task, bool]]()
         run = partial(_run, self.steps, finish)
-        partitions = self.partitions(cut or Cut(streams.BATCH_BYTES, 4 * streams.BATCH_BYTES))
+        partitions = self.partitions(cut or Cut(2 * streams.BATCH_BYTES, 4 * streams.BATCH_BYTES))
 
         def tasks() -> Iterator[_Task]:
             groups = _grouped(partitions, cut) if cut else ([partition] for partition in partitions)

@@ -37,6 +37,12 @@ class Shape:
             self._keys.update(keys)
         return len(self._keys) >= MAP_KEYS
 
+    def copy(self) -> "Shape":
+        new = Shape()
+        new._keys = set(self._keys)
+        new._inner = {key: inner.copy() for key, inner in self._inner.items()}
+        return new
+
     def inner(self, key: str | None = None) -> "Shape":
         """The shape under a key; without one, that of a list's items or a map's values."""
         if key not in self._inner:

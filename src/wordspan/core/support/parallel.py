@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 TASK_BYTES = 2**24  # of results that one task may hold until their turn comes
 
+_FEW_THREADS = 4
 _worker = threading.local()
 
 
@@ -53,9 +54,11 @@ def ordered_map(
     if threads == 1:
         yield from map(function, items)
         return
-    stop = threading.Event()
-    pool = ThreadPoolExecutor(threads, "wordspan", _start_worker, (stop,))
-    yield from map_on(pool, function, items, ahead or 2 * threads, stop)
+    # On few cores, one thread more than there are cores would cost much, so this one works too.
+    # On many, it is better kept free for what only it can do: to read ahead, and to write.
+    stop, helps = threading.Event(), threads <= _FEW_THREADS
+    pool = ThreadPoolExecutor(threads - helps, "wordspan", _start_worker, (stop,))
+    yield from map_on(pool, function, items, ahead or 2 * threads, stop, helps)
 
 
 def ordered_flat_map(
@@ -105,9 +108,24 @@ def map_on(
     items: Iterator[Item],
     ahead: int,
     stop: threading.Event | None = None,
+    helps: bool = False,
 ) -> Iterator[Result]:
-    """Results in order, and the first error in that order. Shuts the pool down at the end."""
+    """Results in order, and the first error in that order. Shuts the pool down at the end.
+
+    If this thread ``helps``, it takes an item back from the pool instead of waiting.
+    """
     pending: deque[Future[Result]] = deque()
+    unstarted: deque[tuple[Future[Result], Item]] = deque()
+
+    def first_result() -> Result:
+        while not pending[0].done() and unstarted:
+            future, item = unstarted.popleft()
+            if future.cancel():
+                pending[pending.index(future)] = _outcome(function, item)
+        if unstarted and unstarted[0][0] is pending[0]:
+            unstarted.popleft()
+        return pending.popleft().result()
+
     try:
         while True:
             try:
@@ -119,15 +137,26 @@ def map_on(
                 pending[-1].set_exception(error)
                 break
             pending.append(pool.submit(function, item))
+            if helps:
+                unstarted.append((pending[-1], item))
             del item
             if len(pending) > ahead:
-                yield pending.popleft().result()
+                yield first_result()
         while pending:
-            yield pending.popleft().result()
+            yield first_result()
     finally:
         if stop:
             stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _outcome(function: Callable[[Item], Result], item: Item) -> Future[Result]:
+    future: Future[Result] = Future()
+    try:
+        future.set_result(function(item))
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 def _start_worker(stop: threading.Event) -> None:

@@ -18,7 +18,8 @@ from wordspan.core.support.parallel import ordered_map
 from wordspan.io.streams import Borrowed
 from wordspan.kernels import native
 
-GROUP_BYTES = 12 * 2**20
+GROUP_BYTES = 8 * 2**20
+_SAMPLED_TOKENS = 2**16
 _CODING_THREADS = 2  # these keep up with the one that writes
 
 Group = list[pa.RecordBatch]
@@ -163,7 +164,7 @@ def _tokens_in(lists: pa.Array) -> pa.Array:
 def _repeats_tokens(type_: pa.DataType, sample: Group, number: int) -> bool:
     if not (has_kernels() and sample and pa.types.is_list(type_)) or _coded_type(type_) == type_:
         return False
-    tokens = packing.from_arrow(_tokens_in(sample[0][number]))[0].strings
+    tokens = packing.from_arrow(_tokens_in(sample[0][number])[:_SAMPLED_TOKENS])[0].strings
     return 2 * len(tokens.distinct()[0]) < len(tokens)
 
 

@@ -4,7 +4,6 @@ import json
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from typing import TypeAlias
 
 import numpy as np
@@ -54,9 +53,9 @@ def typed_column(cells: Cells, name: str, shape: Shape, blame: Blame) -> pa.Arra
     bad = bisect_left(
         range(len(values) - 1),
         True,
-        key=lambda row: in_one_type(values[: row + 1], deepcopy(shape)) is None,
+        key=lambda row: in_one_type(values[: row + 1], shape.copy()) is None,
     )
-    if in_one_type([values[bad]], deepcopy(shape)) is not None:
+    if in_one_type([values[bad]], shape.copy()) is not None:
         problem = "fits no one type with the rows above"
     elif isinstance(values[bad], int):
         problem = "does not fit 64 bits"
@@ -112,9 +111,9 @@ def kept_column(cells: Cells, not_finite: set[int], keeps_absence: bool) -> pa.A
     In JSON text, a null of Arrow's stands for a key that the row lacks, if ``keeps_absence``.
     """
     if isinstance(cells, Spans):
-        if len(cells) and cells.kinds.min() == cells.kinds.max() == Is.STRING:
+        if cells.all_kinds == {Is.STRING}:
             return cells.texts(unquote=True)
-        if keeps_absence or cells.kinds.all():
+        if keeps_absence or Is.BLANK not in cells.all_kinds:
             return pa.ExtensionArray.from_storage(JSON, cells.texts(spells_null=True))
     values = as_values(cells)
     if values and all(isinstance(value, str) for value in values):

@@ -1,8 +1,7 @@
 """Reads JSON Lines and JSON as batches, typed as JSON typed them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 import pyarrow as pa
@@ -40,7 +39,9 @@ class JsonParser:
 
     def parse(self, block: bytes, faults: Faults) -> Iterator[Rows]:
         """Of JSON Lines. What the block shows of keys and types does not outlast it."""
-        own = replace(self, types=dict(self.types), shape=deepcopy(self.shape))
+        own = JsonParser(
+            self.options, self.encoding, dict(self.types), self.shape.copy(), self.is_settled
+        )
         return own.learn(block, faults)
 
     def learn(self, block: bytes, faults: Faults) -> Iterator[Rows]:

@@ -5,7 +5,6 @@ which is its reference, decides.
 """
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +12,15 @@ import pyarrow as pa
 
 from wordspan.core.arrays import arrow, objects
 from wordspan.core.arrays.objects import Shape
-from wordspan.core.strings import Array
+from wordspan.core.strings import Array, Texts, as_ints
 from wordspan.core.support.forking import cached_property
 from wordspan.kernels import native
 
 _LONGEST_BLOCK = 2**26  # the kernel reserves 13 bytes for each byte of the block
 
 
-class Is(IntEnum):
-    """What a value is, numbered as in kernels/files/json.h."""
+class Is:
+    """What a value is, numbered as in kernels/files/json.h. NumPy is slow to take an enum."""
 
     BLANK, NULL, BOOL, INTEGER, ODD_INTEGER, FLOAT, STRING, ARRAY, OBJECT = range(9)
 
@@ -44,7 +43,12 @@ class Spans:
 
     @cached_property
     def kinds_present(self) -> set[int]:
-        return set(np.flatnonzero(np.bincount(self.kinds)).tolist()) - {Is.BLANK, Is.NULL}
+        return self.all_kinds - {Is.BLANK, Is.NULL}
+
+    @cached_property
+    def all_kinds(self) -> set[int]:
+        kinds = self.kinds.tobytes()
+        return {kind for kind in range(Is.OBJECT + 1) if kind in kinds}
 
     def take(self, rows: "Array | slice") -> "Spans":
         parts = (np.ascontiguousarray(part[rows]) for part in (self.starts, self.ends, self.kinds))
@@ -66,13 +70,13 @@ class Spans:
     def texts(self, unquote: bool = False, spells_null: bool = False) -> pa.Array:
         """The values as compact JSON, or the text of strings."""
         ends, validity = self.ends, None
-        if self.kinds.min(initial=Is.BOOL) <= Is.NULL:
+        if self.all_kinds != self.kinds_present:
             valid = self.kinds != Is.BLANK if spells_null else self.valid
             ends, validity = np.where(valid, ends, self.starts), arrow.validity_buffer(valid)
         buffers = native.json_texts(self.data, self.starts, ends, unquote, pa.allocate_buffer)
         return pa.Array.from_buffers(pa.string(), len(self), [validity, *buffers])
 
-    def children(self, kind: Is) -> "Children":
+    def children(self, kind: int) -> "Children":
         """The members or elements of those values that are of this kind."""
         found = split(self.data, self.starts, np.where(self.kinds == kind, self.ends, self.starts))
         assert found is not None  # they were checked as a part of their line
@@ -86,13 +90,16 @@ class Children:
     values: Spans
 
     @cached_property
-    def _encoded_keys(self) -> pa.Array:
-        return self.keys.texts(unquote=True).dictionary_encode()
+    def _encoded_keys(self) -> tuple[Texts, Array]:
+        """The distinct keys, and each member's position among them."""
+        keys = self.keys
+        buffers = native.json_texts(keys.data, keys.starts, keys.ends, True, pa.allocate_buffer)
+        return Texts.of_buffers(*buffers).distinct()
 
     @cached_property
     def names(self) -> dict[str, int]:
         """The distinct keys, numbered as they first appear."""
-        return {name: n for n, name in enumerate(self._encoded_keys.dictionary.to_pylist())}
+        return {name: n for n, name in enumerate(self._encoded_keys[0].tolist())}
 
     @cached_property
     def _by_key(self) -> tuple[Array, Array, Array] | None:
@@ -100,7 +107,7 @@ class Children:
 
         None if all rows have the same keys in the same order, which needs no sorting.
         """
-        numbers = arrow.numbers_in(self._encoded_keys.indices, np.int32)
+        numbers = self._encoded_keys[1]
         rows, width = len(self.offsets) - 1, len(self.names)
         if len(numbers) == rows * width and (numbers.reshape(rows, -1) == np.arange(width)).all():
             return None
@@ -148,18 +155,13 @@ def split_lines(block: bytes) -> Lines | None:
     data = np.frombuffer(block, np.uint8)
     if not block or not native.is_utf8(data, np.array([0, len(data)], np.int32)):
         return None
-    ends = np.flatnonzero(data == ord("\n"))
-    if not block.endswith(b"\n"):
-        ends = np.append(ends, len(data))
-    starts = np.append(0, ends[:-1] + 1)
-    ends -= (ends > starts) & (data[ends - 1] == ord("\r"))
-    found = split(data, starts.astype(np.int32), ends.astype(np.int32))
+    found = split(data, *map(as_ints, native.line_spans(block, pa.allocate_buffer)))
     if found is None:
         return None
     lines, members = found
-    rows = np.flatnonzero(lines.kinds)
-    if (lines.kinds[rows] != Is.OBJECT).any():
+    if not lines.all_kinds <= {Is.BLANK, Is.OBJECT}:
         return None
+    rows = lines.kinds.nonzero()[0]
     if len(rows) < len(lines):
         offsets = np.append(members.offsets[rows], members.offsets[-1])
         members = Children(offsets, members.keys, members.values)

@@ -97,7 +97,7 @@ def texts_of(column: pa.Array) -> Texts:
 
 def _from_buffers(column: pa.Array) -> Strings:
     column = arrow.decoded(column)
-    cells: Strings = Texts.pack([])
+    cells: Strings
     if is_string(column.type):
         cells = _quoted(column, np.arange(len(column) + 1, dtype=np.int32), as_arrays=False)
     elif arrow.is_list(column.type):
@@ -109,7 +109,9 @@ def _from_buffers(column: pa.Array) -> Strings:
     elif pa.types.is_struct(column.type):
         members = [_from_buffers(column.field(n)) for n in range(column.type.num_fields)]
         cells = woven(_between_members(column.type.names), members)
-    elif not pa.types.is_null(column.type):
+    elif pa.types.is_null(column.type):
+        cells = Texts.pack([])
+    else:
         cells = texts_of(column.storage if is_json_text(column.type) else column.cast(pa.string()))
     if (valid := arrow.valid_of(column)) is None:
         return cells

@@ -52,15 +52,33 @@ cdef ws_texts view_texts(const uint8_t[::1] data, const int32_t[::1] offsets) ex
     return ws_texts(&data[0], &offsets[0], offsets.shape[0] - 1)
 
 
+cdef extern from "Python.h":
+    ctypedef struct PyThreadState
+    PyThreadState *PyEval_SaveThread()
+    void PyEval_RestoreThread(PyThreadState *)
+
+
+cdef inline PyThreadState *release_for(int64_t size) noexcept:
+    """Release the GIL for work on this many bytes, unless getting it back would take longer."""
+    return PyEval_SaveThread() if size >= 32768 else NULL
+
+
+cdef inline void acquire(PyThreadState *state) noexcept:
+    if state:
+        PyEval_RestoreThread(state)
+
+
 cdef int64_t view_slices(
     const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1] ends, ws_slices *slices
 ) except -1:
     """Fill in `slices` and give their total size."""
     cdef int64_t total = -1
+    cdef PyThreadState *state
     slices[0] = ws_slices(&data[0], data.shape[0], &starts[0], &ends[0], starts.shape[0])
     if starts.shape[0] == ends.shape[0]:
-        with nogil:
-            total = ws_active.measure(slices[0])
+        state = release_for(2 * starts.shape[0])
+        total = ws_active.measure(slices[0])
+        acquire(state)
     if total < 0:
         raise ValueError("spans lie outside their buffer")
     return total
@@ -76,9 +94,9 @@ cdef uint8_t *new_buffer(allocate, int64_t size, list buffers) except? NULL:
 
 def is_utf8(const uint8_t[::1] data, const int32_t[::1] offsets):
     cdef ws_texts texts = view_texts(data, offsets)
-    cdef bint valid
-    with nogil:
-        valid = ws_active.is_utf8(texts)
+    cdef PyThreadState *state = release_for(data.shape[0])
+    cdef bint valid = ws_active.is_utf8(texts)
+    acquire(state)
     return valid != 0
 
 
@@ -90,8 +108,9 @@ def gather(const uint8_t[::1] data, const int32_t[::1] starts, const int32_t[::1
     buffers = []
     cdef int32_t *offsets = <int32_t *>new_buffer(allocate, 4 * (slices.count + 1), buffers)
     cdef uint8_t *to = new_buffer(allocate, total + WS_COPY_SLACK, buffers)
-    with nogil:
-        ws_gather(slices, to, offsets)
+    cdef PyThreadState *state = release_for(total + 4 * slices.count)
+    ws_gather(slices, to, offsets)
+    acquire(state)
     return buffers[0], buffers[1][:total]
 
 

@@ -1,5 +1,7 @@
 # The spans of JSON values, and their text.
 
+from libc.string cimport memchr
+
 cdef extern from "files/json.h" nogil:
     ctypedef struct ws_json_children:
         uint8_t *parent_kinds
@@ -13,6 +15,25 @@ cdef extern from "files/json.h" nogil:
     bint ws_json_split(ws_slices, ws_json_children)
     void ws_json_unquote(ws_slices, uint8_t *, int32_t *)
     void ws_json_compact(ws_slices, uint8_t *, int32_t *)
+
+
+def line_spans(const uint8_t[::1] data, allocate):
+    """The starts and the ends of the lines, without an LF or a CRLF."""
+    cdef size_t size = data.shape[0], count = count_byte(data, ord("\n")), k, at = 0, end
+    cdef const uint8_t *found
+    if size > <size_t>MAX_BYTES:
+        raise OverflowError("the lines do not fit 32-bit offsets")
+    count += size and data[size - 1] != b"\n"
+    buffers = []
+    cdef int32_t *starts = new_ints(allocate, count, buffers)
+    cdef int32_t *ends = new_ints(allocate, count, buffers)
+    with nogil:
+        for k in range(count):
+            found = <const uint8_t *>memchr(&data[at], b"\n", size - at)
+            end = found - &data[0] if found else size
+            starts[k], ends[k] = at, end - (end > at and data[end - 1] == b"\r")
+            at = min(end + 1, size)
+    return buffers
 
 
 def json_split(
@@ -34,8 +55,9 @@ def json_split(
     out.ends = <int32_t *>new_buffer(allocate, 4 * room, buffers)
     out.kinds = new_buffer(allocate, room, buffers)
     out.key_hashes = <uint64_t *>new_buffer(allocate, 8 * room, buffers)
-    with nogil:
-        is_valid = ws_json_split(slices, out)
+    cdef PyThreadState *state = release_for(2 * room)
+    is_valid = ws_json_split(slices, out)
+    acquire(state)
     return buffers[:7] if is_valid else None
 
 
@@ -50,9 +72,10 @@ def json_texts(
     buffers = []
     cdef int32_t *offsets = <int32_t *>new_buffer(allocate, 4 * (slices.count + 1), buffers)
     cdef uint8_t *to = new_buffer(allocate, total + 1, buffers)
-    with nogil:
-        if unquote:
-            ws_json_unquote(slices, to, offsets)
-        else:
-            ws_json_compact(slices, to, offsets)
+    cdef PyThreadState *state = release_for(total)
+    if unquote:
+        ws_json_unquote(slices, to, offsets)
+    else:
+        ws_json_compact(slices, to, offsets)
+    acquire(state)
     return buffers[0], buffers[1][: offsets[slices.count]]

@@ -97,11 +97,12 @@ cdef class Words:
         """Count each string, and give its position."""
         cdef ws_slices slices
         cdef bint done
-        view_slices(data, starts, ends, &slices)
+        cdef int64_t total = view_slices(data, starts, ends, &slices)
         buffers = []
         cdef int32_t *numbers = new_ints(allocate, slices.count, buffers)
-        with nogil:
-            done = ws_words_add_all(&self.words, slices, numbers)
+        cdef PyThreadState *state = release_for(total + 4 * slices.count)
+        done = ws_words_add_all(&self.words, slices, numbers)
+        acquire(state)
         if not done:
             raise MemoryError
         return buffers[0]
