@@ -72,7 +72,7 @@ def check_a_killed_worker(address):
     assert killed.exists()
     assert printed.getvalue() == ""
     expected = tokenized(ws.Dataset.from_files(paths)).to_arrow()
-    assert pa.Table.from_batches(batches).equals(expected)
+    assert pa.Table.from_batches(filter(len, batches)).equals(expected)
 
 
 def check_errors(address):

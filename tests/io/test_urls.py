@@ -113,3 +113,9 @@ def test_the_command_line(s3_options, here):
     assert b"not-a-secret" not in system.cat("corpus/out/_manifest.json")
     assert "Cannot write s3://absent/a.txt" in cli(*command, "s3://absent/a.txt").stderr
     assert os.listdir() == []
+
+
+def test_two_readers_of_one_file_in_memory_keep_their_own_places():
+    ws.Dataset.from_columns({"text": ["abc", "def"]}).write("memory://places/a.txt")
+    first, second = (streams.open_file("memory://places/a.txt") for _ in range(2))
+    assert (first.read(2), second.read(3), first.read(3)) == (b"ab", b"abc", b"c\nd")

@@ -109,6 +109,8 @@ def open_file(path: str, read_ahead: int | None = None) -> Any:
     with on_store(f"read {display_name(path)}"):
         if is_url(path):
             system, inner = file_system(path, FoundPath.of(path).storage_options)
+            if system.protocol == "memory":  # it hands all readers one object, with one position
+                return io.BytesIO(system.open(inner, "rb").getvalue())
             # Not every web server can send a range.
             is_web = path.startswith(("http://", "https://"))
             return system.open(inner, "rb", block_size=0 if is_web else read_ahead or 2**23)
