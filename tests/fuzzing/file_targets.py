@@ -125,7 +125,9 @@ def writers(data):
     left, right = texts[::2], [*texts[1::2], "x"][: len(texts[::2])]
     second = [text.split(" ") for text in right] if has_lists else right
     columns = {"a": tight_column(left), "b": pa.array(second)}
-    ws.Dataset.from_columns(pa.table(columns)).write(path := Path(f"out.{suffix}"))
+    ws.Dataset.from_columns(pa.table(columns)).write(
+        path := Path(f"out.{suffix}"), escape_formulas=False
+    )
     expected = [{"a": a, "b": b} for a, b in zip(left, second, strict=True)]
     text = path.read_bytes().decode()
     if suffix == "json":
