@@ -59,6 +59,11 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND WARNINGS -Wno-unknown-warning-option -Wno-bitwise-instead-of-logical)
 endif()
 
+# The kernels' assertions are on in a sanitized build, and in no other.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+  add_compile_options(-UNDEBUG)
+endif()
+
 # --- The module ---
 
 file(GLOB_RECURSE LOOPS CONFIGURE_DEPENDS "${KERNELS}/*.c")

@@ -26,11 +26,12 @@ SANITIZED_PYTEST = ASAN_OPTIONS=detect_leaks=0 ARROW_DEFAULT_MEMORY_POOL=system 
 sanitized:
 	CFLAGS="$(SANITIZE)" $(MAKE) VENV=$(SANITIZED) $(SANITIZED)/.test
 	grep -rq __asan_report $(SANITIZED)/lib/*/site-packages/wordspan
+	grep -rq __assert_fail $(SANITIZED)/lib/*/site-packages/wordspan
 
 test-sanitized: sanitized
 	$(SANITIZED_PYTEST) -m "not heavy and not unsanitized"
 
-include tests/fuzzing/fuzz.mk
+include tests/fuzz/fuzz.mk
 
 # The oldest version of each dependency that pyproject.toml allows.
 test-oldest:
@@ -42,8 +43,8 @@ test-oldest:
 # The frame tests with no pandas installed and then under pandas 2, in an environment of their own.
 FRAMES := .venv-pandas
 ANY_FRAMES := tests/dataset/test_arrow_types.py tests/dataset/test_python_values.py \
-	tests/frames/test_column_names.py
-PANDAS_FRAMES := tests/frames/test_tables.py tests/frames/test_pandas_values.py
+	tests/integrations/test_column_names.py
+PANDAS_FRAMES := tests/integrations/test_tables.py tests/integrations/test_pandas_values.py
 
 test-pandas:
 	$(MAKE) VENV=$(FRAMES) $(FRAMES)/.installed

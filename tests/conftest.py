@@ -7,9 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import wordspan as ws
-from wordspan.core import engine
+from wordspan.core import engine, limits
 from wordspan.core.backend import use_backend
-from wordspan.core.support import limits
 from wordspan.kernels import available
 
 _relaxed = {"deadline": None, "suppress_health_check": list(HealthCheck), "database": None}

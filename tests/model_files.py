@@ -7,8 +7,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-from wordspan.core.support.cache import cache_folder
-from wordspan.tokenizers.subwords.byte_level import spelt
+from wordspan.core.table_cache import cache_folder
+from wordspan.tokenizers.subword.byte_level import spelt
 
 _TIKTOKEN_CACHE = "llama_index/core/_static/tiktoken_cache/"
 WHEELS = {

@@ -4,7 +4,7 @@ import tempfile
 from contextlib import contextmanager
 from functools import cache
 
-from wordspan.tokenizers.lexicon.installed import import_quietly
+from wordspan.tokenizers.lexicon.installed_jieba import import_quietly
 
 jieba = import_quietly("jieba")
 jieba.setLogLevel("ERROR")

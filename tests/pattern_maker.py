@@ -44,7 +44,7 @@ def make_pattern(rng):
         forms = rng.choices(RUN_FORMS, k=rng.choice([1, 1, 2, 3]))
         return "|".join(form.format(rng.choice(RUN_CLASSES)) for form in forms)
     pattern = _choice(rng, rng.choice([0, 1, 1, 2, 2, 3]))
-    if kind < 3:  # with something rare, for the sieve
+    if kind < 3:  # with something rare, for the prefilter
         pattern = f"(?:{pattern}){rng.choice(['@', '(?=@)', '(?:@a|好1)'])}{_part(rng, 1)}"
     return rng.choice(FLAGS) + pattern
 

@@ -85,11 +85,11 @@ def texts(*, surrogates=False, max_size=40):
 
 def write_batches(batches, destination, format=None, threads=1, **options):
     from wordspan.io.options import WriteOptions
-    from wordspan.io.tasks import Pipeline
+    from wordspan.io.tasks import Tasks
     from wordspan.io.writing import default_format, write_rows
 
     stated = WriteOptions(format or default_format(destination), **options)
-    return write_rows(Pipeline.of(batches, threads), destination, stated)
+    return write_rows(Tasks.of(batches, threads), destination, stated)
 
 
 def bytes_reported(path):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from wordspan.core.plan import Cut, Plan, Request, kernel
-from wordspan.core.strings import (
+from wordspan.columns.strings import (
     Span,
 )
+from wordspan.core.plan import Cut, Plan, Request, kernel
 from wordspan.core.tokenizer import (
     Tokenizer,
     cutting_plan,

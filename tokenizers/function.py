@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from wordspan.columns.kinds import TOKENS
+from wordspan.core.base_transform import Transform
 from wordspan.core.errors import InputTypeError, show
-from wordspan.core.hints import GivesTokens
-from wordspan.core.kinds import TOKENS
-from wordspan.core.plan import Plan, Request
+from wordspan.core.plan import Plan, Request, RowPath
 from wordspan.core.rows import as_text
-from wordspan.core.transform import Transform
+from wordspan.core.type_hints import GivesTokens
 
 
 @dataclass(frozen=True)
@@ -45,4 +45,4 @@ class PythonTokenizer(GivesTokens, Transform):
 
     def __wordspan_plan__(self, request: Request) -> Plan:
         request.expect("string", deeper=False)
-        return Plan((TOKENS,), self.apply, "Python, row by row (it is defined in Python)")
+        return Plan((TOKENS,), self.apply, RowPath("Python, row by row (it is defined in Python)"))

@@ -6,12 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from wordspan.automata.matcher import matcher_for
-from wordspan.automata.regex_module import checked_pattern, checked_timeout
-from wordspan.core.columns import Column, Columns
-from wordspan.core.errors import OptionError, keyword
-from wordspan.core.plan import ColumnPath, Plan, Request, on_one
-from wordspan.core.strings import (
+from wordspan.columns.lists import Column, Columns
+from wordspan.columns.strings import (
     Bytes,
     ColumnScan,
     Ints,
@@ -22,8 +18,10 @@ from wordspan.core.strings import (
     Texts,
     row_scan,
 )
-from wordspan.core.support.forking import cached_property
-from wordspan.core.support.lazy import np
+from wordspan.core.errors import OptionError, keyword
+from wordspan.core.forking import cached_property
+from wordspan.core.imports import np
+from wordspan.core.plan import ColumnPath, Plan, Request, on_one
 from wordspan.core.tokenizer import (
     Tokenizer,
     scan_and_copy,
@@ -32,13 +30,15 @@ from wordspan.core.tokenizer import (
 )
 from wordspan.core.values import set_options
 from wordspan.kernels import native
+from wordspan.patterns.compiled import compiled_pattern
+from wordspan.patterns.regex_module import checked_pattern, checked_timeout
 
 
 class PatternScanner(Scanner, Protocol):
     """One pattern at work, or several put together."""
 
     def spans(self, text: str) -> list[Span]:
-        """The definition."""
+        """The reference."""
 
     def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath: ...
 
@@ -50,9 +50,9 @@ class KeptDelimiters:
     """The gaps between delimiters, and the delimiters that match a second pattern whole."""
 
     def __init__(self, delimiter: str, keep: str, timeout: float | None) -> None:
-        self._gaps = matcher_for(delimiter, "gaps", timeout)
-        self._delimiters = matcher_for(delimiter, "matches", timeout)
-        self._keep = matcher_for(keep, "whole", timeout)
+        self._gaps = compiled_pattern(delimiter, "gaps", timeout)
+        self._delimiters = compiled_pattern(delimiter, "matches", timeout)
+        self._keep = compiled_pattern(keep, "whole", timeout)
 
     def spans(self, text: str) -> list[Span]:
         kept = [(s, e) for s, e in self._delimiters.spans(text) if self._keep.spans(text[s:e])]
@@ -104,12 +104,12 @@ def pattern_plan(tokenizer: Tokenizer, request: Request, matcher: PatternScanner
 class PatternTokenizer(Tokenizer):
     """A tokenizer that its pattern defines."""
 
-    def __wordspan_matcher__(self) -> PatternScanner:
+    def __wordspan_scanner__(self) -> PatternScanner:
         raise NotImplementedError
 
     @cached_property
     def __matcher(self) -> PatternScanner:
-        return self.__wordspan_matcher__()
+        return self.__wordspan_scanner__()
 
     def spans(self, text: str) -> list[Span]:
         return self.__matcher.spans(text)
@@ -168,9 +168,9 @@ class RegexTokenizer(PatternTokenizer):
             if getattr(self, option) is not None:
                 set_options(self, **{option: checked_pattern(option, getattr(self, option))})
 
-    def __wordspan_matcher__(self) -> PatternScanner:
+    def __wordspan_scanner__(self) -> PatternScanner:
         if self.delim_pattern is None:
-            return matcher_for(self.pattern or "", "matches", self.timeout)
+            return compiled_pattern(self.pattern or "", "matches", self.timeout)
         if self.keep_delim_pattern is None:
-            return matcher_for(self.delim_pattern, "gaps", self.timeout)
+            return compiled_pattern(self.delim_pattern, "gaps", self.timeout)
         return KeptDelimiters(self.delim_pattern, self.keep_delim_pattern, self.timeout)

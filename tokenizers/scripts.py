@@ -3,8 +3,8 @@
 import importlib
 from dataclasses import dataclass
 
-from wordspan.automata.matcher import Matcher, matcher_for
 from wordspan.core.errors import check_flag
+from wordspan.patterns.compiled import CompiledPattern, compiled_pattern
 from wordspan.tokenizers.patterns import PatternTokenizer
 
 # Unicode gives these no script of their word's: marks, joiners, and kana's length and voice signs.
@@ -43,7 +43,7 @@ class UnicodeScriptTokenizer(PatternTokenizer):
         check_flag("keep_whitespace", self.keep_whitespace)
         check_flag("join_marks", self.join_marks)
 
-    def __wordspan_matcher__(self) -> Matcher:
+    def __wordspan_scanner__(self) -> CompiledPattern:
         scripts = [rf"[^\P{{sc={name}}}\s]" for name in script_names()]
         runs = [f"{s}(?:{s}|{_WORD_PARTS})*" if self.join_marks else f"{s}+" for s in scripts]
-        return matcher_for("|".join([r"\s+"] * self.keep_whitespace + runs))
+        return compiled_pattern("|".join([r"\s+"] * self.keep_whitespace + runs))

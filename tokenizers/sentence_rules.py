@@ -11,11 +11,20 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Literal
 
-from wordspan.automata.matcher import matcher_for
-from wordspan.core.columns import Columns
+from wordspan.columns.lists import Columns
+from wordspan.columns.strings import (
+    Bytes,
+    ColumnScan,
+    Ints,
+    RowScan,
+    Span,
+    Strings,
+    Texts,
+    row_scan,
+)
+from wordspan.core.imports import np
 from wordspan.core.plan import ColumnPath
-from wordspan.core.strings import Bytes, ColumnScan, Ints, RowScan, Span, Strings, Texts, row_scan
-from wordspan.core.support.lazy import np
+from wordspan.patterns.compiled import compiled_pattern
 from wordspan.tokenizers.patterns import PatternScanner
 
 Language = Literal["auto", "en", "zh", "ja"]
@@ -125,9 +134,9 @@ def sentence_scanner(language: Language) -> PatternScanner:
     if language == "auto":
         return _AllLanguages()
     if language == "en":
-        return matcher_for(_english())
+        return compiled_pattern(_english())
     own = _NESTED_TITLE if language == "zh" else f"{_TITLE} | {_QUOTATION}"
-    return matcher_for(_east_asian(own))
+    return compiled_pattern(_east_asian(own))
 
 
 class _AllLanguages:
@@ -138,8 +147,10 @@ class _AllLanguages:
 
     def __init__(self) -> None:
         # Chinese and Japanese are not wrapped, so a line that ends in them ends its sentence.
-        self._sentences = matcher_for(_english(may_wrap=f"(?<!{_EAST_ASIAN})"))
-        self._unbroken = matcher_for(f"(?x) (?: {_NESTED_TITLE} ) {_SPACE}* | {_QUOTATION_END}")
+        self._sentences = compiled_pattern(_english(may_wrap=f"(?<!{_EAST_ASIAN})"))
+        self._unbroken = compiled_pattern(
+            f"(?x) (?: {_NESTED_TITLE} ) {_SPACE}* | {_QUOTATION_END}"
+        )
 
     @staticmethod
     def _joined(text: str, ends: Sequence[int], unbroken: Iterable[Span]) -> list[Span]:

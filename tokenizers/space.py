@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, overload
 
-from wordspan.core.plan import Plan, Request, kernel, on_one
-from wordspan.core.rows import Cell, as_text, is_array, locate
-from wordspan.core.strings import (
+from wordspan.columns.code_points import class_table, complement, ranges_of
+from wordspan.columns.strings import (
     Span,
 )
-from wordspan.core.support.charsets import class_table, complement, ranges_of
+from wordspan.core.plan import Plan, Request, kernel, on_one
+from wordspan.core.rows import Cell, as_text, is_array, locate
 from wordspan.core.tokenizer import (
     Tokenizer,
     scan_and_copy,
@@ -80,7 +80,7 @@ class SimpleSpaceSplit(Tokenizer):
         def row(text: Cell) -> list[str]:
             return text.split() if type(text) is str else as_text(text, self).split()
 
-        # For one row nothing beats the definition itself.
+        # For one row nothing beats the reference itself.
         return replace(_plan_between(SPLIT_SPACES, self, request), row=row, tokens=str.split)
 
 

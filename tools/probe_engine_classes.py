@@ -13,7 +13,7 @@ from string import ascii_lowercase
 import tiktoken
 from tokenizers import Regex, normalizers, pre_tokenizers
 
-from wordspan.core.support.charsets import ranges_of
+from wordspan.columns.code_points import ranges_of
 
 CHARACTERS = "".join(chr(point) for point in range(0x110000) if not 0xD800 <= point < 0xE000)
 CATEGORIES = "Lu Ll Lt Lm Lo Mn Mc Me Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Co"

@@ -1,4 +1,4 @@
-"""Print tokenizers/bert/hub_classes.json, by asking Hugging Face ``tokenizers`` 0.2x.
+"""Print tokenizers/subword/bert/hub_classes.json, by asking Hugging Face ``tokenizers`` 0.2x.
 
 That library's steps take their character classes from several older versions of Unicode,
 so no table of one version gives its results.
@@ -9,9 +9,9 @@ import struct
 from collections.abc import Callable
 
 import unicodedata2
-from tokenizers import normalizers, pre_tokenizers
 
-from wordspan.core.support.charsets import ranges_of
+from tokenizers import normalizers, pre_tokenizers
+from wordspan.columns.code_points import ranges_of
 
 CHARACTERS = [chr(point) for point in range(0x110000) if not 0xD800 <= point < 0xE000]
 

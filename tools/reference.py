@@ -45,7 +45,8 @@ def rows(name: str) -> Iterator[str]:
     inherits = isinstance(value, type) and issubclass(value, ws.Transform)
     overrides = (*vars(ws.Transform), "spans") if inherits and value is not ws.Transform else ()
     overrides = ("apply",) if value is ws.Tokenizer else overrides
-    for member in vars(value) if isinstance(value, type) else ():
+    owners = value.__bases__ if value is ws.Dataset else [value] * isinstance(value, type)
+    for member in (member for owner in owners for member in vars(owner)):
         method = getattr(value, member, None)
         is_public = not member.startswith("_") and member not in overrides
         if is_public and (inspect.isroutine(method) or isinstance(method, property)):
@@ -57,7 +58,7 @@ def section_of(name: str) -> str:
     if module == "core.errors":
         return "Errors"
     titles = {"tokenizers": "Tokenizers", "transforms": "Transforms", "dataset": "Datasets"}
-    return titles.get(module.split(".")[0].replace("frames", "dataset"), "The interface")
+    return titles.get(module.split(".")[0].replace("integrations", "dataset"), "The interface")
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ PACKAGES=$WINDOWS_PYTHON/Lib/site-packages
 
 # All that touches the system, what users have stored, and every transform on every backend.
 TESTS=(
-    tests/cli tests/core tests/dataset tests/io tests/test_stored.py
-    tests/test_contract.py::test_every_path_gives_the_reference
+    tests/cli tests/columns tests/core tests/dataset tests/io tests/serialize
+    tests/contract/test_contract.py::test_every_path_gives_the_reference
 )
 
 need() {

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 import wordspan as ws
-from wordspan.tokenizers.lexicon.installed import read_file
-from wordspan.tokenizers.segmenting.model import packaged_path
-from wordspan.tokenizers.segmenting.sentences import read_sentences
-from wordspan.tokenizers.segmenting.training import train
+from wordspan.tokenizers.lexicon.installed_jieba import read_file
+from wordspan.tokenizers.segmenter.model import packaged_path
+from wordspan.tokenizers.segmenter.training.gold_sentences import read_sentences
+from wordspan.tokenizers.segmenter.training.train import train
 
 TREEBANKS = {"zh": "zh_gsdsimp", "ja": "ja_gsd", "th": "th_tud"}
 
@@ -46,10 +46,11 @@ def main(folder: Path, output: Path | None) -> None:
         sentences, dev = (read_sentences(find(folder, treebank, part)) for part in ("train", "dev"))
         if name == "zh":
             sentences, dev = coarsened(sentences), coarsened(dev)
-        trained = train(sentences, dictionary="jieba" if name == "zh" else None, held_out=dev)
+        trained = train(sentences, dictionary="jieba" if name == "zh" else None)
         path = output / f"{name}.model" if output else Path(packaged_path(name))
-        path.write_bytes(trained.segmenter.model.content)
-        print(f"{path.name}: {path.stat().st_size:,} bytes; dev {ws.score(trained.segmenter, dev)}")
+        path.write_bytes(trained.model.content)
+        score = ws.score(ws.WordSegmenter(trained.model), dev)
+        print(f"{path.name}: {path.stat().st_size:,} bytes; dev {score}")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import wordspan as ws
 from harness import Corpus, figure, output_of
-from wordspan.dataset.sources import Files
-from wordspan.frames.ray_files import ray_counts
+from wordspan.dataset.from_files import Files
+from wordspan.integrations.ray import ray_counts
 from wordspan.io.options import ReadOptions
 
 COPIES = 8

@@ -15,9 +15,9 @@ from huggingface_hub import hf_hub_download
 
 import wordspan as ws
 from harness import Contender, Corpus, best_seconds, figure, one_core, other_work, output_of, race
-from wordspan.core.support.cache import cache_folder
-from wordspan.tokenizers.hub import read_model
-from wordspan.tokenizers.subwords.pretokenizers.pattern_dialects import NAMED_PATTERNS
+from wordspan.core.table_cache import cache_folder
+from wordspan.tokenizers.subword.loaders.hub import read_model
+from wordspan.tokenizers.subword.pretokenizers.pattern_dialects import NAMED_PATTERNS
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from model_files import from_ranks, vocabulary_file

@@ -7,14 +7,15 @@ call on one text imports neither NumPy nor pyarrow.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wordspan.serialize import moved as _moved
+from wordspan.serialize import moved_modules as _moved_modules
 
 __version__ = "0.2.0"
 
-_moved.install()
+_moved_modules.install()
 
 if TYPE_CHECKING:
     from wordspan.core.backend import backend as backend
+    from wordspan.core.base_transform import Transform as Transform
     from wordspan.core.compose import Compose as Compose
     from wordspan.core.errors import ColumnError as ColumnError
     from wordspan.core.errors import DataError as DataError
@@ -30,64 +31,71 @@ if TYPE_CHECKING:
     from wordspan.core.errors import WordspanWarning as WordspanWarning
     from wordspan.core.errors import WorkerError as WorkerError
     from wordspan.core.tokenizer import Tokenizer as Tokenizer
-    from wordspan.core.transform import Transform as Transform
     from wordspan.dataset.dataset import Dataset as Dataset
     from wordspan.dataset.sink import data_sink as data_sink
-    from wordspan.frames.dispatch import map_columns as map_columns
-    from wordspan.serialize.pipelines import load as load
-    from wordspan.tokenizers.adapters import HuggingFaceTokenizer as HuggingFaceTokenizer
-    from wordspan.tokenizers.adapters import SentencePieceTokenizer as SentencePieceTokenizer
-    from wordspan.tokenizers.bert.basic import BasicTokenizer as BasicTokenizer
-    from wordspan.tokenizers.bert.tokenizer import BertTokenizer as BertTokenizer
-    from wordspan.tokenizers.bert.wordpiece import WordpieceTokenizer as WordpieceTokenizer
-    from wordspan.tokenizers.boundaries import GraphemeTokenizer as GraphemeTokenizer
-    from wordspan.tokenizers.boundaries import SentenceTokenizer as SentenceTokenizer
-    from wordspan.tokenizers.boundaries import UnicodeWordTokenizer as UnicodeWordTokenizer
+    from wordspan.integrations.map_columns import map_columns as map_columns
+    from wordspan.serialize.files import load as load
     from wordspan.tokenizers.characters import UnicodeCharTokenizer as UnicodeCharTokenizer
-    from wordspan.tokenizers.chinese.keywords import TextRankKeywords as TextRankKeywords
-    from wordspan.tokenizers.chinese.keywords import TfidfKeywords as TfidfKeywords
     from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer as JiebaTokenizer
     from wordspan.tokenizers.function import PythonTokenizer as PythonTokenizer
-    from wordspan.tokenizers.names import get_tokenizer as get_tokenizer
-    from wordspan.tokenizers.passages import Chunker as Chunker
+    from wordspan.tokenizers.keywords.transforms import TextRankKeywords as TextRankKeywords
+    from wordspan.tokenizers.keywords.transforms import TfidfKeywords as TfidfKeywords
+    from wordspan.tokenizers.passages.chunker import Chunker as Chunker
     from wordspan.tokenizers.patterns import RegexTokenizer as RegexTokenizer
+    from wordspan.tokenizers.registry import get_tokenizer as get_tokenizer
     from wordspan.tokenizers.scripts import UnicodeScriptTokenizer as UnicodeScriptTokenizer
-    from wordspan.tokenizers.segmenting.scoring import score as score
-    from wordspan.tokenizers.segmenting.tokenizer import WordSegmenter as WordSegmenter
+    from wordspan.tokenizers.segmenter.tokenizer import WordSegmenter as WordSegmenter
+    from wordspan.tokenizers.segmenter.training.scoring import score as score
     from wordspan.tokenizers.space import SimpleSpaceSplit as SimpleSpaceSplit
     from wordspan.tokenizers.space import WhitespaceTokenizer as WhitespaceTokenizer
     from wordspan.tokenizers.space import simple_space_split as simple_space_split
-    from wordspan.tokenizers.subwords.decoding import Decode as Decode
-    from wordspan.tokenizers.subwords.inputs.model_inputs import ModelInputs as ModelInputs
-    from wordspan.tokenizers.subwords.tiktoken_files import TiktokenTokenizer as TiktokenTokenizer
-    from wordspan.transforms.chinese_scripts import ConvertChinese as ConvertChinese
-    from wordspan.transforms.counting import count_tokens as count_tokens
-    from wordspan.transforms.filters import DropTokens as DropTokens
-    from wordspan.transforms.filters import StopWords as StopWords
-    from wordspan.transforms.lengths import AddToken as AddToken
-    from wordspan.transforms.lengths import PadEnd as PadEnd
-    from wordspan.transforms.lengths import Truncate as Truncate
-    from wordspan.transforms.lengths import TruncateSequencePair as TruncateSequencePair
-    from wordspan.transforms.lookup import Lookup as Lookup
-    from wordspan.transforms.mapping import MapTokens as MapTokens
-    from wordspan.transforms.nesting import Each as Each
-    from wordspan.transforms.nesting import Flatten as Flatten
-    from wordspan.transforms.nesting import Length as Length
-    from wordspan.transforms.ngrams import Join as Join
-    from wordspan.transforms.ngrams import Ngram as Ngram
-    from wordspan.transforms.ngrams import SlidingWindow as SlidingWindow
-    from wordspan.transforms.normalize import CaseFold as CaseFold
-    from wordspan.transforms.normalize import Lowercase as Lowercase
-    from wordspan.transforms.normalize import NormalizeUTF8 as NormalizeUTF8
-    from wordspan.transforms.normalize import StripAccents as StripAccents
-    from wordspan.transforms.numeric import OneHot as OneHot
-    from wordspan.transforms.numeric import ToNumber as ToNumber
-    from wordspan.transforms.replace import RegexReplace as RegexReplace
-    from wordspan.transforms.stemming import Stem as Stem
-    from wordspan.transforms.vectors import ToVectors as ToVectors
-    from wordspan.transforms.vectors import Vectors as Vectors
-    from wordspan.transforms.vocabulary import Vocab as Vocab
-    from wordspan.transforms.wikipedia import FilterWikipediaXML as FilterWikipediaXML
+    from wordspan.tokenizers.subword.bert.basic import BasicTokenizer as BasicTokenizer
+    from wordspan.tokenizers.subword.bert.tokenizer import BertTokenizer as BertTokenizer
+    from wordspan.tokenizers.subword.bert.wordpiece_tokenizer import (
+        WordpieceTokenizer as WordpieceTokenizer,
+    )
+    from wordspan.tokenizers.subword.decoding.decode import Decode as Decode
+    from wordspan.tokenizers.subword.hugging_face import (
+        HuggingFaceTokenizer as HuggingFaceTokenizer,
+    )
+    from wordspan.tokenizers.subword.model_inputs.transform import ModelInputs as ModelInputs
+    from wordspan.tokenizers.subword.sentencepiece_tokenizer import (
+        SentencePieceTokenizer as SentencePieceTokenizer,
+    )
+    from wordspan.tokenizers.subword.tiktoken_tokenizer import (
+        TiktokenTokenizer as TiktokenTokenizer,
+    )
+    from wordspan.tokenizers.unicode_segments import GraphemeTokenizer as GraphemeTokenizer
+    from wordspan.tokenizers.unicode_segments import SentenceTokenizer as SentenceTokenizer
+    from wordspan.tokenizers.unicode_segments import UnicodeWordTokenizer as UnicodeWordTokenizer
+    from wordspan.transforms.sequences.lengths import AddToken as AddToken
+    from wordspan.transforms.sequences.lengths import PadEnd as PadEnd
+    from wordspan.transforms.sequences.lengths import Truncate as Truncate
+    from wordspan.transforms.sequences.lengths import TruncateSequencePair as TruncateSequencePair
+    from wordspan.transforms.sequences.nesting import Each as Each
+    from wordspan.transforms.sequences.nesting import Flatten as Flatten
+    from wordspan.transforms.sequences.nesting import Length as Length
+    from wordspan.transforms.sequences.numeric import OneHot as OneHot
+    from wordspan.transforms.sequences.numeric import ToNumber as ToNumber
+    from wordspan.transforms.text.chinese_scripts import ConvertChinese as ConvertChinese
+    from wordspan.transforms.text.normalize import CaseFold as CaseFold
+    from wordspan.transforms.text.normalize import Lowercase as Lowercase
+    from wordspan.transforms.text.normalize import NormalizeUTF8 as NormalizeUTF8
+    from wordspan.transforms.text.normalize import StripAccents as StripAccents
+    from wordspan.transforms.text.replace import RegexReplace as RegexReplace
+    from wordspan.transforms.text.wikipedia import FilterWikipediaXML as FilterWikipediaXML
+    from wordspan.transforms.tokens.filters import DropTokens as DropTokens
+    from wordspan.transforms.tokens.filters import StopWords as StopWords
+    from wordspan.transforms.tokens.map_tokens import MapTokens as MapTokens
+    from wordspan.transforms.tokens.ngrams import Join as Join
+    from wordspan.transforms.tokens.ngrams import Ngram as Ngram
+    from wordspan.transforms.tokens.ngrams import SlidingWindow as SlidingWindow
+    from wordspan.transforms.tokens.stemming import Stem as Stem
+    from wordspan.transforms.vocab.counting import count_tokens as count_tokens
+    from wordspan.transforms.vocab.lookup import Lookup as Lookup
+    from wordspan.transforms.vocab.vectors import ToVectors as ToVectors
+    from wordspan.transforms.vocab.vectors import Vectors as Vectors
+    from wordspan.transforms.vocab.vocabulary import Vocab as Vocab
 
 _PUBLIC = {
     "core.backend": "backend",
@@ -96,57 +104,77 @@ _PUBLIC = {
     "MatchTimeoutError MissingExtraError MissingFileError OptionError UnknownTokenError "
     "WordspanError WordspanWarning WorkerError",
     "core.tokenizer": "Tokenizer",
-    "core.transform": "Transform",
+    "core.base_transform": "Transform",
     "dataset.dataset": "Dataset",
     "dataset.sink": "data_sink",
-    "frames.dispatch": "map_columns",
-    "tokenizers.boundaries": "GraphemeTokenizer SentenceTokenizer UnicodeWordTokenizer",
+    "integrations.map_columns": "map_columns",
+    "tokenizers.unicode_segments": "GraphemeTokenizer SentenceTokenizer UnicodeWordTokenizer",
     "tokenizers.characters": "UnicodeCharTokenizer",
-    "tokenizers.chinese.keywords": "TextRankKeywords TfidfKeywords",
+    "tokenizers.keywords.transforms": "TextRankKeywords TfidfKeywords",
     "tokenizers.chinese.tokenizer": "JiebaTokenizer",
     "tokenizers.function": "PythonTokenizer",
-    "tokenizers.names": "get_tokenizer",
-    "tokenizers.passages": "Chunker",
+    "tokenizers.registry": "get_tokenizer",
+    "tokenizers.passages.chunker": "Chunker",
     "tokenizers.patterns": "RegexTokenizer",
     "tokenizers.scripts": "UnicodeScriptTokenizer",
-    "tokenizers.segmenting.scoring": "score",
-    "tokenizers.segmenting.tokenizer": "WordSegmenter",
+    "tokenizers.segmenter.training.scoring": "score",
+    "tokenizers.segmenter.tokenizer": "WordSegmenter",
     "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
-    "tokenizers.adapters": "HuggingFaceTokenizer SentencePieceTokenizer",
-    "tokenizers.subwords.inputs.model_inputs": "ModelInputs",
-    "tokenizers.subwords.decoding": "Decode",
-    "tokenizers.subwords.tiktoken_files": "TiktokenTokenizer",
-    "serialize.pipelines": "load",
-    "tokenizers.bert.basic": "BasicTokenizer",
-    "tokenizers.bert.tokenizer": "BertTokenizer",
-    "tokenizers.bert.wordpiece": "WordpieceTokenizer",
-    "transforms.counting": "count_tokens",
-    "transforms.filters": "DropTokens StopWords",
-    "transforms.lookup": "Lookup",
-    "transforms.mapping": "MapTokens",
-    "transforms.stemming": "Stem",
-    "transforms.nesting": "Each Flatten Length",
-    "transforms.vocabulary": "Vocab",
-    "transforms.normalize": "CaseFold Lowercase NormalizeUTF8 StripAccents",
-    "transforms.chinese_scripts": "ConvertChinese",
-    "transforms.replace": "RegexReplace",
-    "transforms.wikipedia": "FilterWikipediaXML",
-    "transforms.ngrams": "Join Ngram SlidingWindow",
-    "transforms.lengths": "AddToken PadEnd Truncate TruncateSequencePair",
-    "transforms.numeric": "OneHot ToNumber",
-    "transforms.vectors": "ToVectors Vectors",
+    "tokenizers.subword.hugging_face": "HuggingFaceTokenizer",
+    "tokenizers.subword.sentencepiece_tokenizer": "SentencePieceTokenizer",
+    "tokenizers.subword.model_inputs.transform": "ModelInputs",
+    "tokenizers.subword.decoding.decode": "Decode",
+    "tokenizers.subword.tiktoken_tokenizer": "TiktokenTokenizer",
+    "serialize.files": "load",
+    "tokenizers.subword.bert.basic": "BasicTokenizer",
+    "tokenizers.subword.bert.tokenizer": "BertTokenizer",
+    "tokenizers.subword.bert.wordpiece_tokenizer": "WordpieceTokenizer",
+    "transforms.vocab.counting": "count_tokens",
+    "transforms.tokens.filters": "DropTokens StopWords",
+    "transforms.vocab.lookup": "Lookup",
+    "transforms.tokens.map_tokens": "MapTokens",
+    "transforms.tokens.stemming": "Stem",
+    "transforms.sequences.nesting": "Each Flatten Length",
+    "transforms.vocab.vocabulary": "Vocab",
+    "transforms.text.normalize": "CaseFold Lowercase NormalizeUTF8 StripAccents",
+    "transforms.text.chinese_scripts": "ConvertChinese",
+    "transforms.text.replace": "RegexReplace",
+    "transforms.text.wikipedia": "FilterWikipediaXML",
+    "transforms.tokens.ngrams": "Join Ngram SlidingWindow",
+    "transforms.sequences.lengths": "AddToken PadEnd Truncate TruncateSequencePair",
+    "transforms.sequences.numeric": "OneHot ToNumber",
+    "transforms.vocab.vectors": "ToVectors Vectors",
 }
 
 # Private classes that pickles name. A name here must keep its meaning for ever.
 _STORED = {
-    "core.transform": "Function WithOffsets",
-    "tokenizers.bert.pretrained": "PretrainedBert",
+    "core.base_transform": "Function WithOffsets",
+    "tokenizers.subword.bert.tokenizer": "PretrainedBert",
     "tokenizers.lexicon.entries": "MainDictionary UserWords",
-    "tokenizers.chinese.ranking": "IdfTable",
+    "tokenizers.keywords.ranking": "IdfTable",
     "tokenizers.chinese.tokenizer": "WithTags",
-    "tokenizers.segmenting.model": "SegmenterModel",
+    "tokenizers.segmenter.model": "SegmenterModel",
     "tokenizers.space": "SplitLines",
-    "tokenizers.subwords.inputs.model_inputs": "ModelInputsWithOffsets",
+    "dataset.batch": "Batch",
+    "dataset.bucket": "Buckets",
+    "dataset.concat": "Concat",
+    "dataset.explode": "Explode",
+    "dataset.filter": "Filter Where",
+    "dataset.from_columns": "Memory",
+    "dataset.from_files": "Files",
+    "dataset.from_generator": "Generated",
+    "dataset.map": "Map Mapper",
+    "dataset.pack": "Pack",
+    "dataset.padding": "Padding",
+    "dataset.prefetch": "Prefetch",
+    "dataset.repeat": "Repeat",
+    "dataset.select": "Rename Select",
+    "dataset.shuffle": "Reshuffle Shuffle",
+    "dataset.split": "Part",
+    "dataset.take_skip_shard": "Shard Skip Take",
+    "io.options": "ReadOptions",
+    "io.paths": "FoundPath",
+    "tokenizers.subword.model_inputs.transform": "ModelInputsWithOffsets",
 }
 
 __all__ = sorted(name for names in _PUBLIC.values() for name in names.split())

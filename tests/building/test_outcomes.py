@@ -19,9 +19,9 @@ site.addsitedir(sys.argv[1])
 sys.path += sys.argv[2:]
 import wordspan as ws
 from wordspan.kernels import available
-from wordspan.tokenizers import names
+from wordspan.tokenizers import registry
 pipe = ws.Compose([ws.CaseFold(), ws.SimpleSpaceSplit()])
-print(names.__file__, available()[-2:], "avx512" in available(), sep="\\n")
+print(registry.__file__, available()[-2:], "avx512" in available(), sep="\\n")
 print(pipe.batch(["To be"] * 2000)[-1])
 """
 
@@ -101,7 +101,7 @@ def test_a_wrong_flag_is_not_taken_for_a_missing_compiler(checkout):
 
 
 def test_missing_headers_name_their_package(checkout, here):
-    log = fails(checkout, f"--config-settings=cmake.define.Python_INCLUDE_DIR={here}")
+    log = fails(checkout, f"--config-settings=cmake.reference.Python_INCLUDE_DIR={here}")
     assert "Install python3-dev" in log
 
 
@@ -121,5 +121,5 @@ def test_an_editable_install_has_kernels_and_reports_a_set_that_is_left_out(chec
         assert "too old for that" in log
         assert "Kernel sets: avx2 portable" in log
     (module, *results), notice = use("site")
-    assert module == str(checkout / "tokenizers" / "names.py")
+    assert module == str(checkout / "tokenizers" / "registry.py")
     assert (results, notice) == (["['portable', 'python']", "False", "['to', 'be']"], "")

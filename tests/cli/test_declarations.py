@@ -7,7 +7,7 @@ import pytest
 import wordspan as ws
 from wordspan.cli.commands.tokenize import tokenize
 from wordspan.cli.main import commands
-from wordspan.tokenizers.names import TOKENIZERS, TokenizerName
+from wordspan.tokenizers.registry import TOKENIZERS, TokenizerName
 
 
 def test_type_checkers_know_every_name():

@@ -20,7 +20,7 @@ from wordspan.core.errors import (
     warn,
 )
 from wordspan.core.rows import locate
-from wordspan.frames.ray_files import _next_result
+from wordspan.integrations.ray import _next_result
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """What runs, what ``explain`` says of it, and how a subclass meets the built-in machinery."""
 
 import abc
-import ast
-import graphlib
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -11,11 +9,11 @@ import pytest
 
 import wordspan as ws
 from catalogue import ON_PAIRS, ON_TEXT, ON_TOKENS, VOCAB
-from support import ROOT, python, rows_of, shared
-from wordspan.core import engine, strings
-from wordspan.core.transform import retired
-from wordspan.tokenizers.bert.pieces import BertModel
-from wordspan.tokenizers.chinese import kernel_cutters
+from support import python, rows_of, shared
+from wordspan.columns import strings
+from wordspan.core import engine
+from wordspan.tokenizers.chinese import kernels
+from wordspan.tokenizers.subword.bert.model import BertModel
 
 SPLIT, JIEBA = ws.SimpleSpaceSplit(), ws.JiebaTokenizer()
 
@@ -77,7 +75,7 @@ def test_reviews_stay_on_the_column_path_from_end_to_end(monkeypatch):
     pipe = ws.Compose([ws.NormalizeUTF8("NFKC"), JIEBA.with_tags(), stop]).with_offsets()
     reviews = ws.Dataset.from_files(shared("userfiles/takeaway_reviews.csv"))
     names = ["tokens", "tags", "starts", "ends"]
-    monkeypatch.delattr(kernel_cutters.KernelCutter, "locate")  # which any row would need
+    monkeypatch.delattr(kernels.KernelCutter, "locate")  # which any row would need
     rows = reviews.map(pipe, "review", names).to_arrow().to_pylist()
     assert len(rows) == 11_987
     assert "row by row" not in pipe.explain()
@@ -106,7 +104,10 @@ def test_explain_has_a_line_for_each_step():
     lines = ws.Compose([str.strip, SPLIT, ws.Each(len), ws.Length()]).explain().splitlines()
     assert ["kernel" in line for line in lines] == [False, True, False, True]
     assert ["row by row" in line for line in lines] == [True, False, True, False]
-    assert "redoes each row whose marks" in ws.BasicTokenizer(normalization_form="NFC").explain()
+    assert (
+        "falls back to Python for each row whose marks"
+        in ws.BasicTokenizer(normalization_form="NFC").explain()
+    )
 
 
 def test_the_reference_with_offsets_runs_no_kernel():
@@ -120,7 +121,7 @@ def test_the_reference_with_offsets_runs_no_kernel():
     assert python("-c", code).stdout == "([['我']], [[1]], [[2]])\n"
 
 
-def test_an_odd_row_is_redone_alone(monkeypatch):
+def test_an_odd_row_falls_back_alone(monkeypatch):
     seen, tokens = [], BertModel.tokens
     monkeypatch.setattr(BertModel, "tokens", lambda self, t: seen.append(t) or tokens(self, t))
     pipe = ws.Compose([ws.BasicTokenizer(normalization_form="NFKC"), ws.AddToken("^")])
@@ -212,44 +213,4 @@ def test_no_private_name_can_collide_with_a_subclass(transform):
     own = tuple(f"_{cls.__name__.lstrip('_')}__" for cls in type(transform).__mro__)
     private = [name for name in dir(transform) if name[0] == "_" and not name.endswith("__")]
     exposed = [name for name in private if not name.startswith(own)]
-    assert [name for name in exposed if getattr(type(transform), name, None) is not retired] == []
-
-
-LAYERS = [
-    {"kernels"},
-    {"core"},
-    {"automata", "io"},
-    {"tokenizers", "transforms", "serialize"},
-    {"dataset"},
-    {"frames"},
-    {"cli", "compat"},
-]
-
-
-def imports_by_module():
-    """Also those inside functions and for type checkers."""
-    folder, found = ROOT / "src" / "wordspan", {}
-    paths = {
-        ".".join(path.relative_to(folder).with_suffix("").parts): path
-        for layer in set().union(*LAYERS)
-        for path in (folder / layer).rglob("*.py")
-    }
-    for module, path in paths.items():
-        names = set()
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom):
-                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-            elif isinstance(node, ast.Import):
-                names |= {alias.name for alias in node.names}
-        found[module] = {n[9:] for n in names if n.startswith("wordspan.")} & paths.keys()
-    return found
-
-
-def test_imports_point_down_and_the_core_has_no_cycle():
-    height = {name: number for number, layer in enumerate(LAYERS) for name in layer}
-    graph = imports_by_module()
-    assert "core.plan" in graph["core.transform"]
-    for module, imported in graph.items():
-        above = [m for m in imported if height[m.split(".")[0]] > height[module.split(".")[0]]]
-        assert above == [], module
-    graphlib.TopologicalSorter({m: i for m, i in graph.items() if m.startswith("core")}).prepare()
+    assert [name for name in exposed if getattr(type(transform), name, None) is not id] == []

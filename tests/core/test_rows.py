@@ -126,7 +126,7 @@ def test_get_tokenizer():
 
 def test_one_text_is_quiet_and_imports_nothing_heavy(tmp_path):
     code = (
-        "import sys, wordspan as ws; from wordspan.tokenizers.names import TOKENIZERS;"
+        "import sys, wordspan as ws; from wordspan.tokenizers.registry import TOKENIZERS;"
         "names = [n for n in list(TOKENIZERS)[:-5] if n not in ('regex', 'chunk')];"
         "[ws.get_tokenizer(n)('我 a') for n in names]; ws.Chunker(9)('我 a');"
         "print(sorted({'numpy', 'pyarrow', 'jieba', '_wordspan_jieba'} & set(sys.modules)))"

@@ -10,8 +10,9 @@ import pytest
 
 import wordspan as ws
 from support import ROOT
-from wordspan.core.support import atomic, windows
-from wordspan.core.support.cache import cached
+from wordspan.core import windows
+from wordspan.core.table_cache import cached
+from wordspan.io import atomic
 
 COMMAND = [sys.executable, "-m", "wordspan"]
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
-from wordspan.dataset.randomness import Dice
+from wordspan.dataset.randomness import Rng
 
 SIZES = st.integers(1, 6)
 STEPS = st.one_of(
@@ -39,12 +39,12 @@ def on_dataset(dataset, name, size):
     }.get(name, lambda: getattr(dataset, name)(size))()
 
 
-def buffer_shuffle(rows, size, dice):
+def buffer_shuffle(rows, size, rng):
     buffer, result = rows[:size], []
-    for row, place in zip(rows[size:], dice.below(size, len(rows[size:])), strict=True):
+    for row, place in zip(rows[size:], rng.below(size, len(rows[size:])), strict=True):
         result.append(buffer[place])
         buffer[place] = row
-    return result + [buffer[n] for n in dice.order(len(buffer))]
+    return result + [buffer[n] for n in rng.order(len(buffer))]
 
 
 def shuffle_before(steps, chooser):
@@ -65,12 +65,12 @@ def on_list(rows, steps, key):
         return [row for n in range(size) for row in on_list(rows, earlier, (*key, n))]
     if name in ("take", "skip", "shard") and (buffer := shuffle_before(earlier, name)):
         chosen = on_list(on_list(rows, earlier, (0,)), [(name, size)], key)
-        return buffer_shuffle(chosen, max(buffer, 16), Dice(0, *key)) if any(key) else chosen
+        return buffer_shuffle(chosen, max(buffer, 16), Rng(0, *key)) if any(key) else chosen
     rows = on_list(rows, earlier, key)
     return {
         "take": lambda: rows[:size],
         "skip": lambda: rows[size:],
-        "shuffle": lambda: buffer_shuffle(rows, size, Dice(0, *key)),
+        "shuffle": lambda: buffer_shuffle(rows, size, Rng(0, *key)),
         "filter": lambda: [row for row in rows if row["n"] % 7 != size],
         "shard": lambda: rows[size - 1 :: size],
         "map": lambda: [{**row, "n": row["n"] + 1} for row in rows],

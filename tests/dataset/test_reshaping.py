@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from wordspan.cli.commands.tokenize import tokenize
-from wordspan.dataset.flow.moving_rows import LARGE_BYTES
 from wordspan.dataset.node import Run
+from wordspan.dataset.row_pool import LARGE_BYTES
 
 LISTS = st.lists(st.none() | st.lists(st.integers(1, 99), max_size=6), max_size=10)
 TYPES = st.sampled_from([None, pa.list_(pa.int32()), pa.large_list(pa.uint8())])

@@ -86,7 +86,7 @@ def test_the_format_that_a_name_implies_counts(tmp_path):
 PROGRAM = """
 import collections, json, logging, random, sys, threading, wordspan as ws
 STOP, SEEN, COUNTS, total = {"b", "c", "d", "e"}, [], collections.Counter(), 0
-log, lock, dice = logging.getLogger("job"), threading.Lock(), random.Random()
+log, lock, rng = logging.getLogger("job"), threading.Lock(), random.Random()
 class Lazy:
     table = None
     def __call__(self, text):
@@ -97,7 +97,7 @@ def keep(text, cache={}):
     global total
     with lock:
         total += 1
-    SEEN.append(text); COUNTS[text[:1]] += 1; cache[text] = dice.random(); log.debug(text)
+    SEEN.append(text); COUNTS[text[:1]] += 1; cache[text] = rng.random(); log.debug(text)
     return text not in STOP
 it = ws.Dataset.from_columns({"text": list("abxcy")}).filter(keep).map(Lazy()).iterator()
 if sys.argv[1:]:

@@ -16,7 +16,7 @@ import pytest
 
 import wordspan as ws
 from support import bytes_reported
-from wordspan.dataset.sources import Files
+from wordspan.dataset.from_files import Files
 from wordspan.io.listing import expand_paths
 from wordspan.io.options import ReadOptions
 

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
-from wordspan.core.arrays import arrow, objects
+from wordspan.columns import arrow, python_values
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import ColumnError, DataError, WordspanWarning
 from wordspan.io import streams
@@ -102,7 +102,7 @@ def test_the_fast_and_the_careful_reader_agree():
         is_fast = json_spans.split_lines(content) is not None
         assert is_fast or damage
         taken[is_fast] += 1
-        with mock.patch.object(objects, "MAP_KEYS", 4):
+        with mock.patch.object(python_values, "MAP_KEYS", 4):
             fast, careful = (outcome(content, block, fast, **options) for fast in (True, False))
         assert fast == careful
 
@@ -129,7 +129,7 @@ def test_kept_json_comes_back_equal(rows, escaped, block, fast):
     content = lines(rows, ensure_ascii=escaped)
     table = concat(batches(content, block, fast, keeps_json=True))
     for name, texts in cells(table).items():
-        is_json = table[name].type == objects.JSON
+        is_json = table[name].type == python_values.JSON
         values = [text and json.loads(text) for text in texts] if is_json else texts
         assert repr(values) == repr([row.get(name) for row in rows])
     if not isinstance(outcome(content), str):

@@ -1,4 +1,4 @@
-"""The writers on Arrow's buffers equal their definitions, and cope with any order of rows."""
+"""The writers on Arrow's buffers equal their references, and cope with any order of rows."""
 
 import csv
 import io
@@ -88,7 +88,7 @@ def test_other_readers_get_every_cell(rows):
 
 
 def test_tokens_are_written_with_no_python_string(monkeypatch):
-    monkeypatch.delattr("wordspan.core.arrays.arrow.to_values")
+    monkeypatch.delattr("wordspan.columns.arrow.to_values")
     batch = pa.record_batch({"n": [1], "tokens": [["a", '"']], "meta": [{"ok": True}]})
     assert written(batch, "jsonl")[0] == 2 * b'{"n":1,"tokens":["a","\\""],"meta":{"ok":true}}\n'
     assert written(batch, "csv")[0].endswith(b'1,"[""a"",""\\""""]","{""ok"":true}"\n')

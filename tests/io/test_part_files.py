@@ -16,8 +16,8 @@ import pytest
 
 import wordspan as ws
 from support import ROOT
-from wordspan.core.support import atomic, cache
-from wordspan.io import streams
+from wordspan.core import table_cache
+from wordspan.io import atomic, streams
 
 ROWS = [{"id": n, "text": f"row {n}"} for n in range(100)]
 
@@ -157,13 +157,13 @@ def test_a_mount_without_fsync_chmod_or_rename(monkeypatch):
 
 
 def test_a_published_table_is_never_replaced(monkeypatch, tmp_path):
-    monkeypatch.setattr(cache, "cache_folder", lambda: str(tmp_path / "cache"))
+    monkeypatch.setattr(table_cache, "cache_folder", lambda: str(tmp_path / "cache"))
     published = []
 
     def slow_build():
-        cache.cached("table", [b"a"], lambda: [b"content"])  # another machine is quicker
+        table_cache.cached("table", [b"a"], lambda: [b"content"])  # another machine is quicker
         published.append(next(Path("cache").iterdir()).stat().st_ino)
         return [b"content"]
 
-    cache.cached("table", [b"a"], slow_build)
+    table_cache.cached("table", [b"a"], slow_build)
     assert [path.stat().st_ino for path in Path("cache").iterdir()] == published

@@ -16,10 +16,10 @@ from hypothesis import strategies as st
 
 import wordspan as ws
 from support import python
-from wordspan.core.support import parallel
+from wordspan.core import executor
 from wordspan.dataset.node import Run
 from wordspan.io import streams
-from wordspan.io.tasks import Cut
+from wordspan.io.tasks import PartitionSize
 
 SPLIT = ws.simple_space_split
 TEXTS = st.lists(
@@ -54,7 +54,7 @@ def test_any_partitions_give_the_same_rows(suffix, texts, size, threads):
         assert list(rows) == expected
         assert rows.write("b.jsonl") == rows.write("parts/") == len(texts)
         portable = rows._node.pipeline(Run()).results(
-            Cut(size, 2**62, True), None, in_other_processes
+            PartitionSize(size, 2**62, True), None, in_other_processes
         )
         assert [row for batch in portable for row in batch.to_pylist()] == expected
     assert (
@@ -119,7 +119,7 @@ def test_a_file_that_is_replaced_while_it_is_read():
 
 
 def test_a_task_holds_a_bounded_amount(monkeypatch):
-    monkeypatch.setattr(parallel, "TASK_BYTES", 10)
+    monkeypatch.setattr(executor, "TASK_BYTES", 10)
     made = []
 
     def many(task):
@@ -127,7 +127,7 @@ def test_a_task_holds_a_bounded_amount(monkeypatch):
             made.append(number)
             yield task, number
 
-    results = parallel.ordered_flat_map(many, range(50), 2, lambda _: 1)
+    results = executor.ordered_flat_map(many, range(50), 2, lambda _: 1)
     assert next(results) == (0, 0)
     assert len(made) <= 50
     assert list(results) == [(task, number) for task in range(50) for number in range(100)][1:]
@@ -139,12 +139,10 @@ def test_the_first_error_in_order_is_raised():
         raise KeyError
 
     with pytest.raises(ZeroDivisionError):
-        list(parallel.ordered_map(lambda n: 1 / n, items(), 3))
+        list(executor.ordered_map(lambda n: 1 / n, items(), 3))
 
 
 @pytest.mark.parametrize("variable", ["OMP_NUM_THREADS", "LOKY_MAX_CPU_COUNT"])
 def test_the_environment_limits_the_threads(variable):
-    code = (
-        "from wordspan.core.support.parallel import *; print(thread_count(None), thread_count(5))"
-    )
+    code = "from wordspan.core.executor import *; print(thread_count(None), thread_count(5))"
     assert python("-c", code, env={variable: "1"}).stdout == "1 5\n"

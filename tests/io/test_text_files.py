@@ -149,7 +149,7 @@ def test_a_named_pipe(load, tmp_path):
 def test_imports_stay_light(save):
     program = """
 import sys
-from wordspan.core.support import atomic
+from wordspan.io import atomic
 from wordspan.io.schema import column_choice
 from wordspan.io import decoding as text_decoding
 from wordspan.io import options

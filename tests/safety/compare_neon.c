@@ -1,5 +1,5 @@
 /* Holds the NEON kernels equal to the portable ones. Arguments: a text file, then class tables.
- * Each round takes a random stretch of the text, which may cut characters, in random rows. */
+ * Each round takes a random span of the text, which may cut characters, in random rows. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

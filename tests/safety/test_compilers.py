@@ -110,7 +110,7 @@ for path in sys.argv[1:]:
 import pyarrow as pa
 from catalogue import ON_TEXT
 from support import SAMPLES, rows_of
-from wordspan.core.support import limits
+from wordspan.core import limits
 from wordspan.kernels import available
 
 limits.CHARACTERS_BEFORE_TABLES = 0

@@ -54,9 +54,9 @@ def test_processes_that_build_the_cache_at_once(tmp_path):
 LONG_BATCH = """
 import signal, pyarrow as pa, wordspan as ws
 signal.signal(signal.SIGINT, signal.default_int_handler)
-from wordspan.core.arrays import packing
-check = packing.with_checked_text
-packing.with_checked_text = lambda chunk: print(flush=True) or check(chunk)
+from wordspan.columns import conversion
+check = conversion.with_checked_text
+conversion.with_checked_text = lambda chunk: print(flush=True) or check(chunk)
 column = pa.chunked_array([pa.array(["我爱北京天安门" * 50] * 400)] * 5000)
 try:
     ws.JiebaTokenizer().batch(column, threads=%d)

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from support import ROOT, SAMPLES
-from wordspan.automata.classes import members
-from wordspan.core.support.charsets import class_table
+from wordspan.columns.code_points import class_table
+from wordspan.patterns.classes import members
 
 KERNELS = ROOT / "src" / "wordspan" / "kernels"
 

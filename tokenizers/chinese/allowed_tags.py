@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from wordspan.columns.strings import Bytes, ColumnScan, Found, Ints, Mask, as_ints
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import InputTypeError, did_you_mean, option, refuse_mapping_of_texts, show
-from wordspan.core.strings import Bytes, ColumnScan, Found, Ints, Mask, as_ints
-from wordspan.core.support.forking import cached_property
-from wordspan.core.support.lazy import np
+from wordspan.core.forking import cached_property
+from wordspan.core.imports import np
 from wordspan.tokenizers.chinese import dictionary_tables
-from wordspan.tokenizers.chinese.cutting import Cutter, Token
+from wordspan.tokenizers.chinese.interface import Cutter, Token
 from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords
 from wordspan.tokenizers.lexicon.tagset import TAGS
 

@@ -8,10 +8,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from wordspan.core.errors import OptionError
-from wordspan.core.support.cache import Section, cached
+from wordspan.core.table_cache import Section, cached
 from wordspan.kernels import native
 from wordspan.tokenizers.lexicon.entries import MainDictionary
-from wordspan.tokenizers.lexicon.installed import read_file, read_model
+from wordspan.tokenizers.lexicon.installed_jieba import read_file, read_model
 from wordspan.tokenizers.lexicon.tagset import TAGS
 
 _HAN = range(0x4E00, 0x9FD6)
@@ -25,7 +25,7 @@ class Compiled(NamedTuple):
     buffer: memoryview
     total: int
     tags: list[str]
-    notice: str
+    warning: str
 
 
 def lexicon_full() -> OptionError:
@@ -38,12 +38,12 @@ def compiled_dictionary(dictionary: MainDictionary | None) -> Compiled:
     buffer, facts = cached(
         "dictionary", [text], lambda: _build_lexicon(dictionary or MainDictionary(text.decode()))
     )
-    total, tags, notice = bytes(facts).decode().split("\n", 2)
-    return Compiled(buffer, int(total), tags.split(), notice)
+    total, tags, warning = bytes(facts).decode().split("\n", 2)
+    return Compiled(buffer, int(total), tags.split(), warning)
 
 
 def _build_lexicon(dictionary: MainDictionary) -> list[Section]:
-    entries, notice = dictionary.parse()
+    entries, warning = dictionary.parse()
     words = {entry[0]: entry for entry in entries}
     tags = FIRST_TAGS + sorted({tag for _, _, tag in entries if tag}.difference(TAGS))
     numbers = {tag: number for number, tag in enumerate(tags)}
@@ -56,7 +56,7 @@ def _build_lexicon(dictionary: MainDictionary) -> list[Section]:
     except OverflowError:
         raise lexicon_full() from None
     total = sum(frequency for _, frequency, _ in entries)  # jieba counts a repeated word twice
-    return [lexicon.buffer, f"{total}\n{' '.join(tags)}\n{notice}".encode(errors="replace")]
+    return [lexicon.buffer, f"{total}\n{' '.join(tags)}\n{warning}".encode(errors="replace")]
 
 
 @cache

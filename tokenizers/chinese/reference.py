@@ -1,4 +1,4 @@
-"""jieba itself, as the definition that the kernels are held to.
+"""jieba itself, as the reference that the kernels are held to.
 
 It is kept from logging, from its shared cache file, and from its module-wide set of deleted words.
 """
@@ -12,16 +12,16 @@ from functools import lru_cache
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
-from wordspan.core.strings import (
+from wordspan.columns.strings import (
     Bytes,
     ColumnScan,
     Ints,
 )
-from wordspan.core.support.forking import cached_property
-from wordspan.tokenizers.chinese.cutting import Style, Token
+from wordspan.core.forking import cached_property
+from wordspan.tokenizers.chinese.interface import Style, Token
 from wordspan.tokenizers.lexicon.dictionary_lines import Entry
 from wordspan.tokenizers.lexicon.entries import MainDictionary
-from wordspan.tokenizers.lexicon.installed import import_quietly, read_file
+from wordspan.tokenizers.lexicon.installed_jieba import import_quietly, read_file
 
 
 @lru_cache(maxsize=4)
@@ -151,7 +151,7 @@ class ReferenceCutter:
         return [(word, start, end, "") for word, start, end in found]
 
     def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
-        raise NotImplementedError("the definition runs row by row")
+        raise NotImplementedError("the reference runs row by row")
 
 
 def _locate_full(tokenizer: Any, text: str) -> Iterator[Token]:

@@ -4,7 +4,11 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
+from wordspan.columns.strings import (
+    Span,
+)
 from wordspan.core.backend import has_kernels
+from wordspan.core.base_transform import Transform, defining_class
 from wordspan.core.context import with_options, with_respellings
 from wordspan.core.errors import (
     OptionError,
@@ -13,26 +17,22 @@ from wordspan.core.errors import (
     option,
     warn,
 )
-from wordspan.core.hints import SeveralOutputs
+from wordspan.core.forking import cached_property
 from wordspan.core.plan import Plan, Request
 from wordspan.core.rows import as_text
-from wordspan.core.strings import (
-    Span,
-)
-from wordspan.core.support.forking import cached_property
 from wordspan.core.tokenizer import (
     Tokenizer,
 )
-from wordspan.core.transform import Transform, defining_class
+from wordspan.core.type_hints import SeveralOutputs
 from wordspan.core.values import set_options
 from wordspan.io.words.word_files import Errors, WordReader
 from wordspan.tokenizers.chinese import dictionary_tables
 from wordspan.tokenizers.chinese.allowed_tags import checked_tags, unknown_tags_message
-from wordspan.tokenizers.chinese.cutters import Cutters
-from wordspan.tokenizers.chinese.cutting import Style
+from wordspan.tokenizers.chinese.interface import Style
+from wordspan.tokenizers.chinese.plans import Cutters
 from wordspan.tokenizers.lexicon import entries
 from wordspan.tokenizers.lexicon.entries import MainDictionary, UserWords, Words, user_entries
-from wordspan.tokenizers.lexicon.keeping import checked_patterns
+from wordspan.tokenizers.lexicon.kept_spans import checked_patterns
 
 Mode = Literal["precise", "full", "search"]
 
@@ -124,11 +124,11 @@ class JiebaTokenizer(Tokenizer):
         if self.dictionary and self.dictionary is not dictionary:
             main = self.dictionary
             if (
-                notice := dictionary_tables.compiled_dictionary(main).notice
+                warning := dictionary_tables.compiled_dictionary(main).warning
                 if has_kernels()
                 else main.parse()[1]
             ):
-                warn(notice)
+                warn(warning)
 
     def with_words(
         self,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from wordspan.core.errors import DataError, OptionError, show
-from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
+from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.tokenizers.lexicon.tagset import TAGS
 
 Entry = tuple[str, int | None, str | None]  # a word, its frequency and its tag
@@ -29,7 +29,7 @@ class _Unreadable(Exception):
 def parse_lines(
     lines: Iterable[str], source: str, *, is_main: bool = False, first_line: int = 1
 ) -> tuple[list[Entry], str]:
-    """The entries, and a notice about doubtful lines if there were any."""
+    """The entries, and a warning about doubtful lines if there were any."""
     entries: list[Entry] = []
     doubts: list[str] = []
     for number, line in enumerate(lines, first_line):
@@ -58,8 +58,8 @@ def parse_lines(
             doubts.append(f"line {number} ({show(word)}: {show(doubt)})")
         entries.append((word, frequency, tag))
     more = f" and {len(doubts) - 5} more" if len(doubts) > 5 else ""
-    notice = f"{source}: kept words whose frequency is unreadable: {', '.join(doubts[:5])}{more}."
-    return entries, notice if doubts else ""
+    warning = f"{source}: kept words whose frequency is unreadable: {', '.join(doubts[:5])}{more}."
+    return entries, warning if doubts else ""
 
 
 def _unlikely(word: str) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from wordspan.core.base_transform import Transform
 from wordspan.core.context import respellings
 from wordspan.core.errors import (
     DataError,
@@ -15,8 +16,7 @@ from wordspan.core.errors import (
     show,
     warn,
 )
-from wordspan.core.support.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
-from wordspan.core.transform import Transform
+from wordspan.core.limits import MAX_FREQUENCY, MAX_WORD_CHARACTERS
 from wordspan.core.values import Value
 from wordspan.io.words.word_values import items_of, refuse_file_names
 from wordspan.tokenizers.lexicon.dictionary_lines import (
@@ -66,10 +66,10 @@ class MainDictionary(Value):
         return f"<dictionary of {len(self.text)} characters>"
 
     def parse(self) -> tuple[list[tuple[str, int, str | None]], str]:
-        entries, notice = parse_lines(_lines_of(self.text), self.name, is_main=True)
+        entries, warning = parse_lines(_lines_of(self.text), self.name, is_main=True)
         if not any(frequency for _, frequency, _ in entries):
             raise OptionError(f"{self.name} has no word with a frequency above 0; add one.")
-        return [(word, 1 if n is None else n, tag) for word, n, tag in entries], notice
+        return [(word, 1 if n is None else n, tag) for word, n, tag in entries], warning
 
 
 def _lines_of(text: str) -> list[str]:
@@ -148,9 +148,9 @@ def _is_tag(value: object) -> bool:
 
 
 def _parsed(lines: list[str], source: str, first_line: int = 1) -> list[Entry]:
-    entries, notice = parse_lines(lines, source, first_line=first_line)
-    if notice:
-        warn(notice)
+    entries, warning = parse_lines(lines, source, first_line=first_line)
+    if warning:
+        warn(warning)
     return entries
 
 

@@ -19,9 +19,8 @@ import pyarrow as pa
 
 import wordspan as ws
 from wordspan.compat import jieba
-from wordspan.core import engine
+from wordspan.core import engine, limits
 from wordspan.core.backend import use_backend, why_no_kernels
-from wordspan.core.support import limits
 from wordspan.kernels import available
 
 SAMPLES = Path(__file__).resolve().parents[2] / "corpora"

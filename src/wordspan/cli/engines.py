@@ -6,21 +6,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-import wordspan
 from wordspan.cli.display.terminal import progress
 from wordspan.cli.options.flags import Flags, flag_group
 from wordspan.cli.options.inputs import open_input, paths_of
 from wordspan.cli.options.outputs import output_path, write_output
+from wordspan.cli.packing import Build, as_dataset
 from wordspan.core.errors import OptionError
 from wordspan.io.paths import display_name
 
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
-    from wordspan.cli.options.pack_flags import Packing
-    from wordspan.dataset.node import Batches
-    from wordspan.transforms.support.counts import Counts
-
-Build = Callable[..., "Dataset"]  # it must pickle, for Ray
+    from wordspan.cli.packing import Packing
+    from wordspan.transforms.vocab.counts import Counts
 
 engine_flags = flag_group(
     click.option(
@@ -33,12 +30,6 @@ engine_flags = flag_group(
 )
 
 
-def as_dataset(batches: "Batches") -> "Dataset":
-    from wordspan.dataset.sources import Stream
-
-    return wordspan.Dataset(Stream(batches))
-
-
 def transform(
     flags: Flags,
     build: Build,
@@ -48,12 +39,12 @@ def transform(
     packing: "Packing | None" = None,
 ) -> None:
     """Write ``build(rows, column=...)``. If it ``is_alone``, it keeps no column of the input."""
-    from wordspan.io.tasks import Pipeline
+    from wordspan.io.tasks import Tasks
 
     is_on_ray = _is_on_ray(flags)
     if folder:
-        from wordspan.cli.copies import transform_each
-        from wordspan.cli.options.pack_flags import pack_file
+        from wordspan.cli.output_folders import transform_each
+        from wordspan.cli.packing import pack_file
 
         build = partial(pack_file, build=build, packing=packing) if packing else build
         return transform_each(flags, build, folder, format, is_alone, is_on_ray)
@@ -63,24 +54,22 @@ def transform(
             flags, on_bytes, "text" if is_alone else format, paths
         )
         if is_on_ray:
-            from wordspan.frames.ray_files import ray_batches
+            from wordspan.integrations.ray import ray_batches
 
-            rows = Pipeline.of(
+            rows = Tasks.of(
                 ray_batches(files, partial(build, column=column), run, flags["address"])
             )
         else:
             rows = build(texts, column=column)._node.pipeline(run)
         # Packing comes after the engine, so that a row can go on from one file into the next.
-        write_output(
-            flags, Pipeline.of(packing.rows(iter(rows)), rows.threads) if packing else rows
-        )
+        write_output(flags, Tasks.of(packing.rows(iter(rows)), rows.threads) if packing else rows)
 
 
 def token_counts(flags: Flags, pipeline: "Transform") -> "Counts":
-    from wordspan.transforms.counting import count_in_dataset
+    from wordspan.transforms.vocab.counting import count_in_dataset
 
     if _is_on_ray(flags):
-        from wordspan.frames.ray_files import ray_counts
+        from wordspan.integrations.ray import ray_counts
 
         opened = open_input(flags, None)
         return ray_counts(opened.files, opened.column, pipeline, flags["address"])
@@ -90,7 +79,7 @@ def token_counts(flags: Flags, pipeline: "Transform") -> "Counts":
 
 def open_texts(flags: Flags, on_bytes: Callable[[int], object] | None) -> tuple["Dataset", str]:
     """The text column alone, for one pass, and its name."""
-    from wordspan.dataset.choosing import with_values
+    from wordspan.dataset.filter import with_values
 
     _, column, run, rows = open_input(flags, on_bytes)
     batches = filter(len, rows.select(column)._node.batches(run))

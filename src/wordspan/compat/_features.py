@@ -9,13 +9,12 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from wordspan.columns import conversion
+from wordspan.columns.kinds import TOKENS
+from wordspan.columns.lists import Column
+from wordspan.columns.strings import Array, Ints, SeenTokens, Texts
 from wordspan.core import engine
-from wordspan.core.arrays import packing
-from wordspan.core.columns import Column
-from wordspan.core.kinds import TOKENS
-from wordspan.core.strings import Array, Ints, Texts
-from wordspan.core.transform import Transform, planner
-from wordspan.transforms.support.seen import SeenTokens
+from wordspan.core.base_transform import Transform, planner
 
 Matrix: TypeAlias = Any  # one of SciPy's, which ships no types
 Vocabulary: TypeAlias = dict[Hashable, int]
@@ -24,7 +23,7 @@ Vocabulary: TypeAlias = dict[Hashable, int]
 def as_arrow(texts: list[object]) -> pa.Array | None:
     """None unless they are all texts that Arrow can hold."""
     try:
-        return packing.to_arrow(Column(Texts.pack(texts)), None)
+        return conversion.to_arrow(Column(Texts.pack(texts)), None)
     except (TypeError, UnicodeEncodeError, OverflowError):
         return None
 
@@ -51,7 +50,9 @@ class FeatureCounter:
         self._documents += len(documents)
 
     def _add_chunk(self, chunk: engine.Chunk, first_row: int) -> None:
-        is_whole = isinstance(chunk, engine.Output) and chunk.held is None and not chunk.redone
+        is_whole = (
+            isinstance(chunk, engine.Output) and chunk.present is None and not chunk.fallback_rows
+        )
         if not (isinstance(chunk, engine.Output) and is_whole and chunk.column.kind == TOKENS):
             self._add_rows(engine.to_values(chunk, first_row))
             return

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.compute as pc
 
-from wordspan.core.arrays import arrow
+from wordspan.columns import arrow
 from wordspan.core.backend import has_kernels
-from wordspan.core.support.extras import import_extra
-from wordspan.core.transform import Transform, defining_class
+from wordspan.core.base_transform import Transform, defining_class
+from wordspan.core.imports import import_extra
 from wordspan.core.values import is_built_in
 
 if not TYPE_CHECKING:  # before the imports that need it, so that the error says what to install

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from wordspan.core.annotating import untagging, with_plain_outputs
+from wordspan.columns.kinds import UNKNOWN
+from wordspan.core.base_transform import Transform, as_transform, plan_of
 from wordspan.core.context import in_context
 from wordspan.core.errors import InputTypeError, OptionError, show
-from wordspan.core.kinds import UNKNOWN
+from wordspan.core.forking import cached_property
+from wordspan.core.offsets import untagging, with_plain_outputs
 from wordspan.core.plan import Mismatch, Plan, Request, chain
 from wordspan.core.rows import Cell, RowFunction, name_of
-from wordspan.core.support.forking import cached_property
-from wordspan.core.transform import Transform, as_transform, plan_of
 from wordspan.core.values import check_wrapping, is_too_nested, set_options
 
 

@@ -7,9 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from wordspan.columns.kinds import TEXT, UNKNOWN, Kind
+from wordspan.columns.strings import Array
+from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
 from wordspan.core.errors import DataError, InputTypeError, show
-from wordspan.core.kinds import TEXT, UNKNOWN, Kind
+from wordspan.core.executor import thread_count
+from wordspan.core.imports import LazyModule, np, pa
 from wordspan.core.plan import ColumnPath, Plan, Planner
 from wordspan.core.rows import (
     Cell,
@@ -21,17 +25,13 @@ from wordspan.core.rows import (
     run_rows,
     to_array,
 )
-from wordspan.core.strings import Array
-from wordspan.core.support import limits
-from wordspan.core.support.lazy import LazyModule, np, pa
-from wordspan.core.support.parallel import thread_count
 
 if TYPE_CHECKING:
+    from wordspan.columns import arrow, layouts
     from wordspan.core import engine
-    from wordspan.core.arrays import arrow, views
 else:  # a short list needs neither NumPy nor pyarrow
-    arrow = LazyModule("wordspan.core.arrays.arrow")
-    views = LazyModule("wordspan.core.arrays.views")
+    arrow = LazyModule("wordspan.columns.arrow")
+    layouts = LazyModule("wordspan.columns.layouts")
     engine = LazyModule("wordspan.core.engine")
 
 Container: TypeAlias = Any  # a column of any library, most of which need not be installed
@@ -56,7 +56,7 @@ def run_batch(plan_for: Planner, columns: Sequence[Container], threads: int | No
         outputs = [series(rows, first.index, object, first.name, copy=False) for rows in cells]
     elif is_instance(first, "polars", "Series"):
         series, arrays = sys.modules["polars"].Series, _run_arrow(plan_for, columns, threads)
-        outputs = [series(first.name, views.tokens_as_views(array)) for array in arrays]
+        outputs = [series(first.name, layouts.tokens_as_views(array)) for array in arrays]
     elif is_array(first):
         lists = _run_lists(plan_for, columns, threads)
         kinds = plan_for(tuple(kind_of_array(column).inner() for column in columns)).outputs

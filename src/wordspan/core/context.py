@@ -13,7 +13,7 @@ tells later padding which id means "no token". A step takes part through these m
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from wordspan.core.transform import Function, Transform, as_transform
+from wordspan.core.base_transform import Function, Transform, as_transform
 from wordspan.core.values import attributes_of, is_built_in, options_of
 
 Step = TypeVar("Step", bound=Transform)

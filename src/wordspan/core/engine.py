@@ -1,7 +1,8 @@
-"""Running a plan over columns, a chunk at a time.
+"""Runs a plan over columns, a chunk at a time, and gives the results in the order of the rows.
 
-Steps with a column path run together on the chunk's ordinary rows. A row that one of them cannot
-take is redone alone by their row functions, which are also the one source of errors.
+Neighbouring steps that have a column path run together on a chunk, without its nulls. A row that
+one of them cannot take falls back alone to their row functions. If a column path raises, the whole
+chunk falls back, so the row functions are the one source of errors, and each error knows its row.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -12,19 +13,19 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow, packing
-from wordspan.core.arrays.arrow import Valid
-from wordspan.core.arrays.chunks import Numbered, cut_columns, cut_list, with_short_first
-from wordspan.core.arrays.sharing import ListMaker
-from wordspan.core.arrays.widening import merge_types, widen
+from wordspan.columns import arrow, conversion
+from wordspan.columns.arrow import Valid
+from wordspan.columns.chunks import Numbered, cut_columns, cut_list, with_short_first
+from wordspan.columns.kinds import UNKNOWN, Kind
+from wordspan.columns.lists import Column
+from wordspan.columns.python_lists import ListMaker
+from wordspan.columns.types import merge_types, widen
+from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
-from wordspan.core.columns import Column
 from wordspan.core.errors import InputTypeError, warn
-from wordspan.core.kinds import UNKNOWN, Kind
-from wordspan.core.plan import ColumnPath, Plan, Planner, chain
+from wordspan.core.executor import after_first
+from wordspan.core.plan import ColumnPath, Plan, Planner, RowPath, chain
 from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
-from wordspan.core.support import limits
-from wordspan.core.support.parallel import after_first
 
 # The tests set this, so that a column path cannot break and be covered up by the rows.
 STRICT = False
@@ -34,15 +35,15 @@ class Output(NamedTuple):
     """One output column of a chunk that took a column path."""
 
     column: Column
-    held: Valid  # which of the chunk's rows the column holds; the others are null, or redone
-    redone: dict[int, Cell]  # these replace what the column holds for their rows
+    present: Valid  # which of the chunk's rows the column holds; the others are null, or fell back
+    fallback_rows: dict[int, Cell]  # these replace what the column holds for their rows
 
     def finished(self) -> Column:
-        """The column without its stand-ins for the rows that were redone."""
-        if not self.redone:
+        """The column without its stand-ins for the rows that fell back."""
+        if not self.fallback_rows:
             return self.column
-        rows = np.arange(len(self.column)) if self.held is None else np.flatnonzero(self.held)
-        return self.column.take(np.flatnonzero(~np.isin(rows, list(self.redone))))
+        rows = np.arange(len(self.column)) if self.present is None else np.flatnonzero(self.present)
+        return self.column.take(np.flatnonzero(~np.isin(rows, list(self.fallback_rows))))
 
 
 Chunk: TypeAlias = pa.Array | Output | list[Cell]
@@ -128,7 +129,7 @@ def useful_threads(plan_for: Planner, threads: int, inputs: int = 1) -> int:
 
 def _stages(plan: Plan) -> list[Plan]:
     """Neighbouring steps that all have a column path, or all have none, as one plan each."""
-    runs = [list(run) for _, run in groupby(plan.flat(), lambda s: isinstance(s.column, str))]
+    runs = [list(run) for _, run in groupby(plan.flat(), lambda s: isinstance(s.column, RowPath))]
     return [plan] if len(runs) == 1 else list(map(chain, runs))
 
 
@@ -146,7 +147,7 @@ def _run_stage(
     failure = None
     if isinstance(stage.column, ColumnPath) and all(map(_can_be_packed, chunks)):
         try:
-            results, held, odd = _run_columns(stage.column, chunks, is_last)
+            results, present, odd = _run_columns(stage.column, chunks, is_last)
         except (OverflowError, UnicodeEncodeError):
             pass  # a result that only Python can hold: over 2 GiB, or with a lone surrogate
         except MemoryError:
@@ -154,13 +155,15 @@ def _run_stage(
         except Exception as error:
             failure = error
         else:
-            redone: Sequence[list[Cell]] = [[]] * len(results)
+            fallback_rows: Sequence[list[Cell]] = [[]] * len(results)
             if odd:
                 values = [[_value(chunk, row, first_row) for row in odd] for chunk in chunks]
-                redone = run_rows(stage.row, stage.outputs, values, [first_row + n for n in odd])
+                fallback_rows = run_rows(
+                    stage.row, stage.outputs, values, [first_row + n for n in odd]
+                )
             return [
-                Output(result, held, dict(zip(odd, rows, strict=True)))
-                for result, rows in zip(results, redone, strict=True)
+                Output(result, present, dict(zip(odd, rows, strict=True)))
+                for result, rows in zip(results, fallback_rows, strict=True)
             ]
     values = [to_values(chunk, first_row) for chunk in chunks]
     numbers = range(first_row, first_row + len(values[0]))
@@ -185,24 +188,24 @@ def _can_be_packed(chunk: Chunk) -> bool:
 def _run_columns(
     path: ColumnPath, chunks: Sequence[Chunk], is_last: bool
 ) -> tuple[Sequence[Column], Valid, list[int]]:
-    """The results, which of the chunk's rows they hold, and the rows that are to be redone."""
+    """The results, which of the chunk's rows they hold, and the rows that fall back."""
     packed = [
-        packing.from_rows(c) if isinstance(c, list) else packing.from_arrow(c) for c in chunks
+        conversion.from_rows(c) if isinstance(c, list) else conversion.from_arrow(c) for c in chunks
     ]
     columns = [column for column, _ in packed]
-    held, odd = None, []
-    if any(valid is not None or column.redo is not None for column, valid in packed):
-        present, marked = np.ones(len(columns[0]), np.bool_), np.zeros(len(columns[0]), np.bool_)
+    present, odd = None, []
+    if any(valid is not None or column.fallback is not None for column, valid in packed):
+        valid_rows, marked = np.ones(len(columns[0]), np.bool_), np.zeros(len(columns[0]), np.bool_)
         for column, valid in packed:
-            present &= True if valid is None else valid
-            marked |= False if column.redo is None else column.redo
-        held, odd = present & ~marked, np.flatnonzero(present & marked).tolist()
-        columns = [column.take(np.flatnonzero(held)) for column in columns]
-    results = path(list(map(packing.with_checked_text, columns)), is_last)
-    if (redo := results[0].redo) is not None:
-        left = np.flatnonzero(redo) if held is None else np.flatnonzero(held)[redo]
+            valid_rows &= True if valid is None else valid
+            marked |= False if column.fallback is None else column.fallback
+        present, odd = valid_rows & ~marked, np.flatnonzero(valid_rows & marked).tolist()
+        columns = [column.take(np.flatnonzero(present)) for column in columns]
+    results = path(list(map(conversion.with_checked_text, columns)), is_last)
+    if (fallback := results[0].fallback) is not None:
+        left = np.flatnonzero(fallback) if present is None else np.flatnonzero(present)[fallback]
         odd = sorted(odd + left.tolist())
-    return results, held, odd
+    return results, present, odd
 
 
 def _value(chunk: Chunk, row: int, first_row: int) -> Cell:
@@ -217,10 +220,10 @@ def to_values(chunk: Chunk, first_row: int, maker: ListMaker | None = None) -> l
     if not isinstance(chunk, Output):
         return maker.arrow_rows(chunk) or arrow.to_values(chunk, first_row)
     values = maker.rows_of(chunk.column)
-    if chunk.held is not None:
+    if chunk.present is not None:
         rest = iter(values)
-        values = [next(rest) if is_held else None for is_held in chunk.held.tolist()]
-    for row, value in chunk.redone.items():
+        values = [next(rest) if is_present else None for is_present in chunk.present.tolist()]
+    for row, value in chunk.fallback_rows.items():
         values[row] = value
     return values
 
@@ -231,14 +234,14 @@ def _to_arrow(chunk: Chunk, kind: Kind, first_row: int) -> pa.Array:
             return pa.nulls(len(chunk), _empty_type(kind))
         return arrow.from_values(chunk, kind, first_row)
     try:
-        array = packing.to_arrow(chunk.column, chunk.held)
+        array = conversion.to_arrow(chunk.column, chunk.present)
     except OverflowError:
         error = row_too_large()
         locate(error, first_row)
         raise error from None
     parts: list[pa.Array] = []
     done, kind = 0, chunk.column.kind
-    for row, value in chunk.redone.items():
+    for row, value in chunk.fallback_rows.items():
         parts += array[done:row], arrow.from_values([value], kind, first_row + row)
         done = row + 1
     return pa.concat_arrays([*parts, array[done:]]) if parts else array

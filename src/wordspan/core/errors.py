@@ -20,7 +20,7 @@ from collections.abc import Collection, Iterable, Mapping
 from numbers import Number
 from typing import NamedTuple
 
-from wordspan.core.support.limits import MAX_COUNT, MAX_NESTING
+from wordspan.core.limits import MAX_COUNT, MAX_NESTING
 
 
 class WordspanError(Exception):
@@ -188,9 +188,9 @@ class WordspanWarning(UserWarning):
     Example:
         >>> import pathlib, warnings
         >>> _ = pathlib.Path("lines.txt").write_bytes(b"good\nbad \xff\n")
-        >>> with warnings.catch_warnings(record=True, action="always") as notices:
+        >>> with warnings.catch_warnings(record=True, action="always") as seen:
         ...     rows = list(ws.Dataset.from_files("lines.txt", encoding="utf-8", errors="skip"))
-        >>> print(notices[0].message)
+        >>> print(seen[0].message)
         lines.txt: skipped 1 bad row, at line 2.
     """
 
@@ -286,7 +286,7 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
 
 
 def warn(message: str) -> None:
-    """Issue a notice from the line of the user's code that led to it."""
+    """Issue a warning from the line of the user's code that led to it."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("wordspan."):
         frame, level = frame.f_back, level + 1

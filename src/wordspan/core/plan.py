@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from wordspan.columns.items import Item
+from wordspan.columns.kinds import Kind, Kinds, plain_lists
+from wordspan.columns.lists import Column, Columns
+from wordspan.columns.strings import Mask
 from wordspan.core.backend import backend
-from wordspan.core.columns import Column, Columns
 from wordspan.core.errors import InputTypeError
-from wordspan.core.items import Item
-from wordspan.core.kinds import Kind, Kinds, plain_lists
 from wordspan.core.rows import Cell, RowFunction, as_outputs, is_null, null_row, to_plain
-from wordspan.core.strings import Mask
 
 ItemFunction = Callable[[Item], Item]
 ColumnFunction = Callable[[Column], Column]
@@ -26,7 +26,7 @@ class Mismatch(InputTypeError):
 
 class Request(NamedTuple):
     inputs: Kinds
-    kernels: bool  # if false, the plan must run the definition and nothing else
+    kernels: bool  # if false, the plan must run the reference and nothing else
 
     def expect(
         self, sort: Literal["string", "int", "any"], depth: int = 0, *, deeper: bool = True
@@ -52,16 +52,23 @@ class ColumnPath:
 
     run: Callable[[Columns], Columns]
     describe: Callable[[], str]
-    redoes: str = ""  # which rows it may leave to the definition, through ``Column.redo``
+    fallback_for: str = ""  # which rows it may leave to the reference, through ``Column.fallback``
     is_compiled: bool = True  # false if it loops over the texts in Python
     calls_user: bool = False  # a user's function may not expect threads
     run_last: Callable[[Columns], Columns] | None = None  # a quicker ``run``, if Arrow comes next
 
     def __call__(self, columns: Columns, is_last: bool = False) -> Columns:
         results = (self.run_last if is_last and self.run_last else self.run)(columns)
-        if results[0].redo is not None and not self.redoes:
-            raise RuntimeError("a step left rows to its definition, which its plan does not say")
+        if results[0].fallback is not None and not self.fallback_for:
+            raise RuntimeError("a step left rows to its reference, which its plan does not say")
         return results
+
+
+@dataclass(frozen=True)
+class RowPath:
+    """A step that has no column path, and how it runs in place of that, for ``explain()``."""
+
+    how: str
 
 
 def on_one(function: ColumnFunction) -> Callable[[Columns], Columns]:
@@ -90,7 +97,7 @@ class Cut(NamedTuple):
 class Plan:
     outputs: Kinds | None  # None if even their number depends on the data
     row: RowFunction  # on one row's plain values, none of them null
-    column: ColumnPath | str  # or how it runs in place of that, and why
+    column: ColumnPath | RowPath
     item: ItemFunction | None = None  # as ``row``, keeping spans and tags; None if it cannot
     finds_spans: bool = False
     aligns: bool = False  # whether it gives a text whose characters can each be traced back
@@ -107,10 +114,10 @@ class Plan:
         return self.steps or (self,)
 
     def describe(self) -> str:
-        if isinstance(self.column, str):
-            return self.column
-        redone = f"; the definition redoes each row {self.column.redoes}"
-        return self.column.describe() + (redone if self.column.redoes else "")
+        if isinstance(self.column, RowPath):
+            return self.column.how
+        fallback_rows = f"; it falls back to Python for each row {self.column.fallback_for}"
+        return self.column.describe() + (fallback_rows if self.column.fallback_for else "")
 
     def explain(self) -> str:
         if not self.steps:
@@ -118,7 +125,9 @@ class Plan:
         lines, is_typed = [], True
         for step in self.steps:
             doubt = (
-                "" if is_typed or isinstance(step.column, str) else ", if it gets text or tokens"
+                ""
+                if is_typed or isinstance(step.column, RowPath)
+                else ", if it gets text or tokens"
             )
             lines += [step.explain() + doubt] if step.name else []
             is_typed = step.outputs is not None and all(kind.item for kind in step.outputs)
@@ -168,7 +177,7 @@ def innermost(
 
 def chain(steps: Sequence[Plan]) -> Plan:
     """Each step on the outputs of the one before."""
-    reason = next((step.column for step in steps if isinstance(step.column, str)), None)
+    reason = next((step.column for step in steps if isinstance(step.column, RowPath)), None)
     items = [step.item for step in steps if step.item]
     return Plan(
         steps[-1].outputs,
@@ -222,18 +231,20 @@ def _chain_paths(steps: Sequence[Plan]) -> ColumnPath:
     paths = [path for _, path in named]
 
     def run(columns: Columns, is_last: bool = False) -> Columns:
-        redo: Mask | None = None
+        fallback: Mask | None = None
         for number, path in enumerate(paths, 1):
             columns = path(columns, is_last and number == len(paths))
-            if (more := columns[0].redo) is not None:
-                redo = more if redo is None else redo | more
-                columns = [replace(columns[0], redo=None), *columns[1:]]
-        return columns if redo is None else [replace(columns[0], redo=redo), *columns[1:]]
+            if (more := columns[0].fallback) is not None:
+                fallback = more if fallback is None else fallback | more
+                columns = [replace(columns[0], fallback=None), *columns[1:]]
+        return (
+            columns if fallback is None else [replace(columns[0], fallback=fallback), *columns[1:]]
+        )
 
     return ColumnPath(
         run,
         lambda: ", then ".join(f"{name}: {path.describe()}" for name, path in named if name),
-        " or ".join(dict.fromkeys(path.redoes for path in paths if path.redoes)),
+        " or ".join(dict.fromkeys(path.fallback_for for path in paths if path.fallback_for)),
         all(path.is_compiled for path in paths),
         any(path.calls_user for path in paths),
         lambda columns: run(columns, is_last=True),

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
+from wordspan.columns.kinds import UNKNOWN, Kind, Kinds, plain_lists
 from wordspan.core.errors import (
     DataError,
     InputTypeError,
@@ -12,9 +13,8 @@ from wordspan.core.errors import (
     message_of,
     show,
 )
-from wordspan.core.kinds import UNKNOWN, Kind, Kinds, plain_lists
-from wordspan.core.support.lazy import np
-from wordspan.core.support.limits import MAX_ROW_BYTES
+from wordspan.core.imports import np
+from wordspan.core.limits import MAX_ROW_BYTES
 
 Cell: TypeAlias = Any  # a row's value: users pass and return whatever they like
 RowFunction = Callable[..., Cell]

@@ -6,14 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import chain
 
-from wordspan.core.columns import Column, Lists
-from wordspan.core.errors import DataError, show
-from wordspan.core.hints import GivesTokens
-from wordspan.core.items import Item
-from wordspan.core.kinds import TOKENS, Kind
-from wordspan.core.plan import ColumnPath, Cut, Plan, Request, on_one
-from wordspan.core.rows import Cell, as_text, name_of, row_too_large
-from wordspan.core.strings import (
+from wordspan.columns.items import Item
+from wordspan.columns.kinds import TOKENS, Kind
+from wordspan.columns.lists import Column, Lists
+from wordspan.columns.strings import (
     Array,
     ColumnScanner,
     Found,
@@ -26,8 +22,12 @@ from wordspan.core.strings import (
     as_ints,
     offsets_from,
 )
-from wordspan.core.support.lazy import np, pa
-from wordspan.core.transform import Transform
+from wordspan.core.base_transform import Transform
+from wordspan.core.errors import DataError, show
+from wordspan.core.imports import np, pa
+from wordspan.core.plan import ColumnPath, Cut, Plan, Request, RowPath, on_one
+from wordspan.core.rows import Cell, as_text, name_of, row_too_large
+from wordspan.core.type_hints import GivesTokens
 from wordspan.kernels import native
 
 
@@ -98,7 +98,7 @@ def cutting_plan(
     request: Request,
     tokens: Callable[[str], list[Cell]],
     cut: Callable[[str], Cut],
-    path: ColumnPath | str,
+    path: ColumnPath | RowPath,
     *,
     output: Kind = TOKENS,
     are_slices: bool = True,
@@ -145,7 +145,7 @@ def cut_column(
     found: Found,
     tokens: Strings | Array | None = None,
     tags: Strings | None = None,
-    redo: Mask | None = None,
+    fallback: Mask | None = None,
 ) -> Column:
     """The lists of tokens at the spans that were found. ``tokens`` default to the slices there."""
     spans = texts.spans and texts.places(found.rows, found.starts, found.ends)
@@ -155,7 +155,7 @@ def cut_column(
         items = Column(texts.strings.at(found), spans, tags, texts.alignment)
     else:
         items = Column(tokens, spans, tags)
-    return Column(Lists(found.rows, items), redo=redo)
+    return Column(Lists(found.rows, items), fallback=fallback)
 
 
 def scan_column(texts: Column, scanner: ColumnScanner) -> Column:

@@ -9,12 +9,12 @@ import dataclasses
 import functools
 import inspect
 from itertools import chain
-from typing import SupportsIndex
+from typing import SupportsIndex, cast
 
 import wordspan
 from wordspan.core.errors import OptionError
-from wordspan.core.support.forking import cached_property
-from wordspan.core.support.limits import MAX_NESTING
+from wordspan.core.forking import cached_property
+from wordspan.core.limits import MAX_NESTING
 
 FORMAT_VERSION = 2  # of pickles and of pipeline files
 
@@ -36,8 +36,8 @@ def attributes_of(stored: object) -> Options:
 
 def options_of(stored: object) -> Options:
     """The arguments that make it again."""
-    if isinstance(stored, Value):
-        return stored._options()
+    if isinstance(stored, Value | PickledByName) and hasattr(stored, "_options"):
+        return cast(Options, stored._options())
     if dataclasses.is_dataclass(stored):
         return {f.name: getattr(stored, f.name) for f in dataclasses.fields(stored) if f.init}
     return attributes_of(stored)
@@ -76,6 +76,15 @@ class Stored:
 
     def __setstate__(self, state: object) -> None:
         vars(self).update(wordspan._restore_attributes(type(self), state))
+
+
+class PickledByName:
+    """The parts of a dataset pickle as transforms do: by their names and options."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
+        cls = type(self)
+        named = cls.__name__ if is_built_in(cls) and cls.__name__[0] != "_" else cls
+        return wordspan._restore, (FORMAT_VERSION, named, options_of(self))
 
 
 def is_too_nested(transform: Stored) -> bool:

@@ -9,7 +9,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-from wordspan.core.transform import Transform
+from wordspan.core.base_transform import Transform
 from wordspan.core.values import Value, changed_options, options_of
 from wordspan.io.paths import FoundPath
 from wordspan.io.streams import open_file

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wordspan.core.arrays import arrow
+from wordspan.columns import arrow
 from wordspan.core.errors import DataError, keyword, option, show
-from wordspan.dataset.flow.elements import Element, elements
-from wordspan.dataset.flow.moving_rows import Indexes, Pool
+from wordspan.dataset.elements import Element, elements
 from wordspan.dataset.node import Node, Run
-from wordspan.dataset.ordering import at_least_one
 from wordspan.dataset.padding import Padding, list_lengths, stack
-from wordspan.dataset.randomness import Dice
+from wordspan.dataset.randomness import Rng
+from wordspan.dataset.repeat import at_least_one
+from wordspan.dataset.row_pool import Indexes, Pool
 from wordspan.io.schema.column_choice import find_column
 
 
@@ -38,13 +38,13 @@ def episodes(
         rows = padding.apply(rows, sizes, {}) if padding else rows
         return next(elements(iter([stack(rows, sizes)]), as_arrays=True))
 
-    def sample(dice: Dice) -> Iterator[dict[str, Element]]:
+    def sample(rng: Rng) -> Iterator[dict[str, Element]]:
         while True:
-            members = [classes[number] for number in dice.distinct(len(classes), ways)]
-            rows = np.array([some[dice.distinct(len(some), shots + queries)] for some in members])
+            members = [classes[number] for number in rng.distinct(len(classes), ways)]
+            rows = np.array([some[rng.distinct(len(some), shots + queries)] for some in members])
             yield {"support": as_batch(rows[:, :shots]), "query": as_batch(rows[:, shots:])}
 
-    return sample(Dice(seed))
+    return sample(Rng(seed))
 
 
 def _classes(pool: Pool, label: str, source: str, ways: int, needed: int) -> list[Indexes]:

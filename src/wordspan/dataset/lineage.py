@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from wordspan.core.base_transform import Function, Transform
 from wordspan.core.context import id_source, unwrapped
-from wordspan.core.transform import Function, Transform
-from wordspan.dataset.mapping import Map, Rename, Select
+from wordspan.dataset.map import Map
 from wordspan.dataset.node import Node, Step
-from wordspan.dataset.reshaping import Pack
+from wordspan.dataset.pack import Pack
+from wordspan.dataset.select import Rename, Select
 from wordspan.io.schema.column_choice import matching_columns
 
 # The key None is for a dataset's only column, whose name is not known before it is read.

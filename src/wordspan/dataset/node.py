@@ -1,17 +1,22 @@
 """One step of a dataset's description."""
 
+import dataclasses
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import tee
 from typing import Any
 
 import pyarrow as pa
 
-from wordspan.core.errors import OptionError
-from wordspan.core.support.forking import cached_property
-from wordspan.core.support.parallel import thread_count
+from wordspan.core.errors import (
+    OptionError,
+)
+from wordspan.core.executor import thread_count
+from wordspan.core.forking import ForkSafeLock, cached_property
+from wordspan.core.values import PickledByName
 from wordspan.io import tasks
-from wordspan.io.tasks import Pipeline
+from wordspan.io.tasks import Tasks
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -38,7 +43,7 @@ class Run:
         return replace(self, threads=min(filter(None, [threads, self.threads]), default=None))
 
 
-class Node:
+class Node(PickledByName):
     """Immutable, so that one node can feed any number of pipelines.
 
     An element of the dataset is one Arrow row. After batching, that row's cells are lists.
@@ -48,9 +53,9 @@ class Node:
         """The elements, in order. With none, an empty batch still shows the columns."""
         raise NotImplementedError
 
-    def pipeline(self, run: Run) -> Pipeline:
+    def pipeline(self, run: Run) -> Tasks:
         """The same elements as tasks, to which a later row-wise step or an encoder can be added."""
-        return Pipeline.of(self.batches(run), run.thread_count())
+        return Tasks.of(self.batches(run), run.thread_count())
 
     def describe(self) -> Any:
         """All that decides the elements, as JSON. Saved iterator states hold its digest."""
@@ -82,17 +87,13 @@ class Node:
                 f"{most}. Give one map a list of transforms, or raise sys.setrecursionlimit."
             )
 
-    def skipping(self, count: int) -> "Node":
-        """Without the first elements. A step may pass this upstream, to spare its own work."""
-        from wordspan.dataset.choosing import Skip
+    def skipping(self, count: int) -> "Node | None":
+        """Without the first elements, if this node can do better than make and drop them."""
+        return None
 
-        return Skip(self, count) if count else self
-
-    def sharded(self, count: int, index: int, block: int = 1) -> "Node":
+    def sharded(self, count: int, index: int, block: int) -> "Node | None":
         """Every ``count``-th block of elements; likewise."""
-        from wordspan.dataset.choosing import Shard
-
-        return Shard(self, count, index, block)
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,21 +136,11 @@ class RowWise(Step):
         """It must be safe to call on any thread, and to call again with the same batch."""
         raise NotImplementedError
 
-    def pipeline(self, run: Run) -> Pipeline:
+    def pipeline(self, run: Run) -> Tasks:
         return self.source.pipeline(run).then(self.step(run))
 
     def batches(self, run: Run) -> Batches:
         return self.pipeline(run).results()
-
-
-class OneToOne(Step):
-    """A step that gives one element for each that it gets."""
-
-    def skipping(self, count: int) -> Node:
-        return replace(self, source=self.source.skipping(count))
-
-    def sharded(self, count: int, index: int, block: int = 1) -> Node:
-        return replace(self, source=self.source.sharded(count, index, block))
 
 
 def numbered(batches: Batches) -> Iterator[tuple[int, pa.RecordBatch]]:
@@ -158,3 +149,32 @@ def numbered(batches: Batches) -> Iterator[tuple[int, pa.RecordBatch]]:
     for batch in batches:
         yield first_row, batch
         first_row += len(batch)
+
+
+_peeking = ForkSafeLock()
+
+
+class Source(Node):
+    """It may be unable to start again, so what a peek reads is kept for the next pass."""
+
+    _peeked: Batches | None = None
+
+    def _read(self, run: Run) -> Batches:
+        raise NotImplementedError
+
+    def batches(self, run: Run) -> Batches:
+        with _peeking:
+            batches, self._peeked = self._peeked or self._read(run), None
+            if run.is_peek:
+                batches, self._peeked = tee(batches)
+        return batches
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Stream(Node):
+    """Batches that are already under way, for one pass."""
+
+    rest: Batches
+
+    def batches(self, run: Run) -> Batches:
+        return self.rest

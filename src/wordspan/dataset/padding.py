@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow
-from wordspan.core.arrays.chunks import bytes_before
+from wordspan.columns import arrow
+from wordspan.columns.sizes import bytes_before, size_of
 from wordspan.core.errors import (
     ColumnError,
     DataError,
@@ -20,9 +20,10 @@ from wordspan.core.errors import (
     option,
     show,
 )
-from wordspan.core.support.limits import MAX_ROW_ITEMS
-from wordspan.dataset.flow.moving_rows import PART_BYTES, Indexes
+from wordspan.core.limits import MAX_ROW_ITEMS
+from wordspan.core.values import PickledByName
 from wordspan.dataset.node import Batches
+from wordspan.dataset.row_pool import PART_BYTES, Indexes
 from wordspan.io.schema.column_choice import find_column, matching_columns
 
 
@@ -45,7 +46,7 @@ def stack(rows: pa.RecordBatch, sizes: Indexes) -> pa.RecordBatch:
 
 
 @dataclass(frozen=True)
-class Padding:
+class Padding(PickledByName):
     """Every column of lists is padded: by ``values``, or else by its pad id, or with 0 or ""."""
 
     values: dict[str, Any]
@@ -132,7 +133,7 @@ class Padding:
                 longest = np.maximum.reduceat(lengths, starts[:-1])
                 wanted = np.maximum(longest, widths.get(name, least.get(name, 0)))
                 padded_bytes += (
-                    wanted * sizes * (column.nbytes / (lengths.sum() + len(lengths)) + 1)
+                    wanted * sizes * (size_of(column) / (lengths.sum() + len(lengths)) + 1)
                 )
         parts = np.cumsum(padded_bytes) // PART_BYTES
         for first, end in pairwise([0, *(np.flatnonzero(np.diff(parts)) + 1), len(sizes)]):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wordspan.core.errors import check_count
-from wordspan.dataset.flow.moving_rows import Indexes
+from wordspan.dataset.row_pool import Indexes
 
 
 def checked_seed(seed: Any) -> int:
@@ -13,7 +13,7 @@ def checked_seed(seed: Any) -> int:
     return int(np.random.PCG64().random_raw()) if seed is None else check_count("seed", seed, 0)
 
 
-class Dice:
+class Rng:
     def __init__(self, *key: int) -> None:
         self._bits = np.random.PCG64([len(key), *key])
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from wordspan.core.errors import ExhaustedError, InputTypeError, check_count, show
 from wordspan.dataset.dataset import Dataset
-from wordspan.dataset.flow.elements import Element, elements
+from wordspan.dataset.elements import Element, elements
 from wordspan.dataset.node import Node, Run
-from wordspan.dataset.ordering import at_least_one
-from wordspan.dataset.prefetching import Prefetcher
+from wordspan.dataset.prefetch import Prefetcher
+from wordspan.dataset.repeat import at_least_one
 from wordspan.io.schema.column_choice import listed
 
 Signature = Mapping[str, tuple[Any, tuple[int | None, ...]]]

@@ -28,14 +28,16 @@ _ZIP_ENCRYPTED = 1
 _DOCUMENT_MEMBERS = {"[Content_Types].xml", "mimetype"}  # of Office and OpenDocument files
 
 
-def is_archive(source: streams.Source, format: str) -> bool:
+def is_archive(source: streams.ByteSource, format: str) -> bool:
     if source.head.startswith(_ZIP_SIGNATURES):  # as a workbook does
         return format != "xlsx" or source.name.lower().endswith(".zip")
     has_signature = source.head.startswith(_TAR_SIGNATURES, _TAR_SIGNATURE_AT)
     return has_signature or (b"\0" in source.head and bool(ARCHIVE_NAME.search(source.name)))
 
 
-def members(source: streams.Source, path: FoundPath) -> Iterator[tuple[FoundPath, streams.Source]]:
+def members(
+    source: streams.ByteSource, path: FoundPath
+) -> Iterator[tuple[FoundPath, streams.ByteSource]]:
     """Open each data file in turn, in sorted order."""
     with source.random_access() as file:
         with _reporting_damage(source.name):
@@ -63,7 +65,10 @@ def members(source: streams.Source, path: FoundPath) -> Iterator[tuple[FoundPath
                 with _reporting_damage(member):
                     stream = system.open(name)
                 with stream:
-                    yield member, streams.decompressed(streams.Source(stream, member.shown, source))
+                    yield (
+                        member,
+                        streams.decompressed(streams.ByteSource(stream, member.shown, source)),
+                    )
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from wordspan.core.errors import DataError, keyword
-from wordspan.core.support.limits import MAX_LINE_BYTES
+from wordspan.core.limits import MAX_LINE_BYTES
 from wordspan.io import streams
 from wordspan.io.faults import BAD_BYTES_ADVICE, REPLACED, Faults
 from wordspan.io.options import check_encoding
@@ -71,7 +71,11 @@ class TextFile:
     """
 
     def __init__(
-        self, source: streams.Source, encoding: str | None, faults: Faults, is_input: bool = True
+        self,
+        source: streams.ByteSource,
+        encoding: str | None,
+        faults: Faults,
+        is_input: bool = True,
     ) -> None:
         self.faults, self._source = faults, source
         raw = source.read(HEAD_BYTES)

@@ -15,16 +15,16 @@ from itertools import chain
 import pyarrow as pa
 
 from wordspan.core.errors import DataError, FileError, OptionError, option
-from wordspan.core.support.atomic import file_system, is_url, on_store
-from wordspan.core.support.parallel import ordered_map
+from wordspan.core.executor import ordered_map
 from wordspan.io import streams
+from wordspan.io.atomic import file_system, is_url, on_store
 from wordspan.io.manifest import Manifest, in_folder, read_manifest
 from wordspan.io.options import NUMBER_FORMATS, ReadOptions, WriteOptions, suffix_for
 from wordspan.io.paths import FoundPath
 from wordspan.io.reading import read_batches
 from wordspan.io.schema.schemas import align, empty_batch, merge_schemas
 from wordspan.io.side_files import MANIFEST
-from wordspan.io.tasks import Batches, Cut, Pipeline
+from wordspan.io.tasks import Batches, PartitionSize, Tasks
 from wordspan.io.writing import Written, write_file
 
 # A part holds this share of the input, so that many cores have work, within these many batches.
@@ -38,7 +38,7 @@ def is_folder(path: str) -> bool:
     return path.endswith(("/", os.sep)) or os.path.isdir(os.path.expanduser(path))
 
 
-def write_folder(rows: Pipeline, folder: str, options: WriteOptions, manifest: Manifest) -> int:
+def write_folder(rows: Tasks, folder: str, options: WriteOptions, manifest: Manifest) -> int:
     """``manifest`` has the inputs and the steps. Returns the number of rows."""
     folder, stores = (
         folder if is_url(folder) else os.path.expanduser(folder),
@@ -87,14 +87,16 @@ def _name(number: int, options: WriteOptions) -> str:
     return f"part-{number:05}{suffix_for(options.format)}"
 
 
-def _write_parts(rows: Pipeline, stage: str, options: WriteOptions) -> list[Written]:
+def _write_parts(rows: Tasks, stage: str, options: WriteOptions) -> list[Written]:
     def write(number: int, batches: Batches) -> Iterator[Written]:
-        yield write_file(Pipeline.of(batches), in_folder(stage, _name(number, options)), options)
+        yield write_file(Tasks.of(batches), in_folder(stage, _name(number, options)), options)
 
     batch = streams.BATCH_BYTES
     size = min(max(rows.size // _PARTS, _LEAST_BATCHES * batch), _MOST_BATCHES * batch)
     # A file that cannot be cut goes to one task, unless the other cores would then wait for it.
-    parts: list[Written] = list(rows.results(Cut(size, max(4 * size, rows.size // 4)), write))
+    parts: list[Written] = list(
+        rows.results(PartitionSize(size, max(4 * size, rows.size // 4)), write)
+    )
     if len(parts) > 10**5:
         raise OptionError("the output needs more than 100,000 parts; write it in several folders.")
     if options.format in NUMBER_FORMATS:
@@ -121,4 +123,4 @@ def _widen(stage: str, schema: pa.Schema, options: WriteOptions, number: int) ->
     aligned = chain(
         [empty_batch(schema)], (align(batch, schema) for batch in batches if len(batch))
     )
-    write_file(Pipeline.of(aligned), path, replace(options, escape_formulas=False))
+    write_file(Tasks.of(aligned), path, replace(options, escape_formulas=False))

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from wordspan.core.errors import MissingFileError
-from wordspan.core.support.atomic import (
+from wordspan.core.windows import with_slashes
+from wordspan.io.atomic import (
     StorageOptions,
     StrPath,
     file_system,
@@ -16,7 +17,6 @@ from wordspan.core.support.atomic import (
     on_store,
     path_text,
 )
-from wordspan.core.support.windows import with_slashes
 from wordspan.io.manifest import parts_listed
 from wordspan.io.paths import (
     STANDARD_STREAM,

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from wordspan.core.errors import DataError
-from wordspan.core.support.atomic import StorageOptions, atomic_write, file_system, on_store
+from wordspan.io.atomic import StorageOptions, atomic_write, file_system, on_store
 from wordspan.io.side_files import MANIFEST
 
 FORMAT, VERSION = "wordspan-manifest", 1

@@ -10,11 +10,11 @@ from typing import IO, Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow
-from wordspan.core.arrays.packing import list_parts
-from wordspan.core.arrays.widening import widen
+from wordspan.columns import arrow
+from wordspan.columns.conversion import list_parts
+from wordspan.columns.strings import Array, Ints
+from wordspan.columns.types import widen
 from wordspan.core.errors import ColumnError, DataError, OptionError, option, phrase, show
-from wordspan.core.strings import Array, Ints
 from wordspan.io.schema.column_choice import listed
 from wordspan.io.streams import Borrowed
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, get_args
 
 import wordspan
 from wordspan.core.errors import (
@@ -19,15 +19,19 @@ from wordspan.core.errors import (
     phrase,
     show,
 )
-from wordspan.core.support.atomic import StorageOptions, StrPath
-from wordspan.core.values import FORMAT_VERSION
+from wordspan.core.values import PickledByName
+from wordspan.io.atomic import StorageOptions, StrPath
 
-TABLE_FORMATS = ("text", "csv", "tsv", "jsonl", "json", "parquet", "arrow")
-NUMBER_FORMATS = ("npy", "bin")  # one column of number lists; written, but not read
-WRITE_FORMATS = (*TABLE_FORMATS, *NUMBER_FORMATS)
-READ_FORMATS = (*TABLE_FORMATS, "xlsx")
-ERROR_MODES = ("strict", "replace", "skip")
-UNITS = ("line", "paragraph", "file")
+TableFormat = Literal["text", "csv", "tsv", "jsonl", "json", "parquet", "arrow"]
+NumberFormat = Literal["npy", "bin"]  # one column of number lists
+WriteFormat = Literal[TableFormat, NumberFormat]
+ReadFormat = Literal[TableFormat, "xlsx"]
+ErrorMode = Literal["strict", "replace", "skip"]
+TextUnit = Literal["line", "paragraph", "file"]
+
+TABLE_FORMATS, NUMBER_FORMATS = get_args(TableFormat), get_args(NumberFormat)
+WRITE_FORMATS, READ_FORMATS = get_args(WriteFormat), get_args(ReadFormat)
+ERROR_MODES, UNITS = get_args(ErrorMode), get_args(TextUnit)
 TYPE_NAMES = (
     *("string", "bool", "float32", "float64"),
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -57,7 +61,7 @@ _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
+class ReadOptions(PickledByName):
     """How to read a file. An option that a format has no use for does not affect it."""
 
     format: str | None = None
@@ -121,9 +125,6 @@ class ReadOptions:
     def wanted(self) -> list[str]:
         """The columns that the file is known to have, which help to find its header."""
         return [*(self.columns or ()), *(self.types or ()), *filter(None, [self.text_column])]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return wordspan._restore, (FORMAT_VERSION, ReadOptions, vars(self))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(wordspan._restore_attributes(ReadOptions, state))

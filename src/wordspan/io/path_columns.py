@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.core.errors import ColumnError, keyword
-from wordspan.core.support.windows import with_slashes
+from wordspan.core.windows import with_slashes
 from wordspan.io import streams
 from wordspan.io.faults import Rows
 from wordspan.io.options import ReadOptions

@@ -3,10 +3,12 @@
 import os
 import re
 
+import wordspan
 from wordspan.core.errors import MissingFileError, did_you_mean
-from wordspan.core.support.atomic import StorageOptions, is_url
-from wordspan.core.support.atomic import StrPath as StrPath
-from wordspan.core.support.atomic import path_text as path_text
+from wordspan.core.values import FORMAT_VERSION
+from wordspan.io.atomic import StorageOptions, is_url
+from wordspan.io.atomic import StrPath as StrPath
+from wordspan.io.atomic import path_text as path_text
 
 STANDARD_STREAM = "-"
 
@@ -41,6 +43,9 @@ class FoundPath(str):
         found = cls(path)
         found.shown, found.relative = str(path), relative or os.path.basename(path)
         return found
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return wordspan._restore, (FORMAT_VERSION, "FoundPath", {"object": str(self)}), vars(self)
 
     def anchored(self) -> "FoundPath":
         """The same file for a process with another working folder."""

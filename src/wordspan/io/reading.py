@@ -14,9 +14,9 @@ from itertools import chain, pairwise
 from typing import Any, Protocol
 
 from wordspan.core.errors import DataError
-from wordspan.core.support.atomic import is_url
-from wordspan.core.support.limits import MAX_LINE_BYTES
+from wordspan.core.limits import MAX_LINE_BYTES
 from wordspan.io import archives, streams
+from wordspan.io.atomic import is_url
 from wordspan.io.decoding import TextFile, whole_records
 from wordspan.io.faults import Faults, Rows
 from wordspan.io.options import ReadOptions, format_for
@@ -25,7 +25,7 @@ from wordspan.io.paths import FoundPath, StrPath, display_name, path_text
 from wordspan.io.schema.column_choice import matching_columns
 from wordspan.io.schema.schemas import empty_batch
 from wordspan.io.schema.selection import Selection
-from wordspan.io.tasks import Batches, Cut, Loaded, Partition, in_order
+from wordspan.io.tasks import Batches, Loaded, Partition, PartitionSize, in_order
 
 _BINARY_FORMATS = ("parquet", "arrow", "xlsx")
 _DEEPEST_ARCHIVE = 4  # an archive can be made to hold itself
@@ -113,7 +113,7 @@ class _Range(Partition):
     def batches(self, faults: Faults) -> Batches:
         file, stop = self.file, self.start + self.size
         with streams.open_file(file.path, _EDGE_BYTES) as stream:
-            source = streams.Source(stream, file.name)
+            source = streams.ByteSource(stream, file.name)
             if (
                 _identity(file.path, stream) != self.identity
                 or source.seek(0, os.SEEK_END) < self.end
@@ -138,7 +138,7 @@ def _identity(path: str, stream: Any = None) -> int:
     return 0 if is_url(path) else os.stat(stream.fileno() if stream else path).st_ino
 
 
-def _line_start(source: streams.Source, at: int, limit: int) -> int:
+def _line_start(source: streams.ByteSource, at: int, limit: int) -> int:
     """The first place from ``at`` on that follows an LF, or else ``limit``."""
     at, step = source.seek(at - 1), _EDGE_BYTES
     while at < limit and (data := source.read(min(step, limit - at))):
@@ -167,7 +167,7 @@ class _RowGroup(Partition):
             yield from file.finished(reader.as_rows(batches, file.selection, faults), faults)
 
 
-def partitions(path: FoundPath, options: ReadOptions, cut: Cut) -> Iterator[Partition]:
+def partitions(path: FoundPath, options: ReadOptions, cut: PartitionSize) -> Iterator[Partition]:
     """Their ``stored`` sizes add up to the file's. A file with no rows gives one empty batch."""
     path, size, done = path.anchored(), path.size(), 0
     whole = _WholeFile(size or 0, size or 0, path=path, options=options)
@@ -205,7 +205,11 @@ def read_batches(path: StrPath, options: ReadOptions) -> Batches:
 
 
 def _partitions(
-    source: streams.Source, path: FoundPath, options: ReadOptions, cut: Cut | None, depth: int
+    source: streams.ByteSource,
+    path: FoundPath,
+    options: ReadOptions,
+    cut: PartitionSize | None,
+    depth: int,
 ) -> Iterator[Partition]:
     """Without ``cut``, the partitions hold their data."""
     if archives.is_archive(source, format_for(path, options)):
@@ -225,7 +229,9 @@ def _loaded(file: _File, blocks: Iterable[Rows], faults: Faults) -> Iterator[Par
     faults.report()
 
 
-def _text_partitions(file: _File, source: streams.Source, cut: Cut | None) -> Iterator[Partition]:
+def _text_partitions(
+    file: _File, source: streams.ByteSource, cut: PartitionSize | None
+) -> Iterator[Partition]:
     options, faults = file.options, file.faults()
     text = TextFile(source, options.encoding, faults)
     if file.format == "json":
@@ -292,7 +298,9 @@ def _parser_for(text: TextFile, format: str, options: ReadOptions) -> Parser:
     return csv_parser(text, options, b"," if format == "csv" else b"\t")
 
 
-def _binary_partitions(file: _File, source: streams.Source, cut: Cut | None) -> Iterator[Partition]:
+def _binary_partitions(
+    file: _File, source: streams.ByteSource, cut: PartitionSize | None
+) -> Iterator[Partition]:
     faults = file.faults()
     if file.format == "xlsx":
         from wordspan.io.xlsx import read_sheet

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from wordspan.core.errors import WordspanError
-from wordspan.core.support.atomic import file_system, is_url, on_store
 from wordspan.io import compression
+from wordspan.io.atomic import file_system, is_url, on_store
 from wordspan.io.paths import STANDARD_STREAM, FoundPath, display_name, missing_file
 
 BATCH_BYTES = 2**20
@@ -16,7 +16,7 @@ BATCH_BYTES = 2**20
 _HEAD_BYTES = 512  # the first header of a tar archive
 
 
-class Source(io.RawIOBase):
+class ByteSource(io.RawIOBase):
     """A stream whose first bytes are known, and whose reads are short only at its end.
 
     A terminal is the exception: it gives a line at a time.
@@ -26,9 +26,9 @@ class Source(io.RawIOBase):
         bytes_read: How many have come from the stream, which is a measure of progress.
     """
 
-    def __init__(self, stream: Any, name: str, packed_in: "Source | None" = None) -> None:
+    def __init__(self, stream: Any, name: str, packed_in: "ByteSource | None" = None) -> None:
         self.name, self._stream, self._ended, self.bytes_read = name, stream, False, 0
-        self.stored: Source = packed_in.stored if packed_in else self
+        self.stored: ByteSource = packed_in.stored if packed_in else self
         self.packed = packed_in is not None
         self.typed = isinstance(stream, io.BufferedReader) and not self.packed and stream.isatty()
         self.head = self._unread = self._fill(_HEAD_BYTES)
@@ -121,11 +121,11 @@ def open_file(path: str, read_ahead: int | None = None) -> Any:
 
 
 @contextmanager
-def open_source(path: str) -> Iterator[Source]:
+def open_source(path: str) -> Iterator[ByteSource]:
     """The decompressed bytes of a file or of standard input."""
     with ExitStack() as stack:
         file = sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(open_file(path))
-        yield decompressed(Source(file, display_name(path)))
+        yield decompressed(ByteSource(file, display_name(path)))
 
 
 def read_bytes(path: str) -> bytes:
@@ -134,11 +134,11 @@ def read_bytes(path: str) -> bytes:
         return source.read()
 
 
-def decompressed(source: Source) -> Source:
+def decompressed(source: ByteSource) -> ByteSource:
     if (codec := compression.codec_of(source.head)) is None:
         compression.check_signature(source.name, source.head)
         return source
-    return Source(compression.unpacked(source, source.name, codec), source.name, source)
+    return ByteSource(compression.unpacked(source, source.name, codec), source.name, source)
 
 
 class Borrowed(io.RawIOBase):

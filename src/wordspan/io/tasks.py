@@ -14,8 +14,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import pyarrow as pa
 
-from wordspan.core.arrays.layouts import size_of
-from wordspan.core.support.parallel import ordered_flat_map, stop_if_cancelled
+from wordspan.columns.sizes import size_of
+from wordspan.core.executor import ordered_flat_map, stop_if_cancelled
 from wordspan.io import streams
 from wordspan.io.faults import Faults
 
@@ -27,10 +27,10 @@ Finish = Callable[[int, Batches], Iterable[Any]]
 # Runs a function on tasks, anywhere, and gives all that it yields, in order.
 Execute = Callable[[Callable[[Any], Iterator[Any]], Iterator[Any]], Iterator[Any]]
 
-_MOST_HELD = 16  # batches of input that wait in memory for one task
+_MOST_BUFFERED = 16  # batches of input that wait in memory for one task
 
 
-class Cut(NamedTuple):
+class PartitionSize(NamedTuple):
     """How large partitions should be, in bytes.
 
     Attributes:
@@ -68,7 +68,7 @@ class Loaded(Partition):
 
     @classmethod
     def of(cls, batch: pa.RecordBatch) -> "Loaded":
-        return cls(min(size_of(batch), _MOST_HELD * streams.BATCH_BYTES), 0, batch=batch)
+        return cls(min(size_of(batch), _MOST_BUFFERED * streams.BATCH_BYTES), 0, batch=batch)
 
     def batches(self, faults: Faults) -> Batches:
         yield self.batch
@@ -141,7 +141,7 @@ def _bytes_of(result: Any) -> int:
 
 
 @dataclass(frozen=True)
-class Pipeline:
+class Tasks:
     """Partitions, and the steps that each goes through.
 
     Attributes:
@@ -149,29 +149,34 @@ class Pipeline:
         on_bytes: Is told of each part of them that has been dealt with.
     """
 
-    partitions: Callable[[Cut], Iterable[Partition]]
+    partitions: Callable[[PartitionSize], Iterable[Partition]]
     steps: tuple[Step, ...] = ()
     threads: int = 1
     size: int = 0
     on_bytes: Callable[[int], object] | None = None
 
     @classmethod
-    def of(cls, batches: Iterable[pa.RecordBatch], threads: int = 1) -> "Pipeline":
+    def of(cls, batches: Iterable[pa.RecordBatch], threads: int = 1) -> "Tasks":
         return cls(lambda _: map(Loaded.of, batches), threads=threads)
 
-    def then(self, step: Step) -> "Pipeline":
+    def then(self, step: Step) -> "Tasks":
         return replace(self, steps=(*self.steps, step))
 
     def __iter__(self) -> Iterator[Any]:
         return self.results()
 
     def results(
-        self, cut: Cut | None = None, finish: Finish | None = None, execute: Execute | None = None
+        self,
+        cut: PartitionSize | None = None,
+        finish: Finish | None = None,
+        execute: Execute | None = None,
     ) -> Iterator[Any]:
         """What the last step gives, or ``finish``, in the order of the rows."""
         position, under_way = _Position([0] * len(self.steps)), deque[tuple[_Task, bool]]()
         run = partial(_run, self.steps, finish)
-        partitions = self.partitions(cut or Cut(2 * streams.BATCH_BYTES, 4 * streams.BATCH_BYTES))
+        partitions = self.partitions(
+            cut or PartitionSize(2 * streams.BATCH_BYTES, 4 * streams.BATCH_BYTES)
+        )
 
         def tasks() -> Iterator[_Task]:
             groups = _grouped(partitions, cut) if cut else ([partition] for partition in partitions)
@@ -210,21 +215,22 @@ class Pipeline:
             yield from ordered_flat_map(run, chain([second], tasks), self.threads, _bytes_of)
 
 
-def _grouped(partitions: Iterable[Partition], cut: Cut) -> Iterator[list[Partition]]:
+def _grouped(partitions: Iterable[Partition], cut: PartitionSize) -> Iterator[list[Partition]]:
     group: list[Partition] = []
-    size = held = 0
+    size = buffered = 0
     for partition in partitions:
         is_full = (
-            size + partition.size > cut.size * 5 // 4 or held >= _MOST_HELD * streams.BATCH_BYTES
+            size + partition.size > cut.size * 5 // 4
+            or buffered >= _MOST_BUFFERED * streams.BATCH_BYTES
         )
         if is_full and size and partition.size:
             yield group
-            group, size, held = [], 0, 0
+            group, size, buffered = [], 0, 0
         group.append(partition)
         size += partition.size
-        held += partition.size * partition.holds_data
+        buffered += partition.size * partition.holds_data
     yield group
 
 
 def in_order(partitions: Iterable[Partition]) -> Batches:
-    return Pipeline(lambda _: partitions).results()
+    return Tasks(lambda _: partitions).results()

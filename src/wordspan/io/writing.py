@@ -14,12 +14,12 @@ from typing import IO, Any, BinaryIO, NamedTuple, cast
 import pyarrow as pa
 
 from wordspan.core.errors import ColumnError, DataError, keyword, show, warn
-from wordspan.core.support.atomic import StrPath, atomic_write, is_replacement, is_url, path_text
 from wordspan.io import streams
+from wordspan.io.atomic import StrPath, atomic_write, is_replacement, is_url, path_text
 from wordspan.io.columnar import writer as columnar
 from wordspan.io.csv.writer import CsvFormat, with_more_cells
 from wordspan.io.faults import NOT_FINITE, Faults
-from wordspan.io.json.values import Encoder
+from wordspan.io.json.values import JsonEncoder
 from wordspan.io.json.writer import Block, json_lines
 from wordspan.io.npy import NumberWriter
 from wordspan.io.options import NUMBER_FORMATS, WriteOptions, compression_of, output_format_of
@@ -27,7 +27,7 @@ from wordspan.io.schema.column_choice import listed
 from wordspan.io.schema.late_columns import Widening
 from wordspan.io.schema.schemas import check_width, late_column, settle
 from wordspan.io.streams import Borrowed
-from wordspan.io.tasks import Batches, Pipeline
+from wordspan.io.tasks import Batches, Tasks
 from wordspan.io.text.writer import format_lines
 
 _ROWS_FOR_TYPES = 1000  # a generator's first batches are too small to show that 1 is 1.0
@@ -85,7 +85,7 @@ class _Target:
         """Empty the file. Gives a copy of what it held, decompressed."""
         with tempfile.TemporaryFile(dir=self.folder) as copy:
             self.file.seek(0)
-            held = streams.Source(self.file, "the output")
+            held = streams.ByteSource(self.file, "the output")
             shutil.copyfileobj(streams.decompressed(held) if self.compression else held, copy)
             self.file.seek(0)
             self.file.truncate()
@@ -101,14 +101,14 @@ def default_format(destination: StrPath | BinaryIO) -> str:
     return "text" if is_stream(destination) else output_format_of(path_text(destination))
 
 
-def write_rows(rows: Pipeline, destination: StrPath | BinaryIO, options: WriteOptions) -> int:
+def write_rows(rows: Tasks, destination: StrPath | BinaryIO, options: WriteOptions) -> int:
     """Write to a path, atomically, or to a binary stream. Returns the number of rows."""
     written = write_file(rows, destination, options)
     written.report("output" if is_stream(destination) else path_text(destination))
     return written.rows
 
 
-def write_file(rows: Pipeline, destination: StrPath | BinaryIO, options: WriteOptions) -> Written:
+def write_file(rows: Tasks, destination: StrPath | BinaryIO, options: WriteOptions) -> Written:
     """As ``write_rows``, but it leaves the warnings to the caller."""
     write = _write_encoded
     if options.format in ("parquet", "arrow", *NUMBER_FORMATS):
@@ -125,7 +125,7 @@ def write_file(rows: Pipeline, destination: StrPath | BinaryIO, options: WriteOp
 
 
 def _encode(options: WriteOptions, batch: pa.RecordBatch, first_row: int) -> Iterator[_Encoded]:
-    names, format, encoder = batch.schema.names, options.format, Encoder()
+    names, format, encoder = batch.schema.names, options.format, JsonEncoder()
     if len(set(names)) < len(names):
         raise DataError(f"The columns {show(names)} repeat a name; rename one.")
     if format == "text" and len(names) > 1:
@@ -148,12 +148,12 @@ def _encode(options: WriteOptions, batch: pa.RecordBatch, first_row: int) -> Ite
         yield _Encoded(data, written, batch if is_table else None)
 
 
-def _csv_format(options: WriteOptions, encoder: Encoder, first_row: int) -> CsvFormat:
+def _csv_format(options: WriteOptions, encoder: JsonEncoder, first_row: int) -> CsvFormat:
     delimiter = "," if options.format == "csv" else "\t"
     return CsvFormat(delimiter, options.escape_formulas, encoder, first_row)
 
 
-def _write_encoded(rows: Pipeline, target: _Target, options: WriteOptions) -> Written:
+def _write_encoded(rows: Tasks, target: _Target, options: WriteOptions) -> Written:
     parts: Iterator[_Encoded] = iter(rows.then(partial(_encode, options)))
     if options.format in ("csv", "tsv"):
         return _write_table(parts, target, options)
@@ -175,10 +175,10 @@ def _write_encoded(rows: Pipeline, target: _Target, options: WriteOptions) -> Wr
 def _write_table(parts: Iterator[_Encoded], target: _Target, options: WriteOptions) -> Written:
     """Types may vary between batches. A column that comes late is empty in the rows before."""
     written, names = Written(), list[str]()
-    stretches: list[list[int]] = []  # the width and the bytes of each run of rows
+    regions: list[list[int]] = []  # the width and the bytes of each run of rows
 
     def header() -> tuple[bytes, int]:
-        table = _csv_format(options, Encoder(), 0)
+        table = _csv_format(options, JsonEncoder(), 0)
         line = table.header(names) if names else b""
         return codecs.BOM_UTF8 * options.bom + line, len(table.formulas)
 
@@ -198,9 +198,9 @@ def _write_table(parts: Iterator[_Encoded], target: _Target, options: WriteOptio
                 check_width(len(names))
                 ordered = [columns.get(name, pa.nulls(len(batch))) for name in names]
                 [part] = _encode(options, pa.RecordBatch.from_arrays(ordered, names), written.rows)
-            if not stretches or stretches[-1][0] < len(names):
-                stretches.append([len(names), 0])
-            stretches[-1][1] += sink.write(part.data)
+            if not regions or regions[-1][0] < len(names):
+                regions.append([len(names), 0])
+            regions[-1][1] += sink.write(part.data)
             written.add(part.written)
             if not target.can_restart:
                 target.file.flush()
@@ -209,7 +209,7 @@ def _write_table(parts: Iterator[_Encoded], target: _Target, options: WriteOptio
             copy.seek(len(head))
             sink.write(header()[0])
             delimiter, step = "," if options.format == "csv" else "\t", streams.BATCH_BYTES
-            for width, size in stretches:
+            for width, size in regions:
                 blocks = (copy.read(min(step, size - at)) for at in range(0, size, step))
                 for block in with_more_cells(blocks, delimiter, len(names) - width):
                     sink.write(block)
@@ -225,7 +225,7 @@ def _counted(batches: Iterable[pa.RecordBatch], written: Written) -> Batches:
         yield batch
 
 
-def _write_numbers(rows: Pipeline, target: _Target, options: WriteOptions) -> Written:
+def _write_numbers(rows: Tasks, target: _Target, options: WriteOptions) -> Written:
     writer, written = NumberWriter(options.format, options.width, options.dtype), Written()
     batches = _counted(rows if options.dtype else settle(rows, _ROWS_FOR_TYPES), written)
     if options.format == "npy" and target.can_restart and not target.compression:
@@ -236,7 +236,7 @@ def _write_numbers(rows: Pipeline, target: _Target, options: WriteOptions) -> Wr
     return written
 
 
-def _write_columnar(rows: Pipeline, target: _Target, options: WriteOptions) -> Written:
+def _write_columnar(rows: Tasks, target: _Target, options: WriteOptions) -> Written:
     is_parquet, written = options.format == "parquet", Written()
     write = (
         partial(columnar.write_parquet, threads=rows.threads)

@@ -16,7 +16,7 @@ from wordspan.core.errors import (
     keyword,
     show,
 )
-from wordspan.core.support.limits import MAX_SHEET_ROWS
+from wordspan.core.limits import MAX_SHEET_ROWS
 from wordspan.io.csv.headers import take_header
 from wordspan.io.csv.records import BLANK, Records, gathered
 from wordspan.io.csv.tables import as_rows

@@ -113,11 +113,11 @@ class ClassScanner(PackingScanner):
 class SearchScanner(PackingScanner):
     def __init__(self, *tables: memoryview) -> None: ...
 
-class Sieve(Scanner):
+class Prefilter(Scanner):
     def __init__(self, table: bytes) -> None: ...
 
-class SievedScanner(PackingScanner):
-    def __init__(self, sieve: Sieve, inner: PackingScanner, gives_gaps: bool) -> None: ...
+class PrefilteredScanner(PackingScanner):
+    def __init__(self, prefilter: Prefilter, inner: PackingScanner, gives_gaps: bool) -> None: ...
 
 class Lexicon:
     buffer: memoryview

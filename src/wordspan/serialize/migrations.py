@@ -10,25 +10,76 @@ transforms are restored first, so a migration sees them as today's objects.
 import inspect
 import json
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import wordspan
+from wordspan.core.base_transform import Transform
 from wordspan.core.context import id_source, rewrapped, with_options
 from wordspan.core.errors import DataError, warn
-from wordspan.core.transform import Transform
 from wordspan.core.values import FORMAT_VERSION
 
 Options = dict[str, Any]
 
 STATE_VERSION = 3
 
+# The modules that pickles of version 1 name, and that are gone. A name in them is one of the
+# public or stored names, or else it is in the module that stands beside it here. Today's pickles
+# name only the modules of users' base classes.
+OLD_MODULES = {
+    **dict.fromkeys(
+        """
+        core.transform files.options files.pipelines files.storage.paths frames.dispatch
+        dataset.batching dataset.choosing dataset.expressions dataset.generators dataset.mapping
+        dataset.ordering dataset.prefetching dataset.reshaping dataset.sources
+        tokenizers.adapters tokenizers.bert.basic tokenizers.bert.pretrained
+        tokenizers.bert.tokenizer tokenizers.bert.wordpiece tokenizers.boundaries
+        tokenizers.chinese.keywords tokenizers.names tokenizers.segmenting.scoring
+        tokenizers.segmenting.tokenizer tokenizers.subwords.decoding
+        tokenizers.subwords.inputs.model_inputs tokenizers.subwords.tiktoken_files
+        transforms.chinese_scripts transforms.counting transforms.filters transforms.lengths
+        transforms.lookup transforms.mapping transforms.nesting transforms.ngrams
+        transforms.normalize transforms.numeric transforms.replace transforms.stemming
+        transforms.vectors transforms.vocabulary transforms.wikipedia
+        """.split(),  # noqa: SIM905
+        "",
+    ),
+    "core.columns": "columns.lists",
+    "core.support.lazy": "core.imports",
+    "dataset.iterators": "dataset.iterator",
+    "dataset.pytorch": "integrations.pytorch",
+    "transforms.support.sequences": "transforms.sequences.plans",
+}
+
+
+def moved_name(module: str, name: str) -> Any:
+    """What a name in one of the ``OLD_MODULES`` stands for today."""
+    if module not in OLD_MODULES or name.startswith("__"):
+        raise AttributeError(f"module 'wordspan.{module}' has no attribute {name!r}")
+    if today := OLD_MODULES[module]:
+        return getattr(import_module(f"wordspan.{today}"), name)
+    if name == "Transform":
+        # A subclass that cloudpickle stored whole names these methods. Nothing calls them.
+        for method in (
+            "path",
+            "row",
+            "column",
+            "last_column",
+            "is_columnar",
+            "outputs",
+            "steps",
+            "locate",
+        ):
+            setattr(Transform, f"_{method}", id)
+    return wordspan._stored_class(name)
+
 
 def restore(version: int, cls: type, options: Options) -> Any:
     """Make a stored object again from its class and its options."""
-    options, accepted = _upgraded(version, cls, options), inspect.signature(cls).parameters
+    options = _upgraded(version, cls, options)
     if version < FORMAT_VERSION and not cls.__module__.startswith("wordspan."):
         # cloudpickle stores a user's subclass whole, so its __init__ lacks the newer options.
-        for name in options.keys() - accepted.keys():
+        for name in options.keys() - inspect.signature(cls).parameters.keys():
             setattr(cls, name, options.pop(name))
     return cls(**options)
 
@@ -81,7 +132,7 @@ def _bert_framing(options: Options) -> Options:
     """At first nothing around the tokens was stored, and BERT's usual was assumed."""
     if options.get("framing"):
         return {}
-    from wordspan.tokenizers.bert.vocab_folder import usual_post_processor
+    from wordspan.tokenizers.subword.loaders.vocab_folder import usual_post_processor
 
     added, prefix = options.get("added", ()), options.get("suffix_indicator", "##")
     framing = {
@@ -104,8 +155,8 @@ def _words_without_spaces(options: Options) -> Options:
 
 def _pattern_as_regex_read_it(options: Options) -> Options:
     """A pattern that we cannot translate from tiktoken's syntax was read as ``regex`` reads it."""
-    from wordspan.tokenizers.subwords.steps import Uncovered
-    from wordspan.tokenizers.subwords.tiktoken_files import AS_REGEX, word_pattern
+    from wordspan.tokenizers.subword.steps import Uncovered
+    from wordspan.tokenizers.subword.tiktoken_tokenizer import AS_REGEX, word_pattern
 
     try:
         word_pattern(options["pattern"])
@@ -116,7 +167,7 @@ def _pattern_as_regex_read_it(options: Options) -> Options:
 
 def _known_tags_only(options: Options) -> Options:
     """An unknown tag matched no word. Nor does the empty tag, which stands in if none is left."""
-    from wordspan.tokenizers.chinese.keyword_words import unknown_tags_of
+    from wordspan.tokenizers.keywords.candidates import unknown_tags_of
 
     tags, tokenizer = options.get("allow_pos", ()), options.get("tokenizer")
     if not tags or tokenizer is None:

@@ -23,7 +23,7 @@ from wordspan.cli.options.step_flags import (
 from wordspan.core.errors import OptionError
 
 if TYPE_CHECKING:
-    from wordspan.transforms.support.counts import Counts
+    from wordspan.transforms.vocab.counts import Counts
 
 _TOKENS_JUDGED = 2000
 _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
@@ -68,9 +68,9 @@ def count(**flags: Any) -> None:
         lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in pairs)
         write_lines(output_path(flags), lines, flags["bom"])
     else:
-        from wordspan.io.tasks import Pipeline
+        from wordspan.io.tasks import Tasks
 
-        write_output(flags, Pipeline.of([kept.as_batch()]))
+        write_output(flags, Tasks.of([kept.as_batch()]))
 
 
 def _refuse_uncut_chinese(counts: "Counts") -> None:

@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import wordspan
-from wordspan.cli.engines import (
-    engine_flags,
-    map_column,
-    token_counts,
-    transform,
-)
+from wordspan.cli.engines import engine_flags, map_column, token_counts, transform
 from wordspan.cli.options.flags import Flags, OptionFlag, given, split_commas
 from wordspan.cli.options.inputs import input_flags, paths_of
 from wordspan.cli.options.row_outputs import attach, folder_and_format, row_output_flags
@@ -88,7 +83,7 @@ for _flag in keywords.params:
 
 
 def _ranker(flags: Flags) -> "TfidfKeywords | TextRankKeywords":
-    from wordspan.tokenizers.chinese.keyword_words import gives_tags, unknown_tags_of
+    from wordspan.tokenizers.keywords.candidates import gives_tags, unknown_tags_of
 
     options: dict[str, Any] = {"top_k": flags["top"]} if flags["top"] else {}
     options |= {"with_weights": True} if flags["weights"] else {}
@@ -122,7 +117,7 @@ def _ranker(flags: Flags) -> "TfidfKeywords | TextRankKeywords":
 
 
 def _with_idf(ranker: "Transform", flags: Flags) -> "TfidfKeywords":
-    from wordspan.tokenizers.chinese.idf_fitting import DistinctWords, idf_from_counts
+    from wordspan.tokenizers.keywords.idf import DistinctWords, idf_from_counts
 
     if not isinstance(ranker, wordspan.TfidfKeywords):
         raise OptionError("TextRank uses no IDF; --fit and --idf are for --method tfidf.")

@@ -23,7 +23,7 @@ from wordspan.core.errors import OptionError
 
 if TYPE_CHECKING:
     from wordspan import Transform
-    from wordspan.tokenizers.segmenting.scoring import Score
+    from wordspan.tokenizers.segmenter.training.scoring import Score
 
 _DEFAULTS = ("segment", "jieba")
 _MISTAKE_LENGTH = 30
@@ -31,7 +31,7 @@ _MISTAKE_LENGTH = 30
 
 def sentences_in(files: Sequence[str], encoding: str | None) -> list[list[str]]:
     """Without files, those on standard input."""
-    from wordspan.tokenizers.segmenting.sentences import read_sentences
+    from wordspan.tokenizers.segmenter.training.gold_sentences import read_sentences
 
     if not files and sys.stdin.isatty():
         raise OptionError("there are no sentences; name a file of them, or pipe them in.")
@@ -78,7 +78,7 @@ def score(files: tuple[str, ...], **flags: Any) -> None:
       wordspan score test.conllu -t segment -t jieba -t word
       wordspan score test.txt -t jieba --pipeline model.json --known-words train.txt
     """
-    from wordspan.tokenizers.segmenting.scoring import read_known_words, score_sentences
+    from wordspan.tokenizers.segmenter.training.scoring import read_known_words, score_sentences
 
     tokenizers = _named_tokenizers(flags)
     known = None if flags["known_words"] is None else read_known_words(flags["known_words"])

@@ -22,11 +22,11 @@ from wordspan.cli.options.step_flags import (
     pipeline_flags,
     save_if_asked,
 )
+from wordspan.columns.kinds import TEXT
+from wordspan.core.base_transform import outputs_of
 from wordspan.core.compose import steps_of
 from wordspan.core.errors import OptionError
-from wordspan.core.kinds import TEXT
-from wordspan.core.support.limits import MAX_ROW_ITEMS
-from wordspan.core.transform import outputs_of
+from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.io.options import NUMBER_FORMATS
 
 if TYPE_CHECKING:

@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
+import wordspan
 from wordspan.cli.commands.score import counted, percent, sentences_in
 from wordspan.cli.display.terminal import say
 from wordspan.cli.options.word_files import encoding_flags, word_file
 from wordspan.core.errors import OptionError
-from wordspan.core.support.atomic import atomic_write
-from wordspan.core.support.windows import shell_quote
-from wordspan.tokenizers.segmenting.progress import work_progress
+from wordspan.core.windows import shell_quote
+from wordspan.io.atomic import atomic_write
+from wordspan.tokenizers.segmenter.training.train import work_progress
 
 
 @click.command()
@@ -50,7 +51,8 @@ def train(files: tuple[str, ...], **flags: Any) -> None:
       wordspan train khmer.txt -o khmer.json
       wordspan train train.conllu --test dev.conllu --dictionary jieba -o model.json
     """
-    from wordspan.tokenizers.segmenting import training
+    from wordspan.tokenizers.segmenter.training import train as training
+    from wordspan.tokenizers.segmenter.training.scoring import score_sentences
 
     output = flags["output"]
     _check_output(output, [*files, *flags["test"], *filter(None, [flags["dictionary"]])])
@@ -61,10 +63,13 @@ def train(files: tuple[str, ...], **flags: Any) -> None:
             sentences,
             dictionary=flags["dictionary"],
             seed=flags["seed"],
-            held_out=held_out,
             advance=advance,
         )
-    trained.segmenter.save(output)
+    (segmenter := wordspan.WordSegmenter(trained.model)).save(output)
+    if held_out is not None:
+        trained = trained._replace(
+            score=score_sentences(segmenter, held_out), held_out=len(held_out)
+        )
     if (result := trained.score) is None:
         say("there are too few sentences to hold any out; for a score, pass others with --test.")
     else:

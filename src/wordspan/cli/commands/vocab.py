@@ -46,7 +46,7 @@ def vocab(**flags: Any) -> None:
       wordspan vocab reviews.csv -t jieba --min-freq 2 --special-token '<unk>' -o vocab.json
       wordspan vocab articles/ -t word --lower --top-k 30000 -o vocab.txt
     """
-    from wordspan.transforms.vocabulary import _Choice
+    from wordspan.transforms.vocab.vocabulary import _Choice
 
     choice = _Choice(flags["min_freq"], None, flags["top_k"], flags["special_token"], True)
     pipeline = build_token_pipeline(flags)

@@ -8,8 +8,8 @@ from itertools import accumulate, count, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 import wordspan
-from wordspan.cli.engines import as_dataset
-from wordspan.core.support.forking import cached_property
+from wordspan.cli.packing import as_dataset
+from wordspan.core.forking import cached_property
 
 if TYPE_CHECKING:
     from wordspan.dataset.node import Batches

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
-from wordspan.core.support.windows import IS_WINDOWS
+from wordspan.core.windows import IS_WINDOWS
 from wordspan.io.paths import FoundPath
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

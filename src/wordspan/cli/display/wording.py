@@ -4,11 +4,11 @@ import click
 
 from wordspan.cli.options.flags import OptionFlag
 from wordspan.core.errors import Mention, Phrase, message_of
-from wordspan.core.support.windows import shell_quote
+from wordspan.core.windows import shell_quote
 
 
 def with_flags(error: BaseException, command: click.Command) -> str:
-    """The message of an error or a notice. An option that ``command`` cannot set stays as it is."""
+    """The message of an error or a warning. An option that ``command`` lacks stays as it is."""
     flags = _flags_by_option(command)
     words = []
     for part in message_of(error).parts:

@@ -8,10 +8,10 @@ import click
 import wordspan
 from wordspan.cli.options.flags import Flags, flag_group
 from wordspan.cli.options.word_files import word_file
+from wordspan.columns.kinds import TEXT
+from wordspan.core.base_transform import outputs_of
 from wordspan.core.compose import steps_of
 from wordspan.core.errors import OptionError
-from wordspan.core.kinds import TEXT
-from wordspan.core.transform import outputs_of
 
 if TYPE_CHECKING:
     from wordspan import Lookup, Transform, Vocab
@@ -82,7 +82,7 @@ def _with_own_ids(pipeline: "Transform") -> "Transform":
 def _lookup_of(step: "Transform") -> "Lookup | None":
     """From the step's tokens to its ids, if it has any."""
     if isinstance(step, wordspan.SentencePieceTokenizer):
-        from wordspan.tokenizers.subwords.decoding import processor_of
+        from wordspan.tokenizers.subword.decoding.decode import processor_of
 
         processor = processor_of(step)
         pieces = processor.id_to_piece(list(range(processor.get_piece_size())))

@@ -21,8 +21,8 @@ from wordspan.io.paths import STANDARD_STREAM, FoundPath, place_of
 
 if TYPE_CHECKING:
     from wordspan.dataset.dataset import Dataset
+    from wordspan.dataset.from_files import Files
     from wordspan.dataset.node import Run
-    from wordspan.dataset.sources import Files
 
 input_flags = flag_group(
     click.argument("files", nargs=-1, metavar="[FILE]..."),
@@ -173,8 +173,8 @@ def open_input(
 ) -> Input:
     """Text output, as counting, needs only the text, so other columns cannot slow or stop it."""
     from wordspan.dataset.dataset import Dataset
+    from wordspan.dataset.from_files import Files
     from wordspan.dataset.node import Run
-    from wordspan.dataset.sources import Files
 
     paths, options, wanted = paths or paths_of(flags), read_options(flags), flags["column"]
     is_narrowed = output_format == "text" and options.columns is None

@@ -9,7 +9,7 @@ import click
 from wordspan.cli.display.terminal import standard_output
 from wordspan.cli.options.flags import Flags, flag_group
 from wordspan.core.errors import OptionError
-from wordspan.core.support.atomic import atomic_write
+from wordspan.io.atomic import atomic_write
 from wordspan.io.options import (
     NUMBER_FORMATS,
     WRITE_FORMATS,
@@ -21,7 +21,7 @@ from wordspan.io.paths import FoundPath
 from wordspan.io.streams import compressing
 
 if TYPE_CHECKING:
-    from wordspan.io.tasks import Pipeline
+    from wordspan.io.tasks import Tasks
 
 output_flags = flag_group(
     click.option("-o", "--output", metavar="FILE", help="Default: standard output."),
@@ -62,7 +62,7 @@ def write_options(flags: Flags, format: str) -> WriteOptions:
     )
 
 
-def write_output(flags: Flags, rows: "Pipeline") -> None:
+def write_output(flags: Flags, rows: "Tasks") -> None:
     from wordspan.io.writing import write_rows
 
     options = write_options(flags, output_format(flags))

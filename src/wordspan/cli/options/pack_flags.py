@@ -1,41 +1,15 @@
-"""``--pack``: the rows' ids end to end, cut into rows of one length."""
+"""The flags that say how ``--pack`` separates the rows."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from wordspan.cli.engines import Build, as_dataset
 from wordspan.cli.options.flags import Flags
 from wordspan.cli.options.ids import vocab_of
+from wordspan.cli.packing import Packing
 from wordspan.core.context import unwrapped
-from wordspan.core.errors import OptionError, did_you_mean, show, warn
-from wordspan.dataset.dataset import Dataset
-from wordspan.dataset.node import Batches, Run, Step
-from wordspan.dataset.sources import Files
+from wordspan.core.errors import OptionError, did_you_mean, show
 
 if TYPE_CHECKING:
     from wordspan import Transform
-
-
-class Packing(NamedTuple):
-    column: str  # of the output
-    length: int
-    separator: int | None
-    needs_full_rows: bool  # a matrix cannot hold a short last row
-
-    def rows(self, batches: Batches, place: str = "") -> Batches:
-        """From one column of ids. ``place`` begins the warning of what is left out."""
-        lists = (batch.rename_columns([self.column]) for batch in batches if batch.num_columns)
-        packed = as_dataset(lists).pack(self.column, self.length, separator=self.separator)
-        for batch in packed._node.batches(Run()):
-            # Only the last row can be short, and it comes in a batch of its own.
-            held = len(batch.column(0)[0]) if len(batch) else self.length
-            if self.needs_full_rows and held < self.length:
-                warn(
-                    f"{place}dropped the last row, which held {held:,} of {self.length:,} ids, "
-                    "since npy's rows are equally long. Any other format keeps it."
-                )
-                batch = batch.slice(0, 0)
-            yield batch
 
 
 def packing_of(flags: Flags, pipeline: "Transform", column: str, format: str) -> Packing:
@@ -71,21 +45,3 @@ def _end_of_text(pipeline: "Transform") -> int:
         "--pack would run the rows together, since these ids have no end-of-text token. Name one "
         "with --separator TOKEN or --separator-id ID, or pass --separator '' for none."
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _Packed(Step):
-    packing: Packing
-    place: str
-
-    def batches(self, run: Run) -> Batches:
-        return self.packing.rows(self.source.batches(run), self.place)
-
-    def settings(self) -> list[Any]:
-        return ["pack whole rows", *self.packing]
-
-
-def pack_file(rows: Dataset, *, build: Build, packing: Packing, **options: Any) -> Dataset:
-    """As ``build``, for an input file that gives an output of its own."""
-    assert isinstance(rows._node, Files)
-    return Dataset(_Packed(build(rows, **options)._node, packing, f"{rows._node.name}: "))

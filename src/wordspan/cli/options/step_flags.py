@@ -17,14 +17,14 @@ from wordspan.cli.options.tokenizer_flags import (
     tokenizer_option_flags,
 )
 from wordspan.cli.options.word_files import word_file
+from wordspan.columns.kinds import TEXT, TOKENS
+from wordspan.core.base_transform import outputs_of
 from wordspan.core.errors import OptionError, check_choice, show
-from wordspan.core.kinds import TEXT, TOKENS
-from wordspan.core.transform import outputs_of
-from wordspan.tokenizers.names import TOKENIZERS
+from wordspan.tokenizers.registry import TOKENIZERS
 
 if TYPE_CHECKING:
     from wordspan import Transform
-    from wordspan.transforms.filters import TokenClass
+    from wordspan.transforms.tokens.filters import TokenClass
 
 _STEP_FLAGS = (
     *("tokenizer", "normalize", "convert", "lower", "lower_tokens", "stop_words", "drop"),

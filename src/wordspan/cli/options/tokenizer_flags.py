@@ -1,4 +1,4 @@
-"""The flags that set a tokenizer's options, as ``tokenizers/names.py`` declares them."""
+"""The flags that set a tokenizer's options, as ``tokenizers/registry.py`` declares them."""
 
 import copy
 from collections import Counter
@@ -11,7 +11,13 @@ from wordspan.cli.display.terminal import printable
 from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group, given, split_commas
 from wordspan.cli.options.word_files import word_file
 from wordspan.core.errors import OptionError
-from wordspan.tokenizers.names import TOKENIZERS, Flag, TokenizerName, checked_name, get_tokenizer
+from wordspan.tokenizers.registry import (
+    TOKENIZERS,
+    Flag,
+    TokenizerName,
+    checked_name,
+    get_tokenizer,
+)
 
 if TYPE_CHECKING:
     from wordspan import Transform

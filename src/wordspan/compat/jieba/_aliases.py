@@ -10,7 +10,7 @@ from typing import Any
 
 from wordspan.compat.jieba._changes import PACKAGE
 from wordspan.core.errors import OptionError, warn
-from wordspan.tokenizers.lexicon.installed import import_quietly
+from wordspan.tokenizers.lexicon.installed_jieba import import_quietly
 
 _OURS = {
     "jieba.analyse": "analyse",

@@ -8,7 +8,7 @@ from types import FunctionType, ModuleType
 from typing import Any, ClassVar
 
 from wordspan.core.errors import warn
-from wordspan.tokenizers.lexicon.installed import import_quietly
+from wordspan.tokenizers.lexicon.installed_jieba import import_quietly
 
 PACKAGE = "wordspan.compat.jieba"
 
@@ -16,13 +16,13 @@ PACKAGE = "wordspan.compat.jieba"
 replaced: dict[str, dict[str, Any]] = {
     name: {} for name in ("jieba", "jieba.finalseg", "jieba.posseg", "jieba.analyse.textrank")
 }
-_has_noticed = False
+_has_warned = False
 
 
-def notice(changes: Collection[str]) -> None:
-    global _has_noticed
-    if not _has_noticed:
-        _has_noticed = True
+def warn_of_changes(changes: Collection[str]) -> None:
+    global _has_warned
+    if not _has_warned:
+        _has_warned = True
         warn(
             f"wordspan's kernels cannot follow this program's own {', '.join(sorted(changes))}, so "
             "jieba's code does that work, with jieba's results and at jieba's speed. add_word, "

@@ -8,10 +8,10 @@ from typing import Any, BinaryIO
 from wordspan.compat.jieba import finalseg
 from wordspan.compat.jieba._changes import Table, Watchful, jiebas
 from wordspan.core.backend import has_kernels
-from wordspan.tokenizers.chinese.cutters import new_dictionary
-from wordspan.tokenizers.chinese.cutting import Cutter, Dictionary
+from wordspan.tokenizers.chinese.interface import Cutter, Dictionary
+from wordspan.tokenizers.chinese.plans import new_dictionary
 from wordspan.tokenizers.lexicon.entries import MainDictionary
-from wordspan.tokenizers.lexicon.installed import path_of, read_file
+from wordspan.tokenizers.lexicon.installed_jieba import path_of, read_file
 
 
 def _enter(table: dict[str, int], word: str, frequency: int) -> None:

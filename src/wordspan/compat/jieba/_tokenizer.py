@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Literal
 
-from wordspan.compat.jieba._changes import Methods, jiebas, notice, replaced, replaced_in
+from wordspan.compat.jieba._changes import Methods, jiebas, replaced, replaced_in, warn_of_changes
 from wordspan.compat.jieba._internals import Internals
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show
-from wordspan.core.support.forking import ForkSafeLock
-from wordspan.core.support.limits import MAX_FREQUENCY
+from wordspan.core.forking import ForkSafeLock
+from wordspan.core.limits import MAX_FREQUENCY
 from wordspan.io.words.word_files import WordReader
-from wordspan.tokenizers.chinese.cutting import Cutter, Style, Token
+from wordspan.tokenizers.chinese.interface import Cutter, Style, Token
 from wordspan.tokenizers.lexicon.entries import StrPath, checked_word, main_dictionary
 
 _FREQUENCY, _TAG = re.compile("[0-9]+"), re.compile("[a-z]+")
@@ -150,7 +150,7 @@ class Tokenizer(Internals):
         if self._is_untouched():
             return False
         if changes := (self._own_changes() | replaced_in("jieba", "jieba.finalseg")) - harmless:
-            notice(changes)
+            warn_of_changes(changes)
         return bool(changes)
 
     def _cutter(self, mode: str, hmm: Any) -> Cutter:

@@ -9,13 +9,19 @@ from typing import Any
 
 from wordspan.compat import jieba
 from wordspan.compat.jieba import posseg
-from wordspan.compat.jieba._changes import PACKAGE, jiebas, notice, replaced_in, watch_module
-from wordspan.core.support.forking import cached_property
+from wordspan.compat.jieba._changes import (
+    PACKAGE,
+    jiebas,
+    replaced_in,
+    warn_of_changes,
+    watch_module,
+)
+from wordspan.core.forking import cached_property
 from wordspan.io.words.word_files import WordReader
-from wordspan.tokenizers.chinese import ranking
-from wordspan.tokenizers.chinese.idf_files import read_idf
+from wordspan.tokenizers.keywords import ranking
+from wordspan.tokenizers.keywords.idf import read_idf
 from wordspan.tokenizers.lexicon.entries import StrPath
-from wordspan.tokenizers.lexicon.installed import import_quietly, path_of
+from wordspan.tokenizers.lexicon.installed_jieba import import_quietly, path_of
 
 __all__ = [
     *("TFIDF", "TextRank", "default_textrank", "default_tfidf", "extract_tags"),
@@ -236,7 +242,7 @@ class TextRank(KeywordExtractor):
             [('小店', 1.0)]
         """
         if changes := replaced_in(_TEXTRANK):
-            notice(changes)
+            warn_of_changes(changes)
             rank = jiebas(_TEXTRANK, "TextRank.textrank")
             return list(rank(self, sentence, topK, withWeight, allowPOS, withFlag))
         self.pos_filt = frozenset(allowPOS)

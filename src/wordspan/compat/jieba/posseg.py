@@ -11,9 +11,9 @@ from wordspan.compat.jieba._changes import (
     Table,
     Watchful,
     jiebas,
-    notice,
     replaced,
     replaced_in,
+    warn_of_changes,
     watch_module,
 )
 from wordspan.compat.jieba._tokenizer import Tokenizer, decode, given, refuse_paddle
@@ -206,7 +206,7 @@ class POSTokenizer(Watchful):
         """
         refuse_paddle(use_paddle)
         if changes := self._changes() - {"cut"}:
-            notice(changes)
+            warn_of_changes(changes)
             yield from self._POSTokenizer__cut_internal(decode(sentence), HMM=HMM)
         else:
             yield from self._on_kernels(sentence, HMM)

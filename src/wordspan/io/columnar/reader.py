@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow as pa
 
+from wordspan.columns.sizes import bytes_before_rows, shares_values
 from wordspan.core.errors import DataError, WordspanError, keyword
 from wordspan.io import streams
-from wordspan.io.columnar.batch_sizes import cut_by_bytes
 from wordspan.io.columnar.row_groups import RowGroups
 from wordspan.io.faults import Faults, Rows
 from wordspan.io.schema.schemas import empty_batch
@@ -63,7 +64,7 @@ def arrow_file_batches(file: BinaryIO, selection: Selection) -> Iterator[pa.Reco
     yield empty_batch(schema)
 
 
-def arrow_stream_batches(source: streams.Source) -> Iterator[pa.RecordBatch]:
+def arrow_stream_batches(source: streams.ByteSource) -> Iterator[pa.RecordBatch]:
     while True:
         reader = pa.ipc.open_stream(source)
         yield from reader
@@ -84,3 +85,22 @@ def _refuse_joined_files(file: BinaryIO, end_of_data: int, seam: bytes) -> None:
         block = block[-len(seam) :] + more
         if seam in block:
             raise pa.ArrowInvalid("it is several files joined into one; keep them apart")
+
+
+def cut_by_bytes(rows: Rows) -> Iterator[Rows]:
+    batch, places = rows
+    limit = streams.BATCH_BYTES
+    is_small = batch.get_total_buffer_size() < 2 * limit and not shares_values(batch.schema)
+    if is_small or len(batch) < 2 or not batch.num_columns:
+        yield rows
+        return
+    edges = bytes_before_rows(batch.columns)
+    ends = edges[1:] - edges[0]
+    start = 0
+    while start < len(batch):
+        before = ends[start - 1] if start else 0
+        stop = max(start + 1, int(np.searchsorted(ends, before + limit, "right")))
+        if ends[-1] - before < 2 * limit:
+            stop = len(batch)
+        yield Rows(batch.slice(start, stop - start), places[start:stop])
+        start = stop

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wordspan.core.support.forking import cached_property
+from wordspan.columns.sizes import bytes_before_rows, shares_values
+from wordspan.core.forking import cached_property
 from wordspan.io import streams
-from wordspan.io.columnar.batch_sizes import row_bytes, shares_values
 from wordspan.io.schema.selection import Route, Selection
 
 _MOST_ROWS = 2**15
@@ -132,7 +133,7 @@ class RowGroups:
                     if not pa.types.is_dictionary(array.type):
                         return int(column.total_uncompressed_size)
                     if len(array.dictionary):
-                        return int(row_bytes(array.dictionary).max())
+                        return int(np.diff(bytes_before_rows([array.dictionary])).max())
                     if rows == 1:
                         break
             return 0

@@ -7,16 +7,16 @@ from itertools import chain
 
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow, packing
-from wordspan.core.arrays.layouts import holds_dictionary, plain, plain_type, size_of
+from wordspan.columns import arrow, conversion
+from wordspan.columns.layouts import holds_dictionary, plain, plain_type
+from wordspan.columns.lists import Column
+from wordspan.columns.sizes import size_of
+from wordspan.columns.strings import SeenTokens, Texts
 from wordspan.core.backend import has_kernels
-from wordspan.core.columns import Column
 from wordspan.core.errors import DataError
-from wordspan.core.strings import Texts, as_ints
-from wordspan.core.support.limits import MAX_STORED_NESTING
-from wordspan.core.support.parallel import ordered_map
+from wordspan.core.executor import ordered_map
+from wordspan.core.limits import MAX_STORED_NESTING
 from wordspan.io.streams import Borrowed
-from wordspan.kernels import native
 
 GROUP_BYTES = 8 * 2**20
 _SAMPLED_TOKENS = 2**16
@@ -158,28 +158,27 @@ def _coded_type(type_: pa.DataType) -> pa.DataType:
 
 
 def _tokens_in(lists: pa.Array) -> pa.Array:
-    return _tokens_in(packing.list_parts(lists)[1]) if pa.types.is_list(lists.type) else lists
+    return _tokens_in(conversion.list_parts(lists)[1]) if pa.types.is_list(lists.type) else lists
 
 
 def _repeats_tokens(type_: pa.DataType, sample: Group, number: int) -> bool:
     if not (has_kernels() and sample and pa.types.is_list(type_)) or _coded_type(type_) == type_:
         return False
-    tokens = packing.from_arrow(_tokens_in(sample[0][number])[:_SAMPLED_TOKENS])[0].strings
+    tokens = conversion.from_arrow(_tokens_in(sample[0][number])[:_SAMPLED_TOKENS])[0].strings
     return 2 * len(tokens.distinct()[0]) < len(tokens)
 
 
 def _coded(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    table, codes = native.Words(), []
+    seen, codes = SeenTokens(), []
     for tokens in map(_tokens_in, column.chunks):
-        strings, valid = packing.from_arrow(tokens)
-        spans = strings.strings.data, strings.strings.starts, strings.strings.ends
-        codes.append(arrow.from_numbers(as_ints(table.add(*spans, pa.allocate_buffer)), valid))
-    names = packing.to_arrow(Column(Texts.of_table(table)))
+        strings, valid = conversion.from_arrow(tokens)
+        codes.append(arrow.from_numbers(seen.numbers(strings.strings), valid))
+    names = conversion.to_arrow(Column(Texts.of_table(seen.table)))
 
     def rebuilt(lists: pa.Array, numbers: pa.Array) -> pa.Array:
         if not pa.types.is_list(lists.type):
             return pa.DictionaryArray.from_arrays(numbers, names, safe=False)
-        rows, items = packing.list_parts(lists)
+        rows, items = conversion.list_parts(lists)
         buffers = [arrow.validity_buffer(arrow.valid_of(lists)), pa.py_buffer(rows)]
         children = [rebuilt(items, numbers)]
         return pa.Array.from_buffers(
@@ -201,3 +200,15 @@ def _finishing(
             writer.close()
         raise
     writer.close()
+
+
+def serialized(batch: pa.RecordBatch) -> pa.Buffer:
+    """Pickling would not do, since a pickled slice carries all of its parent's buffers."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as writer:
+        writer.write_batch(batch)
+    return sink.getvalue()
+
+
+def deserialized(data: pa.Buffer | bytes) -> pa.RecordBatch:
+    return pa.ipc.open_stream(data).read_next_batch()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspan.core.errors import DataError, keyword, show
-from wordspan.core.support.limits import MAX_COLUMNS
+from wordspan.core.limits import MAX_COLUMNS
 from wordspan.io.csv.records import BLANK, Records
 from wordspan.io.faults import Faults
 from wordspan.io.options import ReadOptions

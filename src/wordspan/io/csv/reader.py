@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from wordspan.core.errors import keyword, show
-from wordspan.core.support.limits import MAX_COLUMNS, MAX_RECORD_BYTES
+from wordspan.core.limits import MAX_COLUMNS, MAX_RECORD_BYTES
 from wordspan.io.csv import dialects, headers
 from wordspan.io.csv.records import BAD_QUOTE, Dialect, Records, split
 from wordspan.io.csv.tables import as_rows

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from wordspan.columns.strings import Array, Ints, Texts, as_ints
 from wordspan.core.backend import has_kernels
-from wordspan.core.strings import Array, Ints, Texts, as_ints
 from wordspan.kernels import native
 
 BLANK, BAD_QUOTE = 1, 2  # as in kernels/files/records.h

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
+from wordspan.columns.strings import Strings
 from wordspan.core.backend import has_kernels
-from wordspan.core.strings import Strings
 from wordspan.io.csv.headers import Header
 from wordspan.io.csv.records import BAD_QUOTE, BLANK, Records
 from wordspan.io.faults import SKIPPED, Faults, Rows

@@ -8,12 +8,12 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow
+from wordspan.columns import arrow
+from wordspan.columns.code_points import class_table, ranges_of
+from wordspan.columns.strings import Mask, Strings, Texts
 from wordspan.core.backend import has_kernels
 from wordspan.core.rows import Cell
-from wordspan.core.strings import Mask, Strings, Texts
-from wordspan.core.support.charsets import class_table, ranges_of
-from wordspan.io.json.values import Encoder, as_string, values_of
+from wordspan.io.json.values import JsonEncoder, as_string, values_of
 from wordspan.io.json.writer import (
     Block,
     has_buffer_form,
@@ -34,7 +34,9 @@ _SPECIAL_STARTS = {",": (" ", "\ufeff"), "\t": ("\ufeff",)}
 class CsvFormat:
     """The lines of one batch. ``formulas`` has the row and column of each cell that it escaped."""
 
-    def __init__(self, delimiter: str, escape_formulas: bool, encoder: Encoder, row: int) -> None:
+    def __init__(
+        self, delimiter: str, escape_formulas: bool, encoder: JsonEncoder, row: int
+    ) -> None:
         self._delimiter, self._escape_formulas = delimiter, escape_formulas
         self._encoder, self._row = encoder, row
         self.formulas: set[tuple[int, int]] = set()

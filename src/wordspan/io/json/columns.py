@@ -9,8 +9,8 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow, objects
-from wordspan.core.arrays.objects import JSON, Shape
+from wordspan.columns import arrow, python_values
+from wordspan.columns.python_values import JSON, Shape
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import DataError, keyword, show
 from wordspan.core.rows import Cell
@@ -70,7 +70,7 @@ def typed_column(cells: Cells, name: str, shape: Shape, blame: Blame) -> pa.Arra
 
 def in_one_type(values: list[Cell], shape: Shape) -> pa.Array | None:
     try:
-        return objects.build(values, objects.infer_type(values, shape, _scalar_type))
+        return python_values.build(values, python_values.infer_type(values, shape, _scalar_type))
     except _UNFIT:
         return None
 

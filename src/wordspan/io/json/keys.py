@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from functools import reduce
 from itertools import chain, islice
 
+from wordspan.core.forking import cached_property
 from wordspan.core.rows import Cell
-from wordspan.core.support.forking import cached_property
 from wordspan.io.json.columns import ABSENT, Cells, as_values, presence
 from wordspan.io.json.spans import Children, Is, Spans
 

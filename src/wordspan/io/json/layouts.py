@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from wordspan.core.arrays.objects import Shape
+from wordspan.columns.python_values import Shape
 from wordspan.core.errors import keyword, option, show
 from wordspan.core.rows import Cell
 from wordspan.io.decoding import TextFile
 from wordspan.io.faults import Faults
 from wordspan.io.json.columns import in_one_type
-from wordspan.io.json.parser import Item, Scanner, parser_for
+from wordspan.io.json.parser import Item, ValueScanner, parser_for
 from wordspan.io.options import ReadOptions
 from wordspan.io.schema.column_choice import matching_columns
 
@@ -21,7 +21,7 @@ _PROSE = re.compile(r"\S\s+\S|[\u3001-\u9fff]{4}")
 
 def document_items(file: TextFile, options: ReadOptions) -> Iterator[Item]:
     """The elements of an array, a table in one object, or values one after another."""
-    scanner = Scanner(file, parser_for(options))
+    scanner = ValueScanner(file, parser_for(options))
     if scanner.peek() == "[":
         yield from _array_rows(scanner.elements(), options, file.faults)
         if scanner.peek():

@@ -6,7 +6,7 @@ import datetime
 
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow
+from wordspan.columns import arrow
 from wordspan.core.rows import Cell
 
 _EPOCH = datetime.datetime(1970, 1, 1)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from wordspan.core.errors import keyword, show
-from wordspan.core.support.limits import MAX_LINE_BYTES
+from wordspan.core.limits import MAX_LINE_BYTES
 from wordspan.io.decoding import SURROGATE, TextFile
 from wordspan.io.faults import REPLACED, Faults
 from wordspan.io.options import ReadOptions
@@ -118,7 +118,7 @@ def _mended(value: Any) -> Any:
     return SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
-class Scanner:
+class ValueScanner:
     """Parses one value at a time, so that a large array never sits in memory."""
 
     def __init__(self, file: TextFile, parser: json.JSONDecoder) -> None:

@@ -6,11 +6,11 @@ from itertools import islice
 
 import pyarrow as pa
 
-from wordspan.core.arrays.objects import Shape
+from wordspan.columns.python_values import Shape
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import ColumnError, did_you_mean, keyword, option
+from wordspan.core.limits import MAX_COLUMNS
 from wordspan.core.rows import Cell
-from wordspan.core.support.limits import MAX_COLUMNS
 from wordspan.io import streams
 from wordspan.io.decoding import HEAD_BYTES, TextFile, decode, split_lines
 from wordspan.io.faults import NOT_FINITE, Faults, Rows

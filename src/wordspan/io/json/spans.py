@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow, objects
-from wordspan.core.arrays.objects import Shape
-from wordspan.core.strings import Array, Texts, as_ints
-from wordspan.core.support.forking import cached_property
+from wordspan.columns import arrow, python_values
+from wordspan.columns.python_values import Shape
+from wordspan.columns.strings import Array, Texts, as_ints
+from wordspan.core.forking import cached_property
 from wordspan.kernels import native
 
 _LONGEST_BLOCK = 2**26  # the kernel reserves 13 bytes for each byte of the block
@@ -180,7 +180,7 @@ def typed(spans: Spans, shape: Shape) -> pa.Array | None:
         items = typed(elements.values, shape.inner())
         if items is None:
             return None
-        return objects.nested(pa.list_(items.type), spans.valid, elements.offsets, [items])
+        return python_values.nested(pa.list_(items.type), spans.valid, elements.offsets, [items])
     if kinds == {Is.OBJECT}:
         return _typed_objects(spans, shape)
     for fitting, type_ in _SCALAR_TYPES:
@@ -206,11 +206,13 @@ def _typed_objects(spans: Spans, shape: Shape) -> pa.Array | None:
         if items is None:
             return None
         children = [members.keys.texts(unquote=True), items]
-        return objects.nested(objects.map_of(items.type), spans.valid, members.offsets, children)
+        return python_values.nested(
+            python_values.map_of(items.type), spans.valid, members.offsets, children
+        )
     fields = {}
     for name in members.names:
         if (field := typed(members.member(name), shape.inner(name))) is None:
             return None
         fields[name] = field
     type_ = pa.struct({name: field.type for name, field in fields.items()})
-    return objects.nested(type_, spans.valid, None, list(fields.values()))
+    return python_values.nested(type_, spans.valid, None, list(fields.values()))

@@ -8,7 +8,7 @@ import uuid
 
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow
+from wordspan.columns import arrow
 from wordspan.core.errors import DataError, show
 from wordspan.core.rows import Cell
 from wordspan.io.json.nanoseconds import has_nanoseconds, with_nanoseconds_as_text
@@ -24,7 +24,7 @@ def values_of(column: pa.Array, first_row: int) -> list[Cell]:
     return arrow.to_values(column, first_row)
 
 
-class Encoder:
+class JsonEncoder:
     """Remembers the rows in which it wrote null for a number that JSON lacks."""
 
     def __init__(self) -> None:

@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays import arrow, packing
+from wordspan.columns import arrow, conversion
+from wordspan.columns.strings import Ints, Strings, Texts
 from wordspan.core.backend import has_kernels
-from wordspan.core.strings import Ints, Strings, Texts
-from wordspan.core.support.limits import MAX_ROW_BYTES
-from wordspan.io.json.values import Encoder, is_json_text
+from wordspan.core.limits import MAX_ROW_BYTES
+from wordspan.io.json.values import JsonEncoder, is_json_text
 from wordspan.kernels import native
 
 Block = bytes | memoryview
 
 
-def json_lines(batch: pa.RecordBatch, encoder: Encoder, first_row: int, end: str = "\n") -> Block:
+def json_lines(
+    batch: pa.RecordBatch, encoder: JsonEncoder, first_row: int, end: str = "\n"
+) -> Block:
     """An object for each row. A null in a column of JSON text is a key that the row lacks."""
     literals = _between_members(batch.schema.names)
     literals[-1] += end
@@ -64,7 +66,7 @@ def _woven_members(literals: list[str], cells: list[Strings], present: dict[int,
     return woven(["{", *[""] * (len(parts) - 1), literals[-1]], parts)
 
 
-def json_column(column: pa.Array, encoder: Encoder, first_row: int) -> Strings:
+def json_column(column: pa.Array, encoder: JsonEncoder, first_row: int) -> Strings:
     """As ``encoder.cells``."""
     if has_buffer_form(column.type):
         with suppress(ValueError):  # the encoder names the row whose text is not UTF-8
@@ -88,11 +90,11 @@ def is_string(type_: pa.DataType) -> bool:
 
 def texts_of(column: pa.Array) -> Texts:
     """A column's strings; a null is empty. Raises ValueError unless they are valid UTF-8."""
-    texts, valid = packing.from_arrow(column)
+    texts, valid = conversion.from_arrow(column)
     if valid is not None:
         starts, ends = texts.strings.starts, texts.strings.ends
         texts = texts.holding(Strings(texts.strings.data, starts, np.where(valid, ends, starts)))
-    return packing.with_checked_text(texts).strings.packed()
+    return conversion.with_checked_text(texts).strings.packed()
 
 
 def _from_buffers(column: pa.Array) -> Strings:
@@ -101,7 +103,7 @@ def _from_buffers(column: pa.Array) -> Strings:
     if is_string(column.type):
         cells = _quoted(column, np.arange(len(column) + 1, dtype=np.int32), as_arrays=False)
     elif arrow.is_list(column.type):
-        rows, items = packing.list_parts(column)
+        rows, items = conversion.list_parts(column)
         if is_string(items.type) and not items.null_count:
             cells = _quoted(items, rows, as_arrays=True)
         else:

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from wordspan.io.columnar.serializing import deserialized, serialized
+from wordspan.io.columnar.writer import deserialized, serialized
 from wordspan.io.schema.schemas import align, merge_schemas
 
 Batches = Iterator[pa.RecordBatch]

@@ -6,11 +6,11 @@ from itertools import chain
 
 import pyarrow as pa
 
-from wordspan.core.arrays.arrow import numbers_in
-from wordspan.core.arrays.objects import is_object_map, is_plain_list, map_of
-from wordspan.core.arrays.widening import merge_types, widen
+from wordspan.columns.arrow import numbers_in
+from wordspan.columns.python_values import is_object_map, is_plain_list, map_of
+from wordspan.columns.types import merge_types, widen
 from wordspan.core.errors import DataError, keyword, option, show
-from wordspan.core.support.limits import MAX_COLUMNS
+from wordspan.core.limits import MAX_COLUMNS
 
 _HELD_BATCHES = 1024
 _HELD_BYTES = 32 * 2**20

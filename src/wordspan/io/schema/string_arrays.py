@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays.arrow import offsets_of
+from wordspan.columns.arrow import offsets_of
+from wordspan.columns.strings import Texts, offsets_from
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import DataError
-from wordspan.core.strings import Texts, offsets_from
 from wordspan.io.decoding import bad_bytes
 from wordspan.io.faults import BAD_BYTES_ADVICE, REPLACED, SKIPPED, Faults, Rows
 from wordspan.kernels import native

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import keyword, option
-from wordspan.core.support.limits import MAX_ROW_BYTES
+from wordspan.core.limits import MAX_ROW_BYTES
 from wordspan.io import streams
 from wordspan.io.decoding import TextFile
 from wordspan.io.faults import Faults, Rows

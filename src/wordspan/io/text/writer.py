@@ -5,10 +5,10 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 
-from wordspan.core.arrays.arrow import decoded, is_list, offsets_of
+from wordspan.columns.arrow import decoded, is_list, offsets_of
+from wordspan.columns.strings import Strings
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import InputTypeError
-from wordspan.core.strings import Strings
 
 _TEXT = pa.large_string()  # the lines of one batch may pass 2 GiB
 

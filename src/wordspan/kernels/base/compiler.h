@@ -16,12 +16,15 @@
  *   WS_THREAD_LOCAL                   gives each thread a variable of its own
  *   ws_exchange(slot, pointer)        swaps a ws_shared_pointer in one step
  *
+ * What a function assumes of its caller is an assertion. Only the sanitized build checks them.
+ *
  * Microsoft's compiler also lacks variable-length arrays, ranges in initializers and operators
  * on vectors, and its `long` has 32 bits. tests/safety/test_compilers.py keeps those out.
  */
 #ifndef WS_COMPILER_H
 #define WS_COMPILER_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

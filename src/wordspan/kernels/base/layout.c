@@ -6,10 +6,14 @@
  * the segment of the position before, and widens its steps from there. */
 static inline size_t segment_at(ws_alignment map, size_t guess, int32_t at) {
     size_t low = guess, high = guess + 1;
-    for (size_t step = 1; low && map.edges[low] > at; step *= 2)
-        high = low, low = low > step ? low - step : 0;
-    for (size_t step = 1; high < map.count && map.edges[high] <= at; step *= 2)
-        low = high, high = map.count - high > step ? high + step : map.count;
+    for (size_t step = 1; low && map.edges[low] > at; step *= 2) {
+        high = low;
+        low = low > step ? low - step : 0;
+    }
+    for (size_t step = 1; high < map.count && map.edges[high] <= at; step *= 2) {
+        low = high;
+        high = map.count - high > step ? high + step : map.count;
+    }
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
         if (map.edges[middle] <= at) low = middle; else high = middle;
@@ -37,7 +41,11 @@ void ws_locate(ws_alignment map, const int32_t *starts, const int32_t *ends, siz
 }
 
 static inline size_t put(ws_alignment out, size_t at, int32_t edge, int32_t first, int32_t last) {
-    if (at < out.count) out.edges[at] = edge, out.firsts[at] = first, out.lasts[at] = last;
+    if (at < out.count) {
+        out.edges[at] = edge;
+        out.firsts[at] = first;
+        out.lasts[at] = last;
+    }
     return at + 1;
 }
 
@@ -77,7 +85,8 @@ void ws_cover(const int32_t *rows, size_t row_count, const int32_t *starts, cons
             first = (uint32_t)starts[k] < first ? (uint32_t)starts[k] : first;
             last = ends[k] > last ? ends[k] : last;
         }
-        firsts[r] = (int32_t)first, lasts[r] = last;
+        firsts[r] = (int32_t)first;
+        lasts[r] = last;
     }
 }
 

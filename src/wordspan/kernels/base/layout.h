@@ -4,7 +4,7 @@
 
 #include "base/spans.h"
 
-/* core/alignment.py describes this map. It has at least one segment. Any values are safe: wrong
+/* columns/alignment.py describes this map. It has at least one segment. Any values are safe: wrong
  * ones give meaningless positions, which the binding checks again wherever they are used. */
 #define WS_COPIED (-2)
 typedef struct {

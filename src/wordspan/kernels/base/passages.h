@@ -1,4 +1,4 @@
-/* Cutting texts into passages of a number of characters, as tokenizers/passage_cuts.py does. */
+/* Cutting texts into passages of a number of characters, as tokenizers/passages/cuts.py does. */
 #ifndef WS_PASSAGES_H
 #define WS_PASSAGES_H
 

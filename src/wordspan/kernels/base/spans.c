@@ -39,7 +39,8 @@ bool ws_pack_if_asked(ws_texts texts, ws_spans *spans) {
     ws_gather((ws_slices){texts.data, size, spans->starts, spans->ends, spans->count},
               spans->packed, offsets);
     ws_free(spans->starts);
-    spans->starts = offsets, spans->packed_size = offsets[spans->count];
+    spans->starts = offsets;
+    spans->packed_size = offsets[spans->count];
     return true;
 }
 
@@ -139,10 +140,14 @@ int64_t ws_encode(const uint32_t *restrict points, size_t count, uint8_t *restri
         if (points[at] < 0x80 && count - at >= BLOCK) {
             uint32_t all = 0;
             size_t plain = 0;
-            for (int k = 0; k < BLOCK; k++) all |= points[at + k], to[k] = (uint8_t)points[at + k];
+            for (int k = 0; k < BLOCK; k++) {
+                all |= points[at + k];
+                to[k] = (uint8_t)points[at + k];
+            }
             if (all < 0x80) plain = BLOCK;
             while (plain < BLOCK && points[at + plain] < 0x80) plain++;
-            at += plain, to += plain;
+            at += plain;
+            to += plain;
             continue;
         }
         uint32_t point = points[at++];
@@ -197,7 +202,8 @@ size_t ws_split_lines(const uint8_t *data, size_t size, uint8_t *to, int32_t *of
         size_t length = (size_t)(end - data);
         memcpy(to + offsets[lines], data, length);
         offsets[lines + 1] = offsets[lines] + (int32_t)length;
-        data += length + 1, size -= length + 1;
+        data += length + 1;
+        size -= length + 1;
     }
     return lines;
 }

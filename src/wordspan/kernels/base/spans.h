@@ -95,6 +95,7 @@ static inline bool ws_reserve(ws_spans *spans, size_t more) {
 
 /* The caller has reserved room. */
 static inline void ws_emit(ws_spans *spans, int32_t start, int32_t end) {
+    assert(spans->count < spans->capacity);
     spans->starts[spans->count] = start;
     spans->ends[spans->count++] = end;
 }
@@ -103,6 +104,7 @@ static inline bool ws_continues(uint8_t byte) { return (byte & 0xC0) == 0x80; }
 
 /* Read the code point at data[*at] and move past it, never beyond `end` or U+10FFFF. */
 static inline uint32_t ws_decode(const uint8_t *data, int32_t *at, int32_t end) {
+    assert(0 <= *at && *at < end);
     const uint8_t *p = data + *at;
     int32_t left = end - *at;
     if (p[0] < 0x80) {
@@ -128,6 +130,7 @@ static inline uint32_t ws_decode(const uint8_t *data, int32_t *at, int32_t end) 
 }
 
 static inline uint16_t ws_map(ws_char_map map, uint32_t point) {
+    assert(point <= 0x10FFFF);
     return map.values[(size_t)map.blocks[point >> 7] << 7 | (point & 127)];
 }
 

@@ -19,8 +19,11 @@ bool ws_find_words(const void *tables, ws_texts texts, ws_spans *out) {
             before = point;
             bool found = false;
             for (int32_t to = at; node; node = ws_follow(lexicon, node, point)) {
-                if (ws_entry(lexicon, node) && !is_joined(finder, point, texts.data, to, end))
-                    found = true, at = to, before = point;
+                if (ws_entry(lexicon, node) && !is_joined(finder, point, texts.data, to, end)) {
+                    found = true;
+                    at = to;
+                    before = point;
+                }
                 if (to == end) break;
                 point = ws_decode(texts.data, &to, end);
             }

@@ -9,7 +9,7 @@ static bool is_space(const ws_row *row, int32_t at) { /* as str.isspace */
            point == 0x3000;
 }
 
-/* Outside blocks, each space is a token, and so is each stretch between spaces. */
+/* Outside blocks, each space is a token, and so is each span between spaces. */
 static int32_t emit_outside(const ws_segmenter *segmenter, const ws_row *row, int32_t at,
                             ws_spans *out) {
     for (int32_t from = at;; from = at) {

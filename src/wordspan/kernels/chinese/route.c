@@ -96,7 +96,10 @@ static double try_long_words(const ws_segmenter *segmenter, ws_row *row, int32_t
         if (to - at <= SHORT || (segmenter->keep_runs && ws_cuts_run(row, at, to))) continue;
         double word = lexicon->logs[ws_entry(lexicon, node)];
         double score = (word - segmenter->log_total) + row->scores[to];
-        if (word >= 0 && score >= best) best = score, row->steps[at] = (uint16_t)(to - at);
+        if (word >= 0 && score >= best) {
+            best = score;
+            row->steps[at] = (uint16_t)(to - at);
+        }
     }
     return best;
 }
@@ -119,7 +122,9 @@ void ws_route(const ws_segmenter *segmenter, ws_row *row) {
             best = larger(larger(best, two), one);
             row->steps[at] = LONGEST[(two >= best) | (three >= best) << 1 | (four >= best) << 2];
             if (WS_UNLIKELY(found.has_long_word[k])) best = try_long_words(segmenter, row, at, best);
-            next[3] = next[2], next[2] = next[1], next[1] = next[0];
+            next[3] = next[2];
+            next[2] = next[1];
+            next[1] = next[0];
             row->scores[at] = next[0] = best;
         }
     }

@@ -56,7 +56,10 @@ static bool viterbi(const ws_tagger *tagger, const uint16_t *units, int32_t leng
         if (is_empty(now)) now = is_empty(expected) ? han->allowed : expected;
         double *next = buffers[at & 1];
         look_up_emissions(tagger, han, now, emissions);
-        EACH(state, now) next[state] = -INFINITY, before[at][state] = latest;
+        EACH(state, now) {
+            next[state] = -INFINITY;
+            before[at][state] = latest;
+        }
         EACH(from, states) {
             if (scores[from] == -INFINITY) continue;
             ws_states reached = both(tagger->following[from], now);
@@ -72,7 +75,10 @@ static bool viterbi(const ws_tagger *tagger, const uint16_t *units, int32_t leng
     }
     double best = -INFINITY;
     path[length - 1] = 0;
-    EACH(state, states) if (scores[state] >= best) best = scores[state], path[length - 1] = state;
+    EACH(state, states) if (scores[state] >= best) {
+        best = scores[state];
+        path[length - 1] = state;
+    }
     for (int32_t at = length - 1; at > 0; at--) path[at - 1] = before[at][path[at]];
     ws_free(before);
     return true;

@@ -155,8 +155,10 @@ static position read_children(parser *p, position at, int depth) {
         if (!(at = read_value(p, at, depth + 1, &kind))) return NULL;
         if (depth == 0) {
             size_t child = p->children++;
-            p->out.key_starts[child] = key - p->data, p->out.key_ends[child] = key_end - p->data;
-            p->out.starts[child] = start - p->data, p->out.ends[child] = at - p->data;
+            p->out.key_starts[child] = key - p->data;
+            p->out.key_ends[child] = key_end - p->data;
+            p->out.starts[child] = start - p->data;
+            p->out.ends[child] = at - p->data;
             p->out.kinds[child] = kind;
         }
         at = skip_spaces(at, end);
@@ -210,7 +212,8 @@ void ws_json_unquote(ws_slices strings, uint8_t *start, int32_t *offsets) {
                 position escape = memchr(at, '\\', end - at);
                 size_t size = (escape ? escape : end) - at;
                 memcpy(to, at, size);
-                to += size, at += size;
+                to += size;
+                at += size;
             } else if ((at = read_escape(at, end, &point))) {
                 to = put_utf8(to, point);
             }

@@ -19,7 +19,10 @@ static uint8_t *put_escape(uint8_t *to, uint8_t byte) {
     static const char LETTERS[] = "btn\0fr", DIGITS[] = "0123456789abcdef";
     char letter = byte >= 0x20 ? (char)byte : byte >= '\b' && byte <= '\r' ? LETTERS[byte - '\b'] : 0;
     *to++ = '\\';
-    if (letter) return *to = (uint8_t)letter, to + 1;
+    if (letter) {
+        *to = (uint8_t)letter;
+        return to + 1;
+    }
     memcpy(to, (char[]){'u', '0', '0', DIGITS[byte >> 4], DIGITS[byte & 15]}, 5);
     return to + 5;
 }

@@ -1,6 +1,5 @@
 #include "files/records.h"
 
-#include <assert.h>
 #include <string.h>
 
 typedef enum { NEXT_CELL, RECORD_ENDS, BAD_QUOTE, TEXT_ENDS } cell_end;

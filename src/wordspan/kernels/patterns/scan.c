@@ -7,15 +7,15 @@
 #define FEWEST_ROWS (8 * STREAMS)
 #define MOST_SLOTS (10 * BATCH_SLOTS)
 
-static inline uint32_t step(ws_machine machine, uint32_t state, uint16_t *slot) {
+static inline uint32_t step(ws_dfa dfa, uint32_t state, uint16_t *slot) {
     size_t cell = (size_t)state + *slot;
-    *slot = machine.output[cell];
-    return machine.next[cell];
+    *slot = dfa.output[cell];
+    return dfa.next[cell];
 }
 
-/* Each step waits for the one before, so several stretches of rows are run side by side.
- * Both machines start a row in state 0. */
-static inline void run(ws_machine machine, uint16_t *slots, const size_t cuts[STREAMS + 1],
+/* Each step waits for the one before, so several ranges of rows are run side by side.
+ * Both DFAs start a row in state 0. */
+static inline void run(ws_dfa dfa, uint16_t *slots, const size_t cuts[STREAMS + 1],
                        ptrdiff_t direction) {
     uint16_t *first[STREAMS];
     uint32_t states[STREAMS] = {0};
@@ -29,11 +29,11 @@ static inline void run(ws_machine machine, uint16_t *slots, const size_t cuts[ST
     for (ptrdiff_t k = 0; k < shared; k++)
         WS_UNROLL(8)
         for (int s = 0; s < STREAMS; s++)
-            states[s] = step(machine, states[s], first[s] + k * direction);
+            states[s] = step(dfa, states[s], first[s] + k * direction);
     WS_UNROLL(8)
     for (int s = 0; s < STREAMS; s++)
         for (ptrdiff_t k = shared; k < (ptrdiff_t)(cuts[s + 1] - cuts[s]); k++)
-            states[s] = step(machine, states[s], first[s] + k * direction);
+            states[s] = step(dfa, states[s], first[s] + k * direction);
 }
 
 static inline size_t slots_between(ws_texts texts, size_t from, size_t to) {

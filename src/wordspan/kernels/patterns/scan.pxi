@@ -1,39 +1,39 @@
-# The scanners for a pattern's tables and classes, and the sieve in front of them.
+# The scanners for a pattern's tables and classes, and the prefilter in front of them.
 
 cdef extern from "patterns/scan.h" nogil:
     enum: WS_FIRST_LETTER
-    ctypedef struct ws_machine:
+    ctypedef struct ws_dfa:
         const uint32_t *next
         const uint16_t *output
     ctypedef struct ws_pattern:
         ws_char_map letters
-        ws_machine backward, forward
+        ws_dfa backward, forward
     ws_scanner ws_scan_pattern
 
-cdef extern from "patterns/sieve.h" nogil:
+cdef extern from "patterns/prefilter.h" nogil:
     ctypedef struct ws_classes:
         uint8_t ascii[3][16]
         ws_char_map numbers
         int least
-    ctypedef struct ws_sieve:
+    ctypedef struct ws_prefilter:
         pass
-    ctypedef struct ws_sieved:
-        const ws_sieve *sieve
+    ctypedef struct ws_prefiltered:
+        const ws_prefilter *prefilter
         ws_scanner scanner
         const void *tables
         bint gives_gaps
-    ws_scanner ws_scan_classes, ws_find_stretches, ws_scan_sieved
+    ws_scanner ws_scan_classes, ws_find_regions, ws_scan_prefiltered
 
 
-cdef ws_machine view_machine(next_bytes, output_bytes, size_t largest_input) except *:
+cdef ws_dfa view_dfa(next_bytes, output_bytes, size_t largest_input) except *:
     cdef const uint32_t[::1] following = next_bytes.cast("I")
     cdef const uint16_t[::1] output = output_bytes.cast("H")
     cdef size_t k, cells = following.shape[0], furthest = 0
     for k in range(cells):
         furthest = max(furthest, following[k])
     if <size_t>output.shape[0] != cells or furthest + largest_input >= cells:
-        raise ValueError("the machine can leave its table")
-    return ws_machine(&following[0], &output[0])
+        raise ValueError("the DFA can leave its table")
+    return ws_dfa(&following[0], &output[0])
 
 
 cdef class TableScanner(PackingScanner):
@@ -44,9 +44,9 @@ cdef class TableScanner(PackingScanner):
         self.pattern.letters = view_char_map(blocks, letters)
         largest_input = WS_FIRST_LETTER + largest(letters)
         if len(notes):
-            self.pattern.backward = view_machine(back_next, notes, largest_input)
+            self.pattern.backward = view_dfa(back_next, notes, largest_input)
             largest_input = largest(notes)
-        self.pattern.forward = view_machine(forward_next, flags, largest_input)
+        self.pattern.forward = view_dfa(forward_next, flags, largest_input)
         self.scanner, self.tables = ws_scan_pattern, &self.pattern
 
 
@@ -62,19 +62,19 @@ cdef class ClassScanner(PackingScanner):
         self.scanner, self.tables = ws_scan_classes, &self.classes
 
 
-cdef class Sieve(Scanner):
-    """Its spans are the stretches in which a pattern may match."""
+cdef class Prefilter(Scanner):
+    """Its spans are the regions in which a pattern may match."""
 
     def __init__(self, bytes table):
-        self.scanner, self.owner = ws_find_stretches, table
-        self.tables = view_struct(table, sizeof(ws_sieve))
+        self.scanner, self.owner = ws_find_regions, table
+        self.tables = view_struct(table, sizeof(ws_prefilter))
 
 
-cdef class SievedScanner(PackingScanner):
-    cdef ws_sieved sieved
+cdef class PrefilteredScanner(PackingScanner):
+    cdef ws_prefiltered prefiltered
 
-    def __init__(self, Sieve sieve not None, PackingScanner inner not None, bint gives_gaps):
-        self.owner, self.overlaps = (sieve, inner), inner.overlaps
-        self.sieved.sieve, self.sieved.gives_gaps = <const ws_sieve *>sieve.tables, gives_gaps
-        self.sieved.scanner, self.sieved.tables = inner.scanner, inner.tables
-        self.scanner, self.tables = ws_scan_sieved, &self.sieved
+    def __init__(self, Prefilter prefilter not None, PackingScanner inner not None, bint gives_gaps):
+        self.owner, self.overlaps = (prefilter, inner), inner.overlaps
+        self.prefiltered.prefilter, self.prefiltered.gives_gaps = <const ws_prefilter *>prefilter.tables, gives_gaps
+        self.prefiltered.scanner, self.prefiltered.tables = inner.scanner, inner.tables
+        self.scanner, self.tables = ws_scan_prefiltered, &self.prefiltered

@@ -1,4 +1,4 @@
-/* The search tries a pattern's ways in order, as a backtracker does. Ordinary text needs few steps
+/* The search tries a pattern's paths in order, as a backtracker does. Ordinary text needs few steps
  * for each character. In a row that needs more, it starts to remember how each join ended at each
  * position, and never tries that pair again. So its time is linear in any text. */
 #include "patterns/search.h"
@@ -52,7 +52,10 @@ static inline int32_t branch(const ws_program *program, int32_t instruction, uin
 
 static bool grow_stack(search *s) {
     frame *moved = realloc(s->stack, (2 * s->stack_room + 64) * sizeof(frame));
-    if (moved) s->stack = moved, s->stack_room = 2 * s->stack_room + 64;
+    if (moved) {
+        s->stack = moved;
+        s->stack_room = 2 * s->stack_room + 64;
+    }
     return moved;
 }
 
@@ -75,7 +78,8 @@ static bool grow_memories(search *s) {
     for (size_t k = 0; k < s->memory_room; k++)
         if (s->memories[k].key) *place_of(moved, room, s->memories[k].key) = s->memories[k];
     free(s->memories);
-    s->memories = moved, s->memory_room = room;
+    s->memories = moved;
+    s->memory_room = room;
     return true;
 }
 
@@ -126,7 +130,8 @@ static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool
         case WS_SWITCH:
             /* A word list is one switch after another, so they have a loop of their own. */
             for (int32_t target; (target = branch(program, number, coming[at])) != FAILED; steps++) {
-                at += step, now = &code[number = target];
+                at += step;
+                now = &code[number = target];
                 if (now->operation != WS_SWITCH || remembers) goto arrived;
             }
             if (!now->argument) goto fail;
@@ -182,7 +187,8 @@ static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool
     arrived:
         continue;
     fail:
-        s->steps_left -= steps + 1, steps = 0;
+        s->steps_left -= steps + 1;
+        steps = 0;
         if (s->steps_left < 0 && !remembers) return TOO_SLOW;
         for (;; s->depth--) {
             if (s->depth == floor) return FAILED;
@@ -190,7 +196,8 @@ static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool
             if (top->kind == RESTORE) s->slots[top->subject] = top->at;
             if (top->kind == MARK && !remember(s, *top, KNOWN_TO_FAIL)) return NO_MEMORY;
             if (top->kind != RETRY) continue;
-            number = top->subject, at = top->at;
+            number = top->subject;
+            at = top->at;
             while (at != top->last && !has(program, code[number].firsts, coming[at])) at -= step;
             top->at = at - step;
             s->depth -= at == top->last;
@@ -224,7 +231,8 @@ static int32_t spell(const ws_program *program, const uint8_t *data, int32_t at,
         }
         for (int k = 0; k < 8; k++) text[length + k] = ascii[eight >> 8 * k & 127];
         for (int k = 0; k < 8; k++) places[length + k] = at + k;
-        length += 8, at += 8;
+        length += 8;
+        at += 8;
     }
     if (length && data[end - 1] == '\n') text[length - 1] = (uint16_t)(program->edge + 1);
     text[-1] = text[length] = (uint16_t)program->edge;
@@ -243,7 +251,8 @@ static int32_t next_start(const ws_program *program, const uint16_t *text, int32
 static bool search_row(search *s, int32_t length, const int32_t *places, ws_spans *out) {
     const ws_program *program = s->program;
     int32_t gap_start = 0, *slots = s->slots;
-    s->empty_at = -1, s->steps_left = STEPS_PER_CHARACTER * ((int64_t)length + 16);
+    s->empty_at = -1;
+    s->steps_left = STEPS_PER_CHARACTER * ((int64_t)length + 16);
     for (int32_t at = 0; at <= length;) {
         at = next_start(program, s->text, at, length);
         for (int32_t k = 0; k < 2 * program->groups; k++) slots[k] = at; /* unused means empty */
@@ -284,7 +293,8 @@ bool ws_search_pattern(const void *tables, ws_texts texts, ws_spans *out) {
         done = search_row(&s, length, places, out);
         out->rows[r + 1] = (int32_t)out->count;
         if (s.memories) free(s.memories);
-        s.memories = NULL, s.memory_count = s.memory_room = 0;
+        s.memories = NULL;
+        s.memory_count = s.memory_room = 0;
     }
     free(s.stack);
     ws_free(text);

@@ -1,5 +1,5 @@
 /* A pattern's matches by a search that may step back, for patterns that have no tables.
- * automata/instructions.py writes the instructions. */
+ * patterns/instructions.py writes the instructions. */
 #ifndef WS_SEARCH_H
 #define WS_SEARCH_H
 
@@ -27,7 +27,7 @@ enum { WS_MATCHES, WS_GAPS, WS_GROUPS };
 typedef struct {
     int32_t operation, next, argument, least, most;
     int32_t firsts;  /* a set: with any other letter next, this instruction leads to no match */
-    int32_t is_join; /* whether several ways lead here, so that its outcome is worth remembering */
+    int32_t is_join; /* whether several paths lead here, so that its outcome is worth remembering */
 } ws_instruction;
 
 typedef struct {

@@ -24,7 +24,8 @@ bool ws_place_grams(ws_grams grams, const uint64_t *keys, const ws_weights *weig
     uint32_t *sizes = firsts + grams.pilot_count, *next = sizes + grams.pilot_count;
     for (uint32_t k = 0; k < count; k++) {
         uint32_t bucket = ws_bucket_of(grams, ws_gram_hash(keys[k]));
-        next[k] = firsts[bucket], firsts[bucket] = k + 1;
+        next[k] = firsts[bucket];
+        firsts[bucket] = k + 1;
         if (++sizes[bucket] > largest) largest = sizes[bucket];
     }
     bool placed = true;

@@ -1,4 +1,4 @@
-/* Stretches that the linear model may not cut: URLs, user words and kept patterns. */
+/* Spans that the linear model may not cut: URLs, user words and kept patterns. */
 #include <string.h>
 
 #include "segmenter/linear.h"

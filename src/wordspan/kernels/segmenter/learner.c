@@ -1,5 +1,5 @@
 /* One AdaGrad step of a conditional random field over the cuts of a sentence.
- * tokenizers/segmenting/learner.py does the same sums in the same order. */
+ * tokenizers/segmenter/training/crf.py does the same sums in the same order. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -48,15 +48,20 @@ static void descend(ws_learnt *restrict feature, const float *restrict gradients
     }
 }
 
-bool ws_learn(ws_learnt *learnt, const ws_lessons *lessons, size_t first, size_t length) {
-    size_t starts = length + 2 * WS_REACH, columns = lessons->columns;
+bool ws_learn(ws_learnt *learnt, const ws_examples *examples, size_t first, size_t length) {
+    size_t starts = length + 2 * WS_REACH, columns = examples->columns;
     float *scores = calloc(4 * starts + WS_PLACES, sizeof *scores);
     double *notes = malloc((3 * length + 1) * sizeof *notes);
     int32_t *features = malloc((starts * columns + 1) * sizeof *features);
-    if (!scores || !notes || !features) return free(scores), free(notes), free(features), false;
+    if (!scores || !notes || !features) {
+        free(scores);
+        free(notes);
+        free(features);
+        return false;
+    }
     for (size_t p = 0, q = first - WS_REACH; p < starts; p++, q++)
-        for (size_t c = 0, hidden = lessons->hidden[q]; c < columns; c++, hidden >>= 1)
-            features[p * columns + c] = hidden & 1 ? 0 : lessons->features[q * columns + c];
+        for (size_t c = 0, hidden = examples->hidden[q]; c < columns; c++, hidden >>= 1)
+            features[p * columns + c] = hidden & 1 ? 0 : examples->features[q * columns + c];
     for (size_t p = 0; p < starts; p++) {
         float sum[WS_PLACES] = {0};
         for (size_t c = 0; c < columns; c++) {
@@ -69,7 +74,7 @@ bool ws_learn(ws_learnt *learnt, const ws_lessons *lessons, size_t first, size_t
         for (int k = 0; k < WS_PLACES; k++) scores[4 * p + k] += sum[k];
     }
     size_t before = 8 * WS_REACH, after = before + 4 * length;
-    differentiate(scores + before, lessons->labels + first, length, lessons->margin, notes);
+    differentiate(scores + before, examples->labels + first, length, examples->margin, notes);
     for (size_t k = 0; k < before; k++) scores[k] = 0;
     for (size_t k = after; k < 4 * starts + WS_PLACES; k++) scores[k] = 0;
     for (size_t p = 0; p < starts; p++) {
@@ -78,7 +83,10 @@ bool ws_learn(ws_learnt *learnt, const ws_lessons *lessons, size_t first, size_t
         for (size_t c = 0; c < columns && matters; c++)
             if (features[p * columns + c])
                 descend(learnt + features[p * columns + c], scores + 4 * p,
-                        lessons->rates + c * WS_PLACES);
+                        examples->rates + c * WS_PLACES);
     }
-    return free(scores), free(notes), free(features), true;
+    free(scores);
+    free(notes);
+    free(features);
+    return true;
 }

@@ -1,5 +1,5 @@
-/* Cutting text with a linear model. Short rows are laid end to end with spaces between them, so that
- * each pass over the characters is a long and simple loop. */
+/* Cutting text with a linear model. Short rows are laid end to end with spaces between them, so
+ * that each pass over the characters is a long and simple loop. */
 #include <string.h>
 
 #include "vector/vector.h"
@@ -25,7 +25,9 @@ static inline uint32_t traits_of(const ws_linear *model, uint32_t point) {
 
 static void add_spaces(const ws_linear *model, int32_t at, batch *text) {
     for (size_t end = text->count + WS_REACH, q = text->count; q < end; text->count = ++q) {
-        text->bytes[q] = at, text->points[q] = ' ', text->marks[q] = WS_CUT;
+        text->bytes[q] = at;
+        text->points[q] = ' ';
+        text->marks[q] = WS_CUT;
         text->units[q] = (uint16_t)traits_of(model, ' ');
     }
 }
@@ -92,7 +94,8 @@ static void emit_words(const batch *text, size_t first, size_t end, ws_spans *ou
     for (size_t q = first; q < end; q++) {
         bool is_lone_space = from.marks[q] & (from.shapes[q] >> (2 + 2 * WS_TYPE_BITS) == 0);
         int32_t next = from.bytes[q + 1], is_end = from.marks[q + 1];
-        starts[count] = start, ends[count] = next;
+        starts[count] = start;
+        ends[count] = next;
         count += (size_t)(is_end & !is_lone_space);
         start += (next - start) & -is_end;
     }
@@ -122,7 +125,10 @@ bool ws_cut_words(const void *tables, ws_texts texts, ws_spans *out) {
         }
         score(model, &text);
         choose_cuts(&text);
-        if (!ws_reserve(out, text.count)) return ws_free(memory), false;
+        if (!ws_reserve(out, text.count)) {
+            ws_free(memory);
+            return false;
+        }
         for (size_t r = from, first = WS_REACH; r < to; r++) {
             size_t end = first + (size_t)out->rows[r + 1];
             emit_words(&text, first, end, out);

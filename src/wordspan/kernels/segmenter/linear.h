@@ -1,6 +1,6 @@
 /* Word segmentation by a linear model: cutting text with it (linear.c and summing.h), its table
  * of n-grams (grams.c), the places where it has no say (guards.c), and learning it (learner.c).
- * tokenizers/segmenting/definition.py says the same in plain Python. */
+ * tokenizers/segmenter/reference.py says the same in plain Python. */
 #ifndef WS_LINEAR_H
 #define WS_LINEAR_H
 
@@ -99,9 +99,9 @@ typedef struct {
     size_t columns;
     const float *rates; /* for each column and place; 0 where it has no weight */
     float margin;
-} ws_lessons;
+} ws_examples;
 
 /* One step for the sentence of `length` characters that starts at `first`. */
-bool ws_learn(ws_learnt *learnt, const ws_lessons *lessons, size_t first, size_t length);
+bool ws_learn(ws_learnt *learnt, const ws_examples *examples, size_t first, size_t length);
 
 #endif

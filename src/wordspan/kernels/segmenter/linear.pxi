@@ -22,7 +22,7 @@ cdef extern from "segmenter/linear.h" nogil:
         size_t kept_count
     ctypedef struct ws_learnt:
         pass
-    ctypedef struct ws_lessons:
+    ctypedef struct ws_examples:
         const int32_t *features
         const uint8_t *labels
         const uint8_t *hidden
@@ -31,7 +31,7 @@ cdef extern from "segmenter/linear.h" nogil:
         float margin
     bint ws_place_grams(ws_grams, const uint64_t *, const ws_weights *, size_t)
     ws_scanner ws_cut_words
-    bint ws_learn(ws_learnt *, const ws_lessons *, size_t, size_t)
+    bint ws_learn(ws_learnt *, const ws_examples *, size_t, size_t)
 
 
 cdef ws_grams view_grams(slots, pilots) except *:
@@ -109,7 +109,7 @@ def learn(
     float margin,
 ):
     """One step for each sentence, which is given by its first character and its length."""
-    cdef ws_lessons lessons = ws_lessons(
+    cdef ws_examples examples = ws_examples(
         &features[0, 0], &labels[0], &hidden[0], features.shape[1], &rates[0, 0], margin
     )
     cdef int64_t first, length, size = min(features.shape[0], labels.shape[0], hidden.shape[0])
@@ -126,10 +126,10 @@ def learn(
             if not fits:
                 break
             for k in range(
-                (first - WS_REACH) * lessons.columns, (first + length + WS_REACH) * lessons.columns
+                (first - WS_REACH) * examples.columns, (first + length + WS_REACH) * examples.columns
             ):
-                fits &= 0 <= lessons.features[k] < learnt.shape[0]
-            done = fits and ws_learn(<ws_learnt *>&learnt[0, 0], &lessons, first, length)
+                fits &= 0 <= examples.features[k] < learnt.shape[0]
+            done = fits and ws_learn(<ws_learnt *>&learnt[0, 0], &examples, first, length)
             if not done:
                 break
     if not fits:

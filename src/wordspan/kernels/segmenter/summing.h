@@ -48,9 +48,11 @@ static void sum_weights(const ws_linear *tables, const uint16_t *units, const ui
             uint64_t followers = bigram->followers;
             add_three(scores + 2 * p, model.unigrams[units[p]].lanes, model.shapes[shapes[p]].lanes,
                       bigram->weights.lanes);
-            keys[waiting] = three, places[waiting] = p;
+            keys[waiting] = three;
+            places[waiting] = p;
             waiting += followers >> ws_follower_bit(three) & 1;
-            keys[waiting] = four, places[waiting] = p;
+            keys[waiting] = four;
+            places[waiting] = p;
             waiting += followers >> ws_follower_bit(four) & 1;
         }
     for (size_t k = 0; k < waiting; k++)

@@ -71,7 +71,10 @@ static bool close_runs(const run_writer w, ws_texts texts, ws_spans *out) {
     size_t room = w.count + 65;
     bool done = out->lend_starts ? (out->starts = out->lend_starts(out, room)) != NULL
                                  : ws_reserve(out, room);
-    if (done) (out->packed ? pack_runs : list_runs)(w, texts.data, out), out->count = w.count;
+    if (done) {
+        (out->packed ? pack_runs : list_runs)(w, texts.data, out);
+        out->count = w.count;
+    }
     ws_free(w.notes);
     return done;
 }
@@ -117,7 +120,7 @@ typedef struct {
     uint64_t planes[3]; /* the bits of each byte's class number */
 } block_runs;
 
-/* `seeds`, each with the stretch of `bits` that follows it. An addition carries through those. */
+/* `seeds`, each with the span of `bits` that follows it. An addition carries through those. */
 static inline uint64_t spread(uint64_t seeds, uint64_t bits, uint64_t seed_before) {
     return seeds | (bits & ~(bits + ((seeds << 1 | seed_before) & bits)));
 }

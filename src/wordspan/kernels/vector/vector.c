@@ -40,6 +40,7 @@ static inline uint64_t first_bits(int32_t count) { return count < 64 ? (1ull << 
 /* A block that can be read whole: near the end of the data, a copy padded with zeros. */
 static inline const uint8_t *readable(const uint8_t *block, int32_t left,
                                       uint8_t padded[CLASSIFY_READS]) {
+    assert(left >= 0);
     if (left >= CLASSIFY_READS) return block;
     memset(padded, 0, CLASSIFY_READS);
     if (left) memcpy(padded, block, (size_t)left);
@@ -101,10 +102,11 @@ static void pack_flagged(const uint16_t *slots, ws_texts texts, size_t from, siz
     out->packed_size = used;
 }
 
-/* The caller has reserved a span per byte. Each flag is taken only where it can be right,
+/* Each flag is taken only where it can be right,
  * starts before a byte and ends after one, so no table can overrun that. */
 static void list_flagged(const uint16_t *slots, ws_texts texts, size_t from, size_t to,
                          ws_spans *out) {
+    assert(out->capacity >= (size_t)texts.offsets[to] + 64); /* a span for each byte */
     int32_t *starts = out->starts, *ends = out->ends;
     size_t started = out->count, ended = out->count;
     for (size_t r = from; r < to; r++) {

@@ -1,4 +1,4 @@
-/* A model's added tokens, as tokenizers/subwords/added.py defines them. */
+/* A model's added tokens, as tokenizers/subword/added_tokens.py defines them. */
 #include "words/subwords.h"
 
 /* The next place where a token may begin, or `end`. */
@@ -17,7 +17,9 @@ static int32_t next_opening(const ws_added *added, const uint8_t *data, int32_t 
 /* Whether the character that begins at *at is in `bits`; if so, *at moves past it. */
 static bool step_over(const uint8_t *bits, const uint8_t *data, int32_t *at, int32_t end) {
     int32_t next = *at;
-    return next < end && ws_has_bit(bits, ws_decode(data, &next, end)) && (*at = next, true);
+    if (next >= end || !ws_has_bit(bits, ws_decode(data, &next, end))) return false;
+    *at = next;
+    return true;
 }
 
 /* The same for the character that ends at *at. */
@@ -25,7 +27,9 @@ static bool step_back(const uint8_t *bits, const uint8_t *data, int32_t *at, int
     if (*at <= first) return false;
     int32_t before = *at - 1;
     while (before > first && *at - before < 4 && ws_continues(data[before])) before--;
-    return step_over(bits, data, &(int32_t){before}, *at) && (*at = before, true);
+    if (!step_over(bits, data, &(int32_t){before}, *at)) return false;
+    *at = before;
+    return true;
 }
 
 bool ws_find_added(const void *tables, ws_texts texts, ws_spans *out) {
@@ -38,7 +42,10 @@ bool ws_find_added(const void *tables, ws_texts texts, ws_spans *out) {
             uint32_t node = 0, entry = 0;
             while (to < last && !ws_continues(data[start]) &&
                    (node = ws_follow(&added->texts, node, ws_decode(data, &to, last))))
-                if (ws_entry(&added->texts, node)) entry = ws_entry(&added->texts, node), at = to;
+                if (ws_entry(&added->texts, node)) {
+                    entry = ws_entry(&added->texts, node);
+                    at = to;
+                }
             ws_added_token token = added->tokens[entry];
             int32_t end = at;
             if (token.id < 0 ||

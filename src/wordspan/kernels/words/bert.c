@@ -11,7 +11,7 @@ typedef struct {
     int role;
 } word;
 
-/* A stretch of a row, mapped through `plain`, and the places where its plain words stop. */
+/* A span of a row, mapped through `plain`, and the places where its plain words stop. */
 typedef struct {
     uint8_t text[WINDOW + WS_KEY_BYTES];
     int32_t start, stops[WINDOW + 1];
@@ -74,8 +74,10 @@ static bool emit_pieces(const ws_bert *bert, word *w, ws_spans *out) {
         uint8_t *key = text + from - lead;
         memcpy(key, bert->prefix, lead);
         int32_t piece = -1;
-        while (piece < 0 && count)
-            to = ends[--count], piece = ws_words_find(bert->pieces, key, lead + to - from, WS_KEY_BYTES);
+        while (piece < 0 && count) {
+            to = ends[--count];
+            piece = ws_words_find(bert->pieces, key, lead + to - from, WS_KEY_BYTES);
+        }
         if (piece < 0) return false;
         if (w->is_verbatim)
             emit(out, w->start + (int32_t)from, w->start + (int32_t)to, piece);
@@ -111,7 +113,10 @@ static inline bool flush(const ws_bert *bert, word *w, ws_spans *out) {
 static inline void append(word *w, uint32_t point, int32_t start, int32_t end) {
     static const uint8_t LEADS[5] = {0, 0, 0xC0, 0xE0, 0xF0};
     int size = 1 + (point > 0x7F) + (point > 0x7FF) + (point > 0xFFFF);
-    if (!w->size) w->start = start, w->is_verbatim = false;
+    if (!w->size) {
+        w->start = start;
+        w->is_verbatim = false;
+    }
     for (int k = 0; k < size; k++, w->size++) {
         if (w->size >= WS_WORD_ROOM) continue;
         uint32_t bits = point >> 6 * (size - 1 - k);
@@ -126,7 +131,9 @@ static inline void append(word *w, uint32_t point, int32_t start, int32_t end) {
 static bool emit_verbatim(const ws_bert *bert, word *w, const uint8_t *data, int32_t at,
                           int32_t end, ws_spans *out) {
     w->size = (size_t)(end - at);
-    w->start = at, w->end = end, w->is_verbatim = true;
+    w->start = at;
+    w->end = end;
+    w->is_verbatim = true;
     for (int32_t k = at; k < end; k++) w->characters += !ws_continues(data[k]);
     if (w->size && w->size <= WS_WORD_ROOM) memcpy(text_of(w), data + at, w->size);
     return flush(bert, w, out);
@@ -165,7 +172,9 @@ static void fill_window(const ws_bert *bert, window *view, const uint8_t *data, 
         count += !mapped;
     }
     view->stops[count] = end;
-    view->start = at, view->next = 0, view->count = count + (at + size == end);
+    view->start = at;
+    view->next = 0;
+    view->count = count + (at + size == end);
 }
 
 /* Each word that is one piece gets its label, and the others -1. In stages, as in words.c. */
@@ -192,7 +201,9 @@ static bool emit_words(const ws_bert *bert, word *w, const plain_word *words, si
         } else {
             memcpy(text_of(w), &one->key, WS_KEY_BYTES);
             w->size = w->characters = (size_t)(one->end - one->start);
-            w->start = one->start, w->end = one->end, w->is_verbatim = true;
+            w->start = one->start;
+            w->end = one->end;
+            w->is_verbatim = true;
             out->count = spans.count;
             if (!flush(bert, w, out) || !ws_reserve(out, 2 * count)) return false;
             spans = *out;
@@ -223,8 +234,11 @@ static int32_t scan_plain(const ws_bert *bert, word *w, window *view, const uint
             WS_PREFETCH(table.slots + home);
             words[count++] = (plain_word){key, home, at, stop, -1, bert->alone[after]};
             at = stop + 1;
-            if (WS_UNLIKELY(stop == end || bert->alone[after] == WS_GIVE_UP))
-                words[count - 1].break_label = WS_SKIP, at = stop, goes_on = false;
+            if (WS_UNLIKELY(stop == end || bert->alone[after] == WS_GIVE_UP)) {
+                words[count - 1].break_label = WS_SKIP;
+                at = stop;
+                goes_on = false;
+            }
         }
         view->next = next;
         label_words(table, bert->limit, words, count);
@@ -242,11 +256,15 @@ static bool scan_row(const ws_bert *bert, word *w, const uint8_t *data, int32_t 
         if (!w->size && data[at] < 128) {
             int32_t stop = scan_plain(bert, w, &view, data, at, end, out);
             if (stop < 0 || stop == end) return stop == end;
-            if (stop > at) last_class = 0, at = stop;
+            if (stop > at) {
+                last_class = 0;
+                at = stop;
+            }
         }
         int32_t start = at, label, size;
         if (bert->opens_special[data[at]] && (size = match_special(bert, data + at, end - at, &label))) {
-            at += size, last_class = 0;
+            at += size;
+            last_class = 0;
             if (!flush(bert, w, out)) return false;
             if (label == WS_AS_WORD ? !emit_verbatim(bert, w, data, start, at, out)
                                     : !emit_label(out, start, at, label))
@@ -258,8 +276,10 @@ static bool scan_row(const ws_bert *bert, word *w, const uint8_t *data, int32_t 
             uint32_t output = bert->outputs[k], mark_class = output >> 24;
             int role = role_of(output);
             /* Normalization would reorder or compose these, which no rule for one can say. */
-            if (role == WS_MAY_COMPOSE || (mark_class && mark_class < last_class))
-                return w->size = w->characters = 0, emit_label(out, start, at, WS_GIVE_UP);
+            if (role == WS_MAY_COMPOSE || (mark_class && mark_class < last_class)) {
+                w->size = w->characters = 0;
+                return emit_label(out, start, at, WS_GIVE_UP);
+            }
             last_class = mark_class;
             if (role != w->role && !flush(bert, w, out)) return false;
             w->role = role;
@@ -301,7 +321,8 @@ bool ws_scan_bert(const void *tables, ws_texts texts, ws_spans *out) {
     const ws_bert *bert = tables;
     word w;
     memset(w.room, 0, sizeof w.room);
-    w.size = w.characters = 0, w.role = WS_PART;
+    w.size = w.characters = 0;
+    w.role = WS_PART;
     if (!ws_reserve(out, (size_t)texts.offsets[texts.rows] / 3 + WS_WORD_ROOM + 1)) return false;
     for (size_t r = 0; r < texts.rows; r++) {
         int32_t start = texts.offsets[r], end = texts.offsets[r + 1];
@@ -316,7 +337,8 @@ bool ws_scan_bert(const void *tables, ws_texts texts, ws_spans *out) {
 /* Behind the cache of subwords.c, a text is cut after each space. */
 static size_t find_words(const void *tables, const uint8_t *data, int32_t start, int32_t at,
                          int32_t end, int32_t *ends) {
-    (void)tables, (void)start;
+    (void)tables;
+    (void)start;
     size_t count = 0;
     for (; at < end - 1 && count < WS_PARTS; at++) {
         ends[count] = at + 1;
@@ -332,7 +354,8 @@ static bool encode_word(const void *tables, const uint8_t *data, int32_t start, 
     const ws_wordpiece *model = tables;
     size_t first = out->count;
     word w;
-    w.size = w.characters = 0, w.role = WS_PART;
+    w.size = w.characters = 0;
+    w.role = WS_PART;
     if (!scan_row(model->bert, &w, data, start, end, out)) return false;
     for (int32_t *label = out->labels + first; first < out->count; first++, label++)
         *label = *label < 0 ? WS_GIVE_UP : model->ids[*label];

@@ -1,4 +1,4 @@
-/* Byte-pair encoding, as tokenizers/subwords/bpe.py defines it. */
+/* Byte-pair encoding, as tokenizers/subword/bpe.py defines it. */
 #include <stdlib.h>
 
 #include "words/subwords.h"
@@ -88,8 +88,13 @@ static inline int32_t token_of(const ws_bpe *bpe, const uint8_t *bytes, int32_t 
 static size_t find_parts(const void *tables, const uint8_t *data, int32_t start, int32_t at,
                          int32_t end, int32_t *ends) {
     const ws_bpe *bpe = tables;
+    assert(end - start > WS_PART_PIECES);
+    /* A guess from the last bytes. A wrong one only loses cuts. */
     bool seems_ascii = end - start <= WS_PART_BYTES && (data[end - 1] | data[end - 4]) < 0x80;
-    if (seems_ascii) return ends[0] = end, 1;
+    if (seems_ascii) {
+        ends[0] = end;
+        return 1;
+    }
     size_t count = 0;
     uint32_t left = 0;
     for (int32_t first = at, size; at < end && count < WS_PARTS; at += size) {
@@ -150,7 +155,9 @@ static int32_t merge_all(const ws_bpe *bpe, word w, const uint8_t *data) {
     for (uint64_t key; (key = w.tree[1]) >> 32 != NO_MERGE;) {
         int32_t at = (int32_t)key, gone = s[at].next, before = s[at].previous, after = s[gone].next;
         int32_t token = s[at].token = bpe->made[key >> 32];
-        s[at].next = after, s[after].previous = at, junction = s[gone].start;
+        s[at].next = after;
+        s[after].previous = at;
+        junction = s[gone].start;
         set_rank(w, gone, NO_MERGE);
         if (before >= 0) ask_for(bpe, s[before].token, token);
         if (after < w.count) ask_for(bpe, token, s[after].token);
@@ -169,14 +176,18 @@ static int32_t first_symbols(const ws_bpe *bpe, const uint8_t *data, int32_t at,
     int32_t count = 0;
     for (bool was_unknown = false; at < end;) {
         int32_t start = at, token = -1;
-        if (bpe->is_byte_level)
+        if (bpe->is_byte_level) {
             at = end;
-        else
-            ws_decode(data, &at, end), token = token_of(bpe, data + start, at - start);
+        } else {
+            ws_decode(data, &at, end);
+            token = token_of(bpe, data + start, at - start);
+        }
         bool is_unknown = token < 0 && bpe->unknown >= 0;
-        if (token >= 0 || (is_unknown && !(was_unknown && bpe->fuse_unknown)))
-            symbols[count] = (symbol){is_unknown ? bpe->unknown : token, start, count - 1, count + 1},
+        if (token >= 0 || (is_unknown && !(was_unknown && bpe->fuse_unknown))) {
+            int32_t own = is_unknown ? bpe->unknown : token;
+            symbols[count] = (symbol){own, start, count - 1, count + 1};
             count++;
+        }
         for (; token < 0 && !is_unknown && start < at; start++, count++) {
             symbols[count] = (symbol){bpe->byte_tokens[data[start]], start, count - 1, count + 1};
             if (symbols[count].token < 0) return 0;
@@ -190,11 +201,16 @@ static int32_t first_symbols(const ws_bpe *bpe, const uint8_t *data, int32_t at,
 /* Appends the pieces, for which there is room. Gives -1 without memory, and else as merge_all. */
 static int32_t merge_text(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
                           ws_spans *out) {
-    size_t size = (size_t)(end - start), needed = 3 * size + 2 * size / GROUP + 6;
+    size_t size = (size_t)(end - start);
+    assert(size > 0 && out->capacity - out->count >= size);
+    /* In words of 64 bits: a symbol for each byte and one for the end, their keys, and the tree. */
+    size_t for_symbols = 2 * (size + 1), for_keys = size, for_tree = 2 * (size / GROUP + 2);
+    size_t needed = for_symbols + for_keys + for_tree;
     uint64_t few[4 * FEW_BYTES], *memory = size > FEW_BYTES ? malloc(needed * sizeof *few) : few;
     if (!memory) return -1;
-    word w = {(symbol *)memory, memory + 2 * size + 2, memory + 3 * size + 2, 0, 0};
-    w.count = first_symbols(bpe, data, start, end, w.symbols), w.groups = (w.count - 1) / GROUP + 1;
+    word w = {(symbol *)memory, memory + for_symbols, memory + for_symbols + for_keys, 0, 0};
+    w.count = first_symbols(bpe, data, start, end, w.symbols);
+    w.groups = (w.count - 1) / GROUP + 1;
     int32_t junction = w.count ? merge_all(bpe, w, data) : 0;
     if (!w.count) ws_emit_piece(out, start, end, WS_GIVE_UP);
     for (int32_t k = 0; k < w.count; k = w.symbols[k].next) {
@@ -219,7 +235,8 @@ static bool encode(const void *tables, const uint8_t *data, int32_t start, int32
     int32_t token = skips_merges || is_likely ? token_of(bpe, data + start, end - start) : -1;
     if (token < 0 || !(skips_merges || ws_has_bit(bpe->is_reached, (size_t)token)))
         return merge_text(bpe, data, start, end, out) >= 0;
-    return ws_emit_piece(out, start, end, bpe->ids ? bpe->ids[token] : token), true;
+    ws_emit_piece(out, start, end, bpe->ids ? bpe->ids[token] : token);
+    return true;
 }
 
 ws_model ws_bpe_model(const ws_bpe *bpe) {
@@ -242,7 +259,8 @@ static size_t list_splits(const ws_bpe *bpe, int32_t *merges) {
 }
 
 static bool fill_merges(ws_bpe *bpe, const int32_t *merges, size_t count) {
-    free(bpe->merges), free(bpe->filter);
+    free(bpe->merges);
+    free(bpe->filter);
     for (bpe->merge_bits = 4; (size_t)1 << bpe->merge_bits < 2 * count;) bpe->merge_bits++;
     bpe->merges = calloc((size_t)1 << bpe->merge_bits, sizeof *bpe->merges);
     bpe->filter = calloc((size_t)1 << bpe->merge_bits, 1);
@@ -272,7 +290,8 @@ static bool keep_used_merges(ws_bpe *bpe) {
     for (int32_t token = 0; done && (size_t)token < tokens->count; token++) {
         const uint8_t *text = tokens->bytes + tokens->offsets[token];
         int32_t size = tokens->offsets[token + 1] - tokens->offsets[token];
-        int32_t cut = (pieces.count = 0, merge_text(bpe, text, 0, size, &pieces));
+        pieces.count = 0;
+        int32_t cut = merge_text(bpe, text, 0, size, &pieces);
         if (!(done = cut >= 0)) break;
         if (pieces.count > 1 || pieces.labels[0] != (bpe->ids ? bpe->ids[token] : token)) {
             for (int32_t at = 1; bpe->ignore_merges && at < size; at++) /* it may be a whole word */
@@ -287,7 +306,9 @@ static bool keep_used_merges(ws_bpe *bpe) {
         note_junction(bpe, text, text + cut, text + size);
     }
     done = done && fill_merges(bpe, used, count);
-    return ws_release(&pieces), free(used), done;
+    ws_release(&pieces);
+    free(used);
+    return done;
 }
 
 bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
@@ -295,7 +316,8 @@ bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
     int32_t *splits = NULL;
     if (!merges) {
         if (!(splits = malloc(16 * (size_t)tokens->offsets[tokens->count] + 1))) return false;
-        count = list_splits(bpe, splits), merges = splits;
+        count = list_splits(bpe, splits);
+        merges = splits;
     }
     size_t same = 0;
     while (same < tokens->count && bpe->ids[same] == (int32_t)same) same++;
@@ -303,9 +325,13 @@ bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
     bpe->made = calloc((size_t)1 << RANK_BITS, sizeof *bpe->made);
     bpe->is_reached = calloc(tokens->count / 8 + 1, 1);
     bool done = bpe->made && bpe->is_reached && fill_merges(bpe, merges, count);
-    return free(splits), done && (!bpe->may_cut || keep_used_merges(bpe));
+    free(splits);
+    return done && (!bpe->may_cut || keep_used_merges(bpe));
 }
 
 void ws_bpe_release(ws_bpe *bpe) {
-    free(bpe->merges), free(bpe->filter), free(bpe->made), free(bpe->is_reached);
+    free(bpe->merges);
+    free(bpe->filter);
+    free(bpe->made);
+    free(bpe->is_reached);
 }

@@ -66,12 +66,14 @@ static void sort(const ws_slices *strings, entry *entries, entry *spare, size_t 
         for (size_t first = 0, end; first < count; first = end) {
             for (end = first + 1; end < count && !((entries[end].key ^ entries[first].key) >> shift);)
                 end++;
-            if (end - first > count / 2)
-                large_first = first, large_count = end - first;
-            else if (end - first > 1)
+            if (end - first > count / 2) {
+                large_first = first;
+                large_count = end - first;
+            } else if (end - first > 1)
                 sort(strings, entries + first, spare, end - first, depth);
         }
-        entries += large_first, count = large_count;
+        entries += large_first;
+        count = large_count;
     }
 }
 

@@ -1,4 +1,4 @@
-/* The Unigram model, with the sums and tie-breaks of tokenizers/subwords/unigram.py. */
+/* The Unigram model, with the sums and tie-breaks of tokenizers/subword/unigram.py. */
 #include <stdlib.h>
 
 #include "words/subwords.h"
@@ -53,8 +53,10 @@ static bool encode(const void *tables, const uint8_t *data, int32_t start, int32
     if (!ws_reserve(out, (size_t)size)) return false;
     if (size > FEW_BYTES && !(ways = malloc(((size_t)size + 1) * sizeof *ways))) return false;
     find_ways(model, data + start, size, ways);
-    for (int32_t at = size, before; at >= 0; following = at, at = before)
-        before = ways[at].start, ways[at].start = following;
+    for (int32_t at = size, before; at >= 0; following = at, at = before) {
+        before = ways[at].start;
+        ways[at].start = following;
+    }
     for (int32_t from = 0, to; from < size; from = to) {
         int32_t id = model->ids[ways[to = ways[from].start].entry];
         while (id == unknown && to < size && model->ids[ways[ways[to].start].entry] == unknown)

@@ -64,7 +64,7 @@ static inline bool ws_same_key(ws_key one, ws_key other) {
     return !((one.low ^ other.low) | (one.high ^ other.high));
 }
 
-/* Whether the home slot, which held `number`, leaves it open what the word's number is. */
+/* True if the first slot, which held `number`, did not settle the look-up: probing must go on. */
 static inline bool ws_is_doubtful(const ws_words *words, int32_t number, ws_key key) {
     return (!ws_same_key(words->keys[number + 1], key) & (number >= 0)) | key.high >> 60;
 }

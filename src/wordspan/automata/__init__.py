@@ -1,4 +1,0 @@
-"""From a pattern to scan tables, a file per stage. Private: use ``wordspan.RegexTokenizer``.
-
-parser → syntax tree → nfa → alphabet → backward and forward machines → tables → matcher
-"""

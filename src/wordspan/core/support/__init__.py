@@ -1,1 +1,0 @@
-"""Small services that know nothing of transforms."""

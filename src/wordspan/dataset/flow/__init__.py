@@ -1,1 +1,0 @@
-"""Moving batches into a dataset, through it and out of it."""

@@ -1,0 +1,139 @@
+"""Users' patterns on the ``regex`` module itself: checking them, and running them in time."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import regex
+
+from wordspan.core.errors import (
+    InputTypeError,
+    MatchTimeoutError,
+    Mention,
+    Message,
+    OptionError,
+    keyword,
+    option,
+    show,
+    warn,
+)
+from wordspan.core.limits import MAX_PATTERN_SIZE
+
+Result = TypeVar("Result")
+
+_EXPLAIN = Message(Mention("explain()", "explain"))  # a method in Python, and a flag too
+_PART = re.compile(r"\\.|\{\s*([0-9]+)[\s,0-9]{0,30}\}|.", re.DOTALL)
+# Escapes, and what is plain text for re but a POSIX class or fuzzy matching for regex.
+_READ_OTHERWISE = re.compile(r"\\.|\[:\^?\w+:\]|\{[0-9<=]*[deis][<=0-9,+deis]*\}", re.DOTALL)
+_FLAG_LETTERS = {"a": "ASCII", "i": "IGNORECASE", "m": "MULTILINE", "s": "DOTALL", "x": "VERBOSE"}
+_REGEX_FLAG_LETTERS = {
+    "b": "BESTMATCH",
+    "e": "ENHANCEMATCH",
+    "L": "LOCALE",
+    "f": "FULLCASE",
+    "p": "POSIX",
+    "r": "REVERSE",
+    "w": "WORD",
+    "V1": "V1",
+}
+
+
+def checked_pattern(name: str, pattern: Any) -> str:
+    """The text of a valid pattern. A compiled one gives its text, with its flags written in."""
+    if isinstance(pattern, re.Pattern | regex.Pattern) and isinstance(pattern.pattern, str):
+        module = re if isinstance(pattern, re.Pattern) else regex
+        names = _FLAG_LETTERS | (_REGEX_FLAG_LETTERS if module is regex else {})
+        flags = "".join(c for c, name in names.items() if pattern.flags & getattr(module, name))
+        if module is re:
+            _warn_of_other_meaning(name, pattern.pattern, flags)
+        pattern = f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
+    if not isinstance(pattern, str):
+        raise InputTypeError(
+            option(name) + f" is {show(pattern)}; pass a regular expression as a str."
+        )
+    if _written_out(pattern) > MAX_PATTERN_SIZE:
+        raise OptionError(
+            option(name)
+            + f" {show(pattern)} has more than {MAX_PATTERN_SIZE:,} parts with its repeats "
+            "written out. Lower the counts; for long lists of words use StopWords or "
+            + option("keep_words")
+            + "."
+        )
+    try:
+        compiled = regex.compile(pattern)
+    except RecursionError:
+        raise OptionError(
+            option(name) + f" {show(pattern)} is nested too deeply; flatten it."
+        ) from None
+    except (regex.error, ValueError, KeyError, OverflowError) as error:
+        raise OptionError(
+            option(name) + f" {show(pattern, 200)} is not a valid pattern: {error}. "
+            "Put a backslash before a character that is meant literally."
+        ) from None
+    if compiled.flags & regex.REVERSE:
+        raise OptionError(option(name) + f" {show(pattern)} searches backwards; remove the flag r.")
+    return pattern
+
+
+def _warn_of_other_meaning(name: str, pattern: str, flags: str) -> None:
+    parts = [part[0] for part in _READ_OTHERWISE.finditer(pattern)]
+    if "a" in flags:  # the two agree on ASCII
+        parts = [part for part in parts if not part.startswith("\\")]
+    differing = [part for part in parts if part[0] != "\\" or part[1] in "wWbBsSdD"]
+    differing += ["the flag i"] * ("i" in flags and "a" not in flags and not pattern.isascii())
+    if differing:
+        warn(
+            option(name) + f" {show(pattern)} was compiled by re, but runs as the regex module "
+            f"reads it, and the two differ on {differing[0]} in some texts: \\w, for one, takes "
+            "combining marks and not ². Pass its text, or compile it with regex, to confirm that."
+        )
+
+
+def _written_out(pattern: str) -> int:
+    """Roughly the pattern's size, with each part counted as often as it must repeat."""
+    sizes, last = [0], 0  # of each open group, and of the part before
+    for part in _PART.finditer(pattern[: 2 * MAX_PATTERN_SIZE]):
+        if part[0] == "(":
+            sizes.append(0)
+        elif part[1]:
+            sizes[-1] += last * max(int(part[1][:12]) - 1, 0)
+        else:
+            last = max(sizes.pop(), 1) if part[0] == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+        if sizes[-1] > MAX_PATTERN_SIZE:
+            break
+    return max(sum(sizes), len(pattern))
+
+
+def checked_timeout(timeout: Any) -> float | None:
+    if timeout is None:
+        return None
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < 1e9:
+        raise OptionError(
+            option("timeout") + f" is {show(timeout)}; pass seconds above 0, or None."
+        )
+    return float(timeout)
+
+
+def within(timeout: float | None, pattern: str, run: Callable[[float | None], Result]) -> Result:
+    """Give ``run`` a time limit for ``regex``, and explain it if that passes."""
+    allowed = timeout
+    while True:
+        started = time.thread_time()
+        try:
+            return run(allowed)
+        except TimeoutError:
+            assert timeout is not None
+            assert allowed is not None
+            # regex counts the time of all threads, so others may have used this row's share.
+            if time.thread_time() - started < timeout / 2:
+                allowed *= 4
+                continue
+        raise MatchTimeoutError(
+            f"the pattern {show(pattern, 200)} took more than {timeout:g} s on this row. Raise "
+            + keyword("timeout")
+            + ", or see "
+            + _EXPLAIN
+            + " for what keeps the pattern off the linear-time kernel."
+        )

@@ -1,0 +1,195 @@
+"""OpenAI's kind of tokenizer: a pattern, and a file that ranks strings of bytes."""
+
+from __future__ import annotations
+
+import binascii
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from wordspan.core.errors import (
+    DataError,
+    InputTypeError,
+    OptionError,
+    check_count,
+    did_you_mean,
+    option,
+    show,
+)
+from wordspan.core.forking import cached_property
+from wordspan.core.values import set_options
+from wordspan.io import streams
+from wordspan.io.paths import StrPath, path_text
+from wordspan.patterns.regex_module import checked_pattern
+from wordspan.tokenizers.subword.added_tokens import AddedToken
+from wordspan.tokenizers.subword.bpe import Bpe
+from wordspan.tokenizers.subword.byte_level import spelt
+from wordspan.tokenizers.subword.encoder import Encoder, Facts
+from wordspan.tokenizers.subword.model import MAX_TOKENS
+from wordspan.tokenizers.subword.model_tokenizer import ModelTokenizer, OutType, SpecialTokens
+from wordspan.tokenizers.subword.pipeline import Pipeline
+from wordspan.tokenizers.subword.pretokenizers.from_json import pretokenizer_of_matches
+from wordspan.tokenizers.subword.pretokenizers.pattern_dialects import (
+    NAMED_PATTERNS,
+    from_tiktoken,
+)
+from wordspan.tokenizers.subword.special_tokens import check_can_be_hidden
+from wordspan.tokenizers.subword.steps import Uncovered
+from wordspan.transforms.vocab.vocabulary import Vocab
+
+Added = tuple[tuple[str, int], ...]
+
+AS_REGEX = "(?V0)"  # a flag that only the regex module has
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class TiktokenTokenizer(ModelTokenizer):
+    """The ids that tiktoken gives for a ``.tiktoken`` rank file. That library is not needed.
+
+    Args:
+        path: The file or its bytes. The transform holds the ranks themselves.
+        pattern: What cuts a text into words first: a pattern as tiktoken takes it, or ``"gpt2"``,
+            ``"cl100k"`` or ``"o200k"``.
+        added_tokens: The special tokens and their ids, which a rank file does not hold.
+        out_type: ``"int"`` for ``int32`` ids, or ``"string"`` for pieces, in which each byte is
+            spelt as in GPT-2's vocabulary.
+        special_tokens: With ``"text"``, a special token's spelling in the input is ordinary text.
+            With ``"match"``, it gives that token.
+
+    Returns:
+        A transform from a text to a list, with offsets. Its ``vocab`` is a ``Vocab``.
+
+    Example:
+        >>> ranks = b"YQ== 0\\nYg== 1\\nIA== 2\\nYWI= 3"  # a, b, a space and ab, in base64
+        >>> TiktokenTokenizer(ranks, pattern="gpt2")("ab ba")
+        [3, 2, 1, 0]
+    """
+
+    path: bytes
+    pattern: str
+    added_tokens: Added
+    out_type: OutType
+    special_tokens: SpecialTokens
+
+    def __init__(
+        self,
+        path: StrPath | bytes,
+        *,
+        pattern: str,
+        added_tokens: Mapping[str, int] | Iterable[tuple[str, int]] | None = None,
+        out_type: OutType = "int",
+        special_tokens: SpecialTokens = "text",
+    ) -> None:
+        if not isinstance(path, str | os.PathLike | bytes):
+            raise InputTypeError(
+                option("path") + f" is {show(path)}; pass a rank file or its bytes."
+            )
+        name = "the rank file" if isinstance(path, bytes) else path_text(path)
+        set_options(
+            self,
+            path=path if isinstance(path, bytes) else streams.read_bytes(name),
+            pattern=_checked_pattern(pattern),
+            added_tokens=_checked_added(added_tokens),
+            out_type=out_type,
+            special_tokens=special_tokens,
+        )
+        self.__wordspan_check__()
+        try:
+            self.__wordspan_encoder__  # noqa: B018 (a bad file fails here, not on the first row)
+        except _BadLine as error:
+            raise DataError(
+                f"{name}, {error}. Pass a file with a token in base64 and its rank on each line."
+            ) from None
+        except Uncovered as part:
+            raise OptionError(f"wordspan cannot take {part}. Leave it out.") from None
+
+    @cached_property
+    def __wordspan_encoder__(self) -> Encoder:
+        return _encoder(self.path, self.pattern, self.added_tokens, self.special_tokens == "text")
+
+
+class _BadLine(Exception):
+    pass
+
+
+def _checked_pattern(pattern: str) -> str:
+    if isinstance(pattern, str) and pattern not in NAMED_PATTERNS and pattern.isidentifier():
+        raise OptionError(
+            option("pattern") + f" is {show(pattern)}; pass a pattern, or one of "
+            f"{', '.join(map(repr, NAMED_PATTERNS))}.{did_you_mean(pattern, NAMED_PATTERNS)}"
+        )
+    if isinstance(pattern, str) and pattern.startswith(AS_REGEX):
+        return AS_REGEX + checked_pattern("pattern", pattern.removeprefix(AS_REGEX))
+    return checked_pattern("pattern", pattern)
+
+
+def _checked_added(tokens: Mapping[str, int] | Iterable[tuple[str, int]] | None) -> Added:
+    try:
+        ids = dict(tokens or ())
+    except (TypeError, ValueError):
+        ids = {"": 0}
+    if not all(isinstance(text, str) and text for text in ids):
+        raise InputTypeError(
+            option("added_tokens") + f" is {show(tokens)}; pass a dict from each token to its id."
+        )
+    pairs = ((t, check_count(f"the id of {show(t)}", n, 0, 2**31 - 1)) for t, n in ids.items())
+    return tuple(sorted(pairs))
+
+
+def _ranks_in(content: bytes) -> dict[str, int]:
+    ranks: dict[str, int] = {}
+    for number, line in enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+        try:
+            if fields := line.split():
+                data, rank = fields
+                ranks[spelt(binascii.a2b_base64(data.strip(b"=") and data, strict_mode=True))] = (
+                    int(rank)
+                )
+                if not 0 <= int(rank) < MAX_TOKENS:
+                    raise ValueError
+        except ValueError:
+            raise _BadLine(f"line {number}: {show(line)} is not a token and a rank") from None
+    if not ranks or len(set(ranks.values())) < len(ranks):
+        raise _BadLine("two tokens have one rank" if ranks else "line 1: there is nothing")
+    return ranks
+
+
+@lru_cache(maxsize=4)
+def _encoder(content: bytes, pattern: str, added: Added, skips_special: bool) -> Encoder:
+    ranks = _ranks_in(content)
+    ids, ranked = dict(ranks), set(ranks.values())
+    names: dict[int, str] = {}
+    # o200k_harmony gives one id both a name and a placeholder. Decoding gives the name.
+    for text, number in sorted(added, key=lambda token: "reserved" in token[0]):
+        if ranks.get(text) != number and (text in ranks or number in ranked):
+            raise OptionError(
+                option("added_tokens") + f" gives {show(text)} the id {number}, but another token "
+                f"has that text or that id. Give it an id above {max(ranked)}."
+            )
+        ids[names.setdefault(number, text)] = number
+    facts = Facts(
+        Vocab(sorted(ids, key=ids.__getitem__), sorted(ids.values())),
+        {number: AddedToken(text, special=True) for number, text in names.items()},
+        decoder={"type": "ByteLevel", "literal_added_tokens": True},
+        aliases={text: number for text, number in added if names[number] != text},
+    )
+    if skips_special and (hidden := ranks.keys() & names.values()):
+        check_can_be_hidden(hidden, has_fallback=False)
+        ranks = {token: rank for token, rank in ranks.items() if token not in hidden}
+    try:
+        words = pretokenizer_of_matches(word_pattern(pattern))
+    except Uncovered as part:
+        raise OptionError(
+            f"wordspan cannot be sure to cut words as tiktoken does, because of {part}. Rewrite "
+            f"the pattern, or begin it with {AS_REGEX} to have it read as the regex module does."
+        ) from None
+    model = Bpe(ranks, None, is_byte_level=True, ignore_merges=True)
+    return Pipeline(facts, None, words, model, skips_special)
+
+
+def word_pattern(pattern: str) -> str:
+    """The user's pattern in ``regex``'s syntax. Raises Uncovered."""
+    if pattern.startswith(AS_REGEX):
+        return pattern.removeprefix(AS_REGEX)
+    return from_tiktoken(NAMED_PATTERNS.get(pattern, pattern))
