@@ -39,9 +39,9 @@ def jobs(path: Path, scratch: Path) -> dict[str, Callable[[], Any]]:
         "BERT → ids": [ws.BertTokenizer(vocab, lower_case=True), lookup],
         "NFKC → lower → split": [ws.NormalizeUTF8(), ws.Lowercase(), split],
         "words → DropTokens → n-grams": [words, ws.DropTokens("punctuation"), ws.Ngram([1, 2])],
-        "split → ids → padding": [split, lookup, ws.Truncate(30), ws.AddToken(0), ws.PadEnd(32)],
+        "split → ids → padding": [split, lookup, ws.Truncate(30), ws.AddToken(0), ws.PadEnd(32, 0)],
     }
-    batches = rows.map([split, lookup], threads=1).padded_batch(32)
+    batches = rows.map([split, lookup], threads=1).padded_batch(32, pad_values={"text": 0})
     command = [sys.executable, "-m", "wordspan", "tokenize", path, "-o", scratch / "tokens.txt"]
     first_token = [sys.executable, "-c", "import wordspan as ws; ws.JiebaTokenizer()('我爱北京')"]
     return {

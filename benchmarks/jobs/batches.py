@@ -15,7 +15,8 @@ EPOCHS = """
 import sys, time, wordspan as ws
 split = ws.simple_space_split
 pipe = ws.Compose([split, ws.Lookup(ws.Vocab.from_file(sys.argv[1]), "<unk>")])
-batches = ws.Dataset.from_files(sys.argv[2]).map(pipe, threads=1).shuffle(10_000).padded_batch(32)
+rows = ws.Dataset.from_files(sys.argv[2]).map(pipe, threads=1).shuffle(10_000)
+batches = rows.padded_batch(32, pad_values={"text": 0})
 next(batches.iterator())
 start = time.perf_counter()
 for _ in range(int(sys.argv[3])):
@@ -48,7 +49,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
     specials = ["<pad>", "<unk>"]
     vocab = ws.Vocab.from_column(split.batch(corpus.column), top_k=30_000, special_tokens=specials)
     pipe, text = ws.Compose([split, ws.Lookup(vocab, "<unk>")]), mindspore.dataset.text
-    ours = ws.Dataset.from_files(path).map(pipe, threads=1).padded_batch(32)
+    ours = ws.Dataset.from_files(path).map(pipe, threads=1).padded_batch(32, pad_values={"text": 0})
 
     def by_mindspore() -> list[Any]:
         steps = [

@@ -13,7 +13,7 @@ import sys, numpy as np, wordspan as ws
 words = [f"w{n}" for n in range(1000)]
 steps = {
     "plain": [ws.Lookup(ws.Vocab.from_list(words))],
-    "padded": [ws.Lookup(ws.Vocab.from_list(words)), ws.PadEnd(512)],
+    "padded": [ws.Lookup(ws.Vocab.from_list(words)), ws.PadEnd(512, 0)],
     "vectors": [ws.ToVectors(ws.Vectors(words, np.ones((1000, 300), np.float32)))],
 }
 rows = ws.Dataset.from_files(sys.argv[1]).map([ws.simple_space_split, *steps[sys.argv[2]]])

@@ -152,7 +152,7 @@ def test_installing_late_names_who_keeps_jieba(tmp_path):
 
 
 def test_a_replaced_pattern_counts_until_it_is_put_back(monkeypatch):
-    monkeypatch.setattr(_changes, "_has_noticed", False)
+    monkeypatch.setattr(_changes, "_has_warned", False)
     with monkeypatch.context() as patch:
         patch.setattr(jieba, "re_skip_default", jieba.re_eng)
         with pytest.warns(ws.WordspanWarning, match="own jieba.re_skip_default"):

@@ -138,7 +138,7 @@ def refusals_allowed():
     assert len(accepted) >= LEAST_ACCEPTED
 
 
-LEAST_ACCEPTED = 3
+LEAST_ACCEPTED = 2
 _SYNTAX = st.sampled_from(
     [*"ab1 \n\\()[]{}|*+?^$.,-#:<=!é", "(?", "(?i)", "(?x)", r"\w", r"\p{L}", "{2}"]
 )

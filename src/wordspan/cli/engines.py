@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+import wordspan
 from wordspan.cli.display.terminal import progress
 from wordspan.cli.options.flags import Flags, flag_group
 from wordspan.cli.options.inputs import open_input, paths_of
 from wordspan.cli.options.outputs import output_path, write_output
-from wordspan.cli.packing import Build, as_dataset
 from wordspan.core.errors import OptionError
 from wordspan.io.paths import display_name
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from wordspan import Dataset, Transform
     from wordspan.cli.packing import Packing
     from wordspan.transforms.vocab.counts import Counts
+
+Build = Callable[..., "Dataset"]  # it must pickle, for Ray
 
 engine_flags = flag_group(
     click.option(
@@ -80,10 +82,12 @@ def token_counts(flags: Flags, pipeline: "Transform") -> "Counts":
 def open_texts(flags: Flags, on_bytes: Callable[[int], object] | None) -> tuple["Dataset", str]:
     """The text column alone, for one pass, and its name."""
     from wordspan.dataset.filter import with_values
+    from wordspan.dataset.node import Stream
 
     _, column, run, rows = open_input(flags, on_bytes)
     batches = filter(len, rows.select(column)._node.batches(run))
-    return as_dataset(with_values(b, None) if run.keeps_json else b for b in batches), column
+    values = (with_values(batch, None) if run.keeps_json else batch for batch in batches)
+    return wordspan.Dataset(Stream(values)), column
 
 
 def _is_on_ray(flags: Flags) -> bool:

@@ -2,28 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-import wordspan
 from wordspan.core.errors import warn
 from wordspan.dataset.dataset import Dataset
 from wordspan.dataset.from_files import Files
-from wordspan.dataset.node import Batches, Run, Step
-
-if TYPE_CHECKING:
-    from wordspan import Dataset
-    from wordspan.dataset.node import Batches
-if TYPE_CHECKING:
-    pass
-
-
-Build = Callable[..., "Dataset"]  # it must pickle, for Ray
-
-
-def as_dataset(batches: "Batches") -> "Dataset":
-    from wordspan.dataset.node import Stream
-
-    return wordspan.Dataset(Stream(batches))
+from wordspan.dataset.node import Batches, Run, Step, Stream
 
 
 class Packing(NamedTuple):
@@ -35,7 +19,7 @@ class Packing(NamedTuple):
     def rows(self, batches: Batches, place: str = "") -> Batches:
         """From one column of ids. ``place`` begins the warning of what is left out."""
         lists = (batch.rename_columns([self.column]) for batch in batches if batch.num_columns)
-        packed = as_dataset(lists).pack(self.column, self.length, separator=self.separator)
+        packed = Dataset(Stream(lists)).pack(self.column, self.length, separator=self.separator)
         for batch in packed._node.batches(Run()):
             # Only the last row can be short, and it comes in a batch of its own.
             held = len(batch.column(0)[0]) if len(batch) else self.length
@@ -60,7 +44,9 @@ class _Packed(Step):
         return ["pack whole rows", *self.packing]
 
 
-def pack_file(rows: Dataset, *, build: Build, packing: Packing, **options: Any) -> Dataset:
+def pack_file(
+    rows: Dataset, *, build: Callable[..., Dataset], packing: Packing, **options: Any
+) -> Dataset:
     """As ``build``, for an input file that gives an output of its own."""
     assert isinstance(rows._node, Files)
     return Dataset(_Packed(build(rows, **options)._node, packing, f"{rows._node.name}: "))

@@ -2,12 +2,14 @@
 
 import os
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from functools import cache
+from concurrent.futures import CancelledError, Executor
+from functools import cache, partial
 from itertools import chain, islice
-from typing import TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, Generic, TypeVar
 
 from wordspan.core.errors import check_count
 from wordspan.kernels import native
@@ -56,9 +58,8 @@ def ordered_map(
         return
     # On few cores, one thread more than there are cores would cost much, so this one works too.
     # On many, it is better kept free for what only it can do: to read ahead, and to write.
-    stop, helps = threading.Event(), threads <= _FEW_THREADS
-    pool = ThreadPoolExecutor(threads - helps, "wordspan", _start_worker, (stop,))
-    yield from map_on(pool, function, items, ahead or 2 * threads, stop, helps)
+    pool = _ThreadPool(threads, caller_helps=threads <= _FEW_THREADS)
+    yield from map_on(pool, function, items, ahead or 2 * threads)
 
 
 def ordered_flat_map(
@@ -103,29 +104,14 @@ def after_first(
 
 
 def map_on(
-    pool: Executor,
+    pool: "Executor | _ThreadPool",
     function: Callable[[Item], Result],
     items: Iterator[Item],
     ahead: int,
-    stop: threading.Event | None = None,
-    helps: bool = False,
 ) -> Iterator[Result]:
-    """Results in order, and the first error in that order. Shuts the pool down at the end.
-
-    If this thread ``helps``, it takes an item back from the pool instead of waiting.
-    """
-    pending: deque[Future[Result]] = deque()
-    unstarted: deque[tuple[Future[Result], Item]] = deque()
-
-    def first_result() -> Result:
-        while not pending[0].done() and unstarted:
-            future, item = unstarted.popleft()
-            if future.cancel():
-                pending[pending.index(future)] = _outcome(function, item)
-        if unstarted and unstarted[0][0] is pending[0]:
-            unstarted.popleft()
-        return pending.popleft().result()
-
+    """Results in order, and the first error in that order. Shuts the pool down at the end."""
+    pending: deque[Callable[[], Result]] = deque()
+    failure = None
     try:
         while True:
             try:
@@ -133,34 +119,98 @@ def map_on(
             except StopIteration:
                 break
             except Exception as error:
-                pending.append(Future())
-                pending[-1].set_exception(error)
+                failure = error
                 break
-            pending.append(pool.submit(function, item))
-            if helps:
-                unstarted.append((pending[-1], item))
+            pending.append(pool.submit(function, item).result)
             del item
             if len(pending) > ahead:
-                yield first_result()
+                yield pending.popleft()()
         while pending:
-            yield first_result()
+            yield pending.popleft()()
+        if failure:
+            raise failure
     finally:
-        if stop:
-            stop.set()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
 
 
-def _outcome(function: Callable[[Item], Result], item: Item) -> Future[Result]:
-    future: Future[Result] = Future()
-    try:
-        future.set_result(function(item))
-    except Exception as error:
-        future.set_exception(error)
-    return future
+class _Job(Generic[Result]):
+    def __init__(self, work: Callable[[], Result], take_over: Callable[[], bool]) -> None:
+        self._work, self._take_over = [work], take_over
+        self._outcome: list[Result] = []
+        self._error: BaseException | None = None
+        self._unfinished = threading.Lock()
+        self._unfinished.acquire()
+
+    def run(self, catches: type[BaseException]) -> None:
+        try:
+            self._outcome.append(self._work.pop()())
+        except catches as error:
+            self._error = error
+        self._unfinished.release()
+
+    def result(self) -> Result:
+        while self._unfinished.locked() and self._take_over():
+            pass
+        while not self._unfinished.acquire(timeout=0.2):  # on Windows, Ctrl-C ends no wait
+            pass
+        if self._error:
+            raise self._error
+        return self._outcome.pop()
 
 
-def _start_worker(stop: threading.Event) -> None:
+class _ThreadPool:
+    """``ThreadPoolExecutor`` will not do: Ctrl-C in its ``submit`` can leave a lock held for ever.
+
+    The queue and the locks here are written in C, so no interrupt falls into the middle of them.
+    """
+
+    def __init__(self, threads: int, caller_helps: bool) -> None:
+        self._most, self._caller_helps = threads - caller_helps, caller_helps
+        self._jobs: SimpleQueue[_Job[Any] | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._stop = threading.Event()
+        # This also runs at exit, so that no thread is still at work when Python ends.
+        self.shutdown = weakref.finalize(self, _end_threads, self._threads, self._jobs, self._stop)
+
+    def submit(self, function: Callable[[Item], Result], item: Item) -> _Job[Result]:
+        self._jobs.put(job := _Job(partial(function, item), self._take_over))
+        if len(self._threads) < self._most:
+            arguments = self._jobs, self._stop
+            thread = threading.Thread(None, _work, "wordspan_worker", arguments, daemon=True)
+            self._threads.append(thread)
+            thread.start()
+        return job
+
+    def _take_over(self) -> bool:
+        """Run a job that no thread has begun, if the caller helps and there is one."""
+        try:
+            job = self._jobs.get_nowait() if self._caller_helps else None
+        except Empty:
+            return False
+        if job:
+            job.run(Exception)
+        return job is not None
+
+
+def _work(jobs: "SimpleQueue[_Job[Any] | None]", stop: threading.Event) -> None:
     _worker.stop, _worker.scratch = stop, native and native.Scratch()
+    while (job := jobs.get()) and not stop.is_set():
+        job.run(BaseException)
+        del job
+
+
+def _end_threads(
+    threads: list[threading.Thread], jobs: "SimpleQueue[_Job[Any] | None]", stop: threading.Event
+) -> None:
+    stop.set()
+    for _ in threads:
+        jobs.put(None)
+    for thread in threads:
+        if thread.is_alive() and thread is not threading.current_thread():
+            thread.join()
+    # Jobs refer to their pool, so those that never ran would stay until a garbage collection.
+    while not jobs.empty() and threading.current_thread() not in threads:
+        jobs.get()
 
 
 def stop_if_cancelled() -> None:

@@ -14,7 +14,6 @@ from wordspan.cli.options.word_files import encoding_flags, word_file
 from wordspan.core.errors import OptionError
 from wordspan.core.windows import shell_quote
 from wordspan.io.atomic import atomic_write
-from wordspan.tokenizers.segmenter.training.train import work_progress
 
 
 @click.command()
@@ -58,7 +57,7 @@ def train(files: tuple[str, ...], **flags: Any) -> None:
     _check_output(output, [*files, *flags["test"], *filter(None, [flags["dictionary"]])])
     sentences = sentences_in(files, flags["encoding"])
     held_out = sentences_in(flags["test"], flags["encoding"]) if flags["test"] else None
-    with work_progress("training") as advance:
+    with training.work_progress("training") as advance:
         trained = training.train(
             sentences,
             dictionary=flags["dictionary"],

@@ -8,7 +8,6 @@ from itertools import accumulate, count, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 import wordspan
-from wordspan.cli.packing import as_dataset
 from wordspan.core.forking import cached_property
 
 if TYPE_CHECKING:
@@ -106,5 +105,7 @@ def summarize(batches: "Batches") -> Summary:
                 lengths.update({entry["values"]: entry["counts"] for entry in found})
                 yield batch
 
-    counts = wordspan.count_tokens(as_dataset(measured()))
+    from wordspan.dataset.node import Stream  # it imports pyarrow, which --help does without
+
+    counts = wordspan.count_tokens(wordspan.Dataset(Stream(measured())))
     return Summary(lengths, nulls, counts)

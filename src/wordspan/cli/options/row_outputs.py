@@ -8,8 +8,7 @@ import click
 import wordspan
 from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group
 from wordspan.cli.options.inputs import paths_of
-from wordspan.cli.options.outputs import output_flags, output_format
-from wordspan.cli.output_folders import common_format, output_folder
+from wordspan.cli.options.outputs import common_format, output_flags, output_folder, output_format
 from wordspan.core.context import unwrapped
 from wordspan.core.rows import name_of
 
