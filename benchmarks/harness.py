@@ -29,7 +29,8 @@ class Corpus:
 
     @cached_property
     def column(self) -> pa.Array:
-        return ws.Dataset.from_files(self.path, format="text").to_arrow()["text"].combine_chunks()
+        format = "jsonl" if self.path.suffix == ".jsonl" else "text"
+        return ws.Dataset.from_files(self.path, format=format).to_arrow()["text"].combine_chunks()
 
     @cached_property
     def lines(self) -> list[str]:

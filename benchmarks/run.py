@@ -57,7 +57,7 @@ def main(corpora: list[Path], only: list[str], rounds: int) -> None:
         print(f"\n### {path.name}\n\n| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
         with tempfile.TemporaryDirectory() as scratch:
             corpus = Corpus(path, Path(scratch), rounds)
-            for group in ["documents"] if path.suffix == ".jsonl" else only or GROUPS:
+            for group in only or (["documents"] if path.suffix == ".jsonl" else GROUPS):
                 for row in importlib.import_module(f"jobs.{group}").measure(corpus):
                     print(
                         f"| {' | '.join(cell.replace('|', '&#124;') for cell in row)} |", flush=True

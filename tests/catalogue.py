@@ -70,6 +70,10 @@ MODELS = [
     MODEL,
 ]
 
+MATCHER = ws.Matcher(
+    {"word": ["the", "a b", "北京"], "n": r"\d+\.?", "pair": r"\w "}, ignore_case=True
+)
+
 # Their tokens are slices of the text.
 SLICING = [
     ws.simple_space_split,
@@ -86,6 +90,9 @@ SLICING = [
     ws.get_tokenizer("wordpunct"),
     ws.RegexTokenizer(pattern=r"(\w)\1*"),
     ws.RegexTokenizer(delim_pattern=r"\s+|\b"),
+    ws.RegexTokenizer(pattern=r"\b(\w)(?P<rest>\w*)", group="rest"),
+    ws.CjkBigramTokenizer(),
+    MATCHER,
     ws.RegexTokenizer(delim_pattern=r"\p{P}|\s+", keep_delim_pattern=r"[.,]|\r\n"),
     ws.UnicodeScriptTokenizer(),
     ws.UnicodeScriptTokenizer(keep_whitespace=True, join_marks=True),
@@ -103,6 +110,9 @@ SLICING = [
 # They take a text.
 ON_TEXT = [
     *SLICING,
+    MATCHER.with_tags(),
+    MATCHER.replacing({"n": "[N]", "word": ""}),
+    *map(ws.get_tokenizer, ["treebank", "tweet"]),
     ws.JiebaTokenizer(mode="full", keep_words=["北京"]),
     ws.JiebaTokenizer(user_dict={"a b": (None, "own")}).with_tags(),
     ws.JiebaTokenizer(allow_pos=["n*", "eng", "own"], user_dict={"a-b": (None, "own")}),

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+import regex
+
 from wordspan.columns.lists import Column, Columns
 from wordspan.columns.strings import (
     Bytes,
@@ -18,7 +20,7 @@ from wordspan.columns.strings import (
     Texts,
     row_scan,
 )
-from wordspan.core.errors import OptionError, keyword
+from wordspan.core.errors import OptionError, check_choice, check_count, keyword, option
 from wordspan.core.forking import cached_property
 from wordspan.core.imports import np
 from wordspan.core.plan import ColumnPath, Plan, Request, on_one
@@ -30,7 +32,7 @@ from wordspan.core.tokenizer import (
 )
 from wordspan.core.values import set_options
 from wordspan.kernels import native
-from wordspan.patterns.compiled import compiled_pattern
+from wordspan.patterns.compiled import CompiledPattern, compiled_pattern
 from wordspan.patterns.regex_module import checked_pattern, checked_timeout
 
 
@@ -90,12 +92,43 @@ class KeptDelimiters:
         )
 
 
+class GroupScanner:
+    """One group of each match, where it is not empty."""
+
+    def __init__(self, pattern: str, group: int, timeout: float | None) -> None:
+        self._pairs = compiled_pattern(pattern, "groups", timeout, (group,))  # a match, its group
+
+    def spans(self, text: str) -> list[Span]:
+        return [(start, end) for start, end in self._pairs.spans(text)[1::2] if start < end]
+
+    def row(self, text: str) -> RowScan:
+        starts, ends, _ = self._pairs.row(text)
+        return row_scan([(s, e) for s, e in zip(starts[1::2], ends[1::2], strict=True) if s < e])
+
+    def tokens(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in zip(*self.row(text)[:2], strict=True)]
+
+    def column(self, data: Bytes, offsets: Ints) -> ColumnScan:
+        pairs = Texts(data, offsets).scan(self._pairs)
+        is_kept = pairs.starts < pairs.ends
+        is_kept[::2] = False
+        return pairs.keep(is_kept)
+
+    def kernel_for(self, texts: Strings) -> None:
+        return None
+
+    def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath:
+        return self._pairs.column_path(run)
+
+
 def pattern_plan(tokenizer: Tokenizer, request: Request, matcher: PatternScanner) -> Plan:
     def copying(texts: Column) -> Column:
         kernel = matcher.kernel_for(texts.strings)
         return scan_and_copy(texts, kernel) if kernel else scan_column(texts, matcher)
 
     path = matcher.column_path(on_one(lambda texts: scan_column(texts, matcher)))
+    if isinstance(matcher, CompiledPattern):
+        path = replace(path, skips_text=matcher.skips_text)
     return scanning_plan(
         tokenizer, request, lambda: matcher, replace(path, run_last=on_one(copying))
     )
@@ -127,6 +160,7 @@ class RegexTokenizer(PatternTokenizer):
         delim_pattern: What lies between tokens. Pass this or ``pattern``.
         keep_delim_pattern: A delimiter that this matches whole is a token too.
         timeout: Seconds for each row, for a pattern that cannot run on the kernel.
+        group: The token is this group of each match of ``pattern``, by its number or its name.
 
     Returns:
         A tokenizer, from a text to a list of tokens.
@@ -142,6 +176,7 @@ class RegexTokenizer(PatternTokenizer):
     delim_pattern: str | None = None
     keep_delim_pattern: str | None = None
     timeout: float | None = 10.0
+    group: int | str = 0
 
     def __post_init__(self) -> None:
         set_options(
@@ -164,11 +199,26 @@ class RegexTokenizer(PatternTokenizer):
                 + keyword("delim_pattern")
                 + "."
             )
-        for option in ("pattern", "delim_pattern", "keep_delim_pattern"):
-            if getattr(self, option) is not None:
-                set_options(self, **{option: checked_pattern(option, getattr(self, option))})
+        for name in ("pattern", "delim_pattern", "keep_delim_pattern"):
+            if getattr(self, name) is not None:
+                set_options(self, **{name: checked_pattern(name, getattr(self, name))})
+        if not isinstance(self.group, str):
+            set_options(self, group=check_count("group", self.group, 0))
+        if self.group != 0:
+            self.__group_number()
+
+    def __group_number(self) -> int:
+        if self.pattern is None:
+            raise OptionError(
+                option("group") + " is a part of a match; pass " + keyword("pattern") + "."
+            )
+        compiled = regex.compile(self.pattern)
+        check_choice("group", self.group, [*range(compiled.groups + 1), *compiled.groupindex])
+        return compiled.groupindex[self.group] if isinstance(self.group, str) else self.group
 
     def __wordspan_scanner__(self) -> PatternScanner:
+        if self.pattern is not None and self.group:
+            return GroupScanner(self.pattern, self.__group_number(), self.timeout)
         if self.delim_pattern is None:
             return compiled_pattern(self.pattern or "", "matches", self.timeout)
         if self.keep_delim_pattern is None:

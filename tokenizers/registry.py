@@ -7,6 +7,7 @@ To add one, give it an entry in ``TOKENIZERS``, and tell type checkers its name 
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -32,7 +33,14 @@ TokenizerName = Literal[
     "wordpunct",
     "jieba",
     "segment",
+    "cjk",
+    "matcher",
     "basic_english",
+    "treebank",
+    "tweet",
+    "toktok",
+    "moses",
+    "spacy",
     "basic",
     "wordpiece",
     "bert",
@@ -109,6 +117,35 @@ def _basic_english() -> "Transform":
     from wordspan.tokenizers.named_rules import basic_english
 
     return basic_english()
+
+
+def _library_rules(name: Any, language: str = "en") -> "Transform":
+    from wordspan.tokenizers.named_rules import LibraryRules
+
+    return LibraryRules(name, language)
+
+
+def _spacy(language: str = "en") -> "Transform":
+    from wordspan.tokenizers.named_rules import SpacyTokenizer
+
+    return SpacyTokenizer(language)
+
+
+def _matcher_from_flags(rules: Sequence[str], **options: bool) -> "Transform":
+    by_label: dict[str, object] = {}
+    for typed in rules:
+        label, has_rule, rule = typed.partition("=")
+        if not has_rule:
+            check_choice("a rule without LABEL=", label, wordspan.PATTERNS)
+        if label in by_label:
+            raise OptionError(option("rules") + f" has the label {label!r} twice; rename one.")
+        rule = rule if has_rule else wordspan.PATTERNS[label]
+        by_label[label] = as_path(rule[1:]) if rule.startswith("@") else rule
+    return wordspan.Matcher(by_label, **options)
+
+
+def _number_or_name(typed: str) -> int | str:
+    return int(typed) if typed.isdecimal() else typed
 
 
 def _sentences_from_flags(language: Any = "auto") -> "Transform":
@@ -215,6 +252,7 @@ def _model_flag(option: str, help: str) -> Flag:
 
 
 _KEEP_WHITESPACE = Flag("--keep-whitespace", "keep_whitespace", "keep it as tokens", constant=True)
+_LANGUAGE = Flag("--language", "language", "a code such as fr (default: en)", "CODE")
 _SPECIAL_TOKENS = Flag(
     "--special-tokens",
     "special_tokens",
@@ -227,7 +265,7 @@ _HUB_FLAGS = [
 ]
 _USER_DICT = Flag("--user-dict", "user_dict", "more words", "FILE", parse=as_path, repeats=True)
 _KEEP_PATTERN = Flag(
-    "--keep-pattern", "keep_patterns", "or url, email, date, number", "REGEX", repeats=True
+    "--keep-pattern", "keep_patterns", "or a name such as url or date", "REGEX", repeats=True
 )
 
 TOKENIZERS: dict[TokenizerName, Declaration] = {
@@ -272,6 +310,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--pattern", "pattern", "what a token is", "REGEX"),
             Flag("--delim-pattern", "delim_pattern", "what lies between", "REGEX"),
             Flag("--keep-delim-pattern", "keep_delim_pattern", "the delimiters to keep", "REGEX"),
+            Flag("--group", "group", "the token is this group", "N|NAME", parse=_number_or_name),
             Flag("--timeout", "timeout", "seconds per row, off the kernel", parse=float),
         ],
     ),
@@ -302,7 +341,29 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             _KEEP_PATTERN,
         ],
     ),
+    "cjk": Declaration("CjkBigramTokenizer"),
+    "matcher": Declaration(
+        "Matcher",
+        [
+            Flag(
+                "--rule",
+                "rules",
+                "LABEL=REGEX, LABEL=@FILE of words, or a name such as email",
+                "RULE",
+                repeats=True,
+                is_required=True,
+            ),
+            Flag("--ignore-case", "ignore_case", "match in any case", constant=True),
+            Flag("--no-whole-words", "whole_words", "match inside words too", constant=False),
+        ],
+        from_flags=_matcher_from_flags,
+    ),
     "basic_english": Declaration(_basic_english),
+    "treebank": Declaration(lambda: _library_rules("treebank")),
+    "tweet": Declaration(lambda: _library_rules("tweet")),
+    "toktok": Declaration(lambda: _library_rules("toktok")),
+    "moses": Declaration(partial(_library_rules, "moses"), [_LANGUAGE]),
+    "spacy": Declaration(_spacy, [_LANGUAGE]),
     "basic": Declaration("BasicTokenizer", [_KEEP_WHITESPACE]),
     "wordpiece": Declaration(
         "WordpieceTokenizer",

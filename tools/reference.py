@@ -34,6 +34,8 @@ def row(name: str, value: Any) -> str:
         ws.Tokenizer,
     )
     is_plain |= isinstance(value, type) and issubclass(value, BaseException)
+    if value is ws.PATTERNS:
+        return f"| `{name}` | Patterns by name: {', '.join(f'`{key}`' for key in value)}. |"
     summary = " ".join((inspect.getdoc(value) or "").split("\n\n")[0].split()).replace("``", "`")
     cells = f"`{name}{'' if is_plain else arguments(value)}`", summary
     return f"| {' | '.join(cell.replace('|', chr(92) + '|') for cell in cells)} |"
@@ -58,7 +60,10 @@ def section_of(name: str) -> str:
     if module == "core.errors":
         return "Errors"
     titles = {"tokenizers": "Tokenizers", "transforms": "Transforms", "dataset": "Datasets"}
-    return titles.get(module.split(".")[0].replace("integrations", "dataset"), "The interface")
+    return titles.get(
+        module.split(".")[0].replace("integrations", "dataset").replace("patterns", "tokenizers"),
+        "The interface",
+    )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
+import ahocorasick
 import nltk.tokenize.casual
 import polars as pl
 import pyarrow as pa
@@ -26,6 +27,25 @@ RARE = {
     "URL": (r"https?://\S+", "https://example.org/a?b=1"),
     "IPv4": (r"\b(?:\d{1,3}\.){3}\d{1,3}\b", "192.0.2.17"),
     "HTML tag": (r"<[^>]+>", '<a href="x">'),
+    "Price": (r"[$€£]\d+(?:\.\d\d)?", "£12.50"),
+    "ISO date": (r"\d{4}-\d\d-\d\d", "2031-04-09"),
+    "Time": (r"\b\d\d?:\d\d(?::\d\d)?\b", "7:45"),
+    "Phone": (r"\(?\d{3}\)?[ -]\d{3}-\d{4}", "(202) 555-0143"),
+    "Hashtag": (r"#\w+", "#tides"),
+    "Mention": (r"\B@\w{2,15}", "@ada"),
+    "UUID": (
+        r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+        "0f8fad5b-d9cb-469f-a165-70867728950e",
+    ),
+    "Percentage": (r"\d+(?:\.\d+)?%", "12.5%"),
+    "Log level": (r"\b(?:ERROR|WARN|FATAL)\b", "WARN"),
+    "Word in any case": (r"(?i)\bcopyright\b", "Copyright"),
+    "Title and name": (r"\b(?:Mrs?|Dr|Prof)\. [A-Z]\w+", "Dr. Lee"),
+    "Note to the line's end": (r"TODO:.*", "TODO: tidy"),
+    "Markdown link": (r"\[[^\]]+\]\([^)]+\)", "[tides](a.md)"),
+    "HTML entity": (r"&(?:#\d+|[a-z]+);", "&amp;"),
+    "File name": (r"\w+\.(?:pdf|docx?|xlsx?)\b", "report.pdf"),
+    "Emoji": (r"[\U0001F300-\U0001FAFF]+", "🌊"),
 }
 BEYOND_POLARS = [
     r"\w+(?=n't)|n't|\w+",
@@ -111,6 +131,49 @@ def measure_replacing(corpus: Corpus) -> Iterator[list[str]]:
         )
 
 
+def measure_word_lists(corpus: Corpus) -> Iterator[list[str]]:
+    """The peers know no whole words, so neither do we here."""
+    counted = ws.count_tokens(corpus.column, ws.UnicodeWordTokenizer())
+    ranked = [word for word in counted if word.isalpha()]
+    for name, words in [("commonest", ranked[:20_000]), ("rarest", ranked[-20_000:])]:
+
+        def ours(words: list[str] = words) -> pa.ChunkedArray:
+            return ws.Matcher({"word": words}, whole_words=False).batch(corpus.column, threads=1)
+
+        def with_automaton(words: list[str] = words) -> list[list[str]]:
+            automaton = ahocorasick.Automaton()
+            for word in words:
+                automaton.add_word(word, word)
+            automaton.make_automaton()
+            return [[word for _, word in automaton.iter_long(line)] for line in corpus.lines]
+
+        job = f"`Matcher`, the 20,000 {name} words"
+        peer = Contender("pyahocorasick", with_automaton)
+        yield from race(corpus, f"{job}, with building", Contender("ours", ours), peer)
+        matcher, longest_first = (
+            ws.Matcher({"word": words}, whole_words=False),
+            sorted(words, key=len, reverse=True),
+        )
+        yield from race(
+            corpus,
+            job,
+            Contender("ours", partial(matcher.batch, corpus.column, threads=1)),
+            Contender(
+                "Polars extract_many",
+                partial(corpus.series.str.extract_many, longest_first, leftmost=True),
+            ),
+        )
+
+
+def measure_named_rules(corpus: Corpus) -> Iterator[list[str]]:
+    lines = corpus.lines[:: corpus.size // (4 * SLOW_PEER_BYTES) + 1]
+    for name in ("treebank", "toktok", "tweet", "moses"):
+        tokenizer, column = ws.get_tokenizer(name), pa.array(lines)
+        ours = Contender("ours", partial(tokenizer.batch, column, threads=1))
+        library = Contender("its library", partial(each_line, tokenizer.apply, lines), exact=True)
+        yield from race(corpus, f"`{name}`", ours, library, size=column.nbytes)
+
+
 def measure(corpus: Corpus) -> Iterator[list[str]]:
     column, lines = corpus.column, corpus.lines
     for name, pattern in PATTERNS.items():
@@ -144,3 +207,5 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
     yield from measure_rare_matches(corpus)
     yield from measure_hard_patterns(corpus)
     yield from measure_replacing(corpus)
+    yield from measure_word_lists(corpus)
+    yield from measure_named_rules(corpus)

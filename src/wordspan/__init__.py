@@ -34,12 +34,15 @@ if TYPE_CHECKING:
     from wordspan.dataset.dataset import Dataset as Dataset
     from wordspan.dataset.sink import data_sink as data_sink
     from wordspan.integrations.map_columns import map_columns as map_columns
+    from wordspan.patterns.presets import PATTERNS as PATTERNS
     from wordspan.serialize.files import load as load
     from wordspan.tokenizers.characters import UnicodeCharTokenizer as UnicodeCharTokenizer
     from wordspan.tokenizers.chinese.tokenizer import JiebaTokenizer as JiebaTokenizer
+    from wordspan.tokenizers.cjk import CjkBigramTokenizer as CjkBigramTokenizer
     from wordspan.tokenizers.function import PythonTokenizer as PythonTokenizer
     from wordspan.tokenizers.keywords.transforms import TextRankKeywords as TextRankKeywords
     from wordspan.tokenizers.keywords.transforms import TfidfKeywords as TfidfKeywords
+    from wordspan.tokenizers.matcher import Matcher as Matcher
     from wordspan.tokenizers.passages.chunker import Chunker as Chunker
     from wordspan.tokenizers.patterns import RegexTokenizer as RegexTokenizer
     from wordspan.tokenizers.registry import get_tokenizer as get_tokenizer
@@ -112,6 +115,9 @@ _PUBLIC = {
     "tokenizers.characters": "UnicodeCharTokenizer",
     "tokenizers.keywords.transforms": "TextRankKeywords TfidfKeywords",
     "tokenizers.chinese.tokenizer": "JiebaTokenizer",
+    "patterns.presets": "PATTERNS",
+    "tokenizers.cjk": "CjkBigramTokenizer",
+    "tokenizers.matcher": "Matcher",
     "tokenizers.function": "PythonTokenizer",
     "tokenizers.registry": "get_tokenizer",
     "tokenizers.passages.chunker": "Chunker",
@@ -154,6 +160,8 @@ _STORED = {
     "tokenizers.keywords.ranking": "IdfTable",
     "tokenizers.chinese.tokenizer": "WithTags",
     "tokenizers.segmenter.model": "SegmenterModel",
+    "tokenizers.matcher": "MatchesWithLabels ReplaceMatches",
+    "tokenizers.named_rules": "LibraryRules SpacyTokenizer",
     "tokenizers.space": "SplitLines",
     "dataset.batch": "Batch",
     "dataset.bucket": "Buckets",

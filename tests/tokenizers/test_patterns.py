@@ -133,12 +133,6 @@ def test_a_compiled_pattern_keeps_its_flags(module):
     assert ws.RegexTokenizer(pattern=module.compile("a+", module.I))("aAb") == ["aA"]
 
 
-def test_a_pattern_compiled_by_re_that_regex_reads_otherwise():
-    with pytest.warns(ws.WordspanWarning, match=r"compiled by re.* differ on \\w"):
-        assert ws.RegexTokenizer(pattern=re.compile(r"\w+"))("x²") == ["x"]
-    assert ws.RegexTokenizer(pattern=re.compile(r"\w+", re.A))("xé") == ["x"]
-
-
 def test_the_flags_of_fuzzy_matching_are_kept():
     best = regex.compile("(?:cat){e<=1}", regex.BESTMATCH)
     assert ws.RegexTokenizer(pattern=best)("cot cat") == best.findall("cot cat") == ["cat"]

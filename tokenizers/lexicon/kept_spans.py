@@ -19,23 +19,7 @@ from wordspan.core.errors import InputTypeError, option, refuse_mapping_of_texts
 from wordspan.core.forking import cached_property
 from wordspan.core.imports import np
 from wordspan.kernels import native
-
-# In the order in which they take their turn: a date is no longer there for "number" to cut.
-# The escapes from \uff0b on are the full-width forms. The full-width comma is also the comma of
-# Chinese prose, so it groups only full-width digits.
-PRESETS = {
-    "url": r"(?ai)(?:(?:https?|ftp)://|\bwww\.)[\w\-.~:/?#\[\]@!$&'()*+,;=%]*[\w/#=%~-]",
-    "email": r"(?a)(?<![\w.%+-])[\w.%+-]+@[a-zA-Z\d-]+(?:\.[a-zA-Z\d-]+)+",
-    "date": r"""(?x)(?<!\d)
-        (?: (?: \d{4} [-\uff0d] \d\d? [-\uff0d] \d\d? | \d{4} [/\uff0f] \d\d? [/\uff0f] \d\d?
-            | \d{4} [.\uff0e] \d\d? [.\uff0e] \d\d? | \d\d? [/\uff0f] \d\d? [/\uff0f] \d{4} ) (?!\d)
-          | \d{4}年 \d\d?月 (?: \d\d?[日号] )? | \d\d?月 \d\d?[日号] )""",
-    "number": r"""(?x)(?<![A-Za-z\d.]) [-+\uff0d\uff0b]?
-        (?: (?: \d{1,3} (?:,\d{3})+ | [\uff10-\uff19]{1,3} (?: \uff0c [\uff10-\uff19]{3} )+ )
-            (?!\d) (?: [.\uff0e] \d+ )?
-          | \d+ (?: [.\uff0e] \d+ )+ | \d++ (?![A-Za-z]) )
-        (?: [eE\uff45\uff25] [-+\uff0d\uff0b]? \d+ )? [%％]?""",
-}
+from wordspan.patterns.presets import PATTERNS
 
 _RUN = r"(?:[^\P{L}\p{Han}]|[\p{M}\p{Nd}\u200c\u200d])"
 _PICTURE = r"\p{Extended_Pictographic}\p{GCB=Extend}*+"
@@ -78,7 +62,7 @@ class WordFinder:
 
     @cached_property
     def _kernel(self) -> native.WordFinder:
-        return native.WordFinder(self._words, self._joining)
+        return native.WordFinder([list(self._words)], self._joining)
 
     def row(self, text: str) -> RowScan:
         return self._kernel.row(text)
@@ -119,8 +103,8 @@ def pattern_finder(pattern: str) -> Finder:
 
 def pattern_finders(patterns: Sequence[str]) -> list[Finder]:
     """For the user's own patterns, and then for those that go by a name."""
-    own = [pattern for pattern in patterns if pattern not in PRESETS]
-    presets = [pattern for name, pattern in PRESETS.items() if name in patterns]
+    own = [pattern for pattern in patterns if pattern not in PATTERNS]
+    presets = [pattern for name, pattern in PATTERNS.items() if name in patterns]
     return [pattern_finder(pattern) for pattern in own + presets]
 
 

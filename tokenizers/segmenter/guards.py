@@ -15,7 +15,7 @@ from typing import NamedTuple
 import regex
 
 from wordspan.columns.strings import Span
-from wordspan.tokenizers.lexicon.kept_spans import PRESETS
+from wordspan.patterns.presets import PATTERNS
 from wordspan.tokenizers.segmenter.character_types import CharacterTable, Type, is_in
 
 FREE, GLUE, CUT, _GLUE_TWO = range(4)  # as in kernels/segmenter/linear.h
@@ -62,7 +62,7 @@ def marks_of(
     for at in range(len(text) + 1):
         if at in (0, len(text)) or " " in roles[at - 1 : at + 1]:
             marks[at] = CUT
-    for url in regex.finditer(PRESETS["url"], text):
+    for url in regex.finditer(PATTERNS["url"], text):
         _protect(marks, *url.span())
     at = 0
     while at < len(text):

@@ -15,6 +15,7 @@ from wordspan.core.limits import MAX_WORD_CHARACTERS
 from wordspan.kernels import native
 from wordspan.tokenizers.subword.steps import Settings, Uncovered
 
+_LONG = 64  # characters
 TEXT = -1  # in the place of an id, for a span between added tokens
 
 
@@ -83,22 +84,44 @@ class AddedTokens:
 
     @cached_property
     def _kernel(self) -> native.AddedScanner:
+        return self._scanner(self._tokens)
+
+    @cached_property
+    def _long_tokens(self) -> list[str]:
+        return [text for text in self._tokens if len(text) > _LONG]
+
+    @cached_property
+    def _short_kernel(self) -> native.AddedScanner:
+        return self._scanner({text: t for text, t in self._tokens.items() if len(text) <= _LONG})
+
+    def _kernel_for(self, text: str | Strings) -> native.AddedScanner:
+        """The kernel follows a token from each place anew, so ``in`` looks for long ones first."""
+        if not self._long_tokens:
+            return self._kernel
+        whole = text if isinstance(text, str) else text.data.tobytes().decode(errors="replace")
+        return self._kernel if any(t in whole for t in self._long_tokens) else self._short_kernel
+
+    def _scanner(self, tokens: Mapping[str, tuple[int, AddedToken]]) -> native.AddedScanner:
         rules = [
             (TEXT if t.special and self._skips else number, t.single_word, t.lstrip, t.rstrip)
-            for number, t in self._tokens.values()
+            for number, t in tokens.values()
         ]
         classes = [bitmap(())] * 2
         if any(any(rule[1:]) for rule in rules):
             from wordspan.patterns.classes import members
 
             classes = [bitmap(members(source)) for source in self._classes]
-        return native.AddedScanner(list(self._tokens), rules, *classes)
+        return native.AddedScanner(list(tokens), rules, *classes)
 
     def split(self, text: str, kernels: bool) -> list[tuple[int, int, int]]:
         """The start, the end and the id of each token, and of each span between them."""
         parts, done = [], 0
         if self._tokens:
-            found = zip(*self._kernel.row(text), strict=True) if kernels else self._reference(text)
+            found = (
+                zip(*self._kernel_for(text).row(text), strict=True)
+                if kernels
+                else self._reference(text)
+            )
             for start, end, number in found:
                 parts += [(done, start, TEXT)] * (done < start) + [(start, end, number)]
                 done = end
@@ -106,7 +129,7 @@ class AddedTokens:
 
     def split_column(self, texts: Strings) -> Found | None:
         """As ``split``, or None if no text has a token."""
-        if not self._tokens or not len((tokens := texts.scan(self._kernel)).starts):
+        if not self._tokens or not len((tokens := texts.scan(self._kernel_for(texts))).starts):
             return None
         # In each text, spans and tokens take turns. The empty spans are then left out.
         rows = offsets_from(2 * tokens.counts() + 1)

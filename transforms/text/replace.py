@@ -27,10 +27,7 @@ from wordspan.patterns.parser import parse
 from wordspan.patterns.regex_module import checked_pattern, checked_timeout, within
 from wordspan.patterns.syntax import (
     Group,
-    Look,
-    Node,
     can_be_empty,
-    walk,
 )
 from wordspan.transforms.text.plans import Edit, each_text, parts_of, text_plan, traced
 from wordspan.transforms.text.replacement_templates import (
@@ -99,7 +96,6 @@ class Replacer:
         tree = parse(pattern).tree
         whole = {0, tree.number} if isinstance(tree, Group) else {0}
         copied = {part for part in self._template if isinstance(part, int)}
-        self._obstacle = _obstacle(tree, copied)
         self._groups = tuple(sorted(copied - whole))
         # The same template for the matcher's spans: that of the match, and then of those groups.
         self._by_span: Template = tuple(
@@ -114,9 +110,6 @@ class Replacer:
     def _matcher(self) -> CompiledPattern:
         return compiled_pattern(self._pattern, self._mode, self._timeout, self._groups)
 
-    def _uses_kernel(self) -> bool:
-        return self._obstacle is None and self._matcher.may_compile()
-
     def reference(self, text: str) -> str:
         def substitute(seconds: float | None) -> str:
             count = self._limit or 0
@@ -129,13 +122,13 @@ class Replacer:
         return (starts[: self._width], ends[: self._width]) if self._limit else (starts, ends)
 
     def text(self, text: str) -> str:
-        if not self._uses_kernel():
+        if not self._matcher.may_compile():
             return self.reference(text)
         starts, ends = self._row(text)
         return filled(self._by_span, self._width, text, starts, ends) if starts else text
 
     def item(self, kernels: bool, item: Item) -> Item:
-        edits = self._kernel_edits if kernels and self._uses_kernel() else self._edits
+        edits = self._kernel_edits if kernels and self._matcher.may_compile() else self._edits
         return traced(item, edits(item.value))
 
     def _edits(self, text: str) -> list[Edit]:
@@ -152,13 +145,10 @@ class Replacer:
         return [edit for match in matches for edit in edits_of(self._by_span, match, text)]
 
     def path(self) -> ColumnPath:
-        if self._obstacle is None:
-            return self._matcher.column_path(on_one(self.column))
-        how = f"the regex module, row by row (because of {self._obstacle})"
-        return ColumnPath(on_one(self._column_by_regex), lambda: how, is_compiled=False)
+        return self._matcher.column_path(on_one(self.column))
 
     def column(self, column: Column) -> Column:
-        if not self._uses_kernel():
+        if not self._matcher.may_compile():
             return self._column_by_regex(column)
         column, width = edits.packed(column), self._width
         found = column.strings.scan(self._matcher)
@@ -181,14 +171,3 @@ class Replacer:
             self.reference,
             lambda text: parts_of(self._edits(text), len(text)),
         )
-
-
-def _obstacle(tree: Node, copied: set[int]) -> str | None:
-    """What the search kernel cannot note, though it finds the matches."""
-    numbers = [node.number for node in walk(tree) if isinstance(node, Group)]
-    if any(numbers.count(number) > 1 for number in copied):
-        return "a copied group whose name occurs twice"
-    looks = (node for node in walk(tree) if isinstance(node, Look))
-    if any(isinstance(n, Group) and n.number in copied for look in looks for n in walk(look)):
-        return "a copied group inside a lookaround"
-    return None

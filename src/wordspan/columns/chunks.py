@@ -18,16 +18,18 @@ from wordspan.kernels import native
 Numbered: TypeAlias = tuple[int, list[pa.Array]]
 
 
-def cut_columns(columns: Sequence[pa.ChunkedArray]) -> Iterator[Numbered]:
-    first_row = 0
+def cut_columns(
+    columns: Sequence[pa.ChunkedArray], size: int | None = None, first_row: int = 0
+) -> Iterator[Numbered]:
+    """The rows from ``first_row`` on, in chunks of ``size`` bytes or the usual size."""
     names = [str(number) for number in range(len(columns))]
-    for batch in pa.Table.from_arrays(list(columns), names).to_batches():
+    for batch in pa.Table.from_arrays(list(columns), names)[first_row:].to_batches():
         # A dictionary is converted once; plain views are converted chunk by chunk, on threads.
         arrays = [
             arrow.without_views(array) if pa.types.is_dictionary(array.type) else array
             for array in batch.columns
         ]
-        for start, end in cut_rows(bytes_before_rows(arrays)):
+        for start, end in cut_rows(bytes_before_rows(arrays), size):
             yield first_row + start, [array.slice(start, end - start) for array in arrays]
         first_row += len(batch)
 
@@ -47,11 +49,11 @@ def cut_list(texts: list[Cell]) -> Iterator[tuple[int, list[list[Cell]]]]:
     return ((start, [texts[start:end]]) for start, end in cut_rows(bytes_before(sizes)))
 
 
-def cut_rows(bytes_before: Array) -> Iterator[tuple[int, int]]:
+def cut_rows(bytes_before: Array, size: int | None = None) -> Iterator[tuple[int, int]]:
     """Ranges of rows that are at most a chunk in size, or a single row."""
-    cuts, rows = [0], len(bytes_before) - 1
+    cuts, rows, size = [0], len(bytes_before) - 1, size or limits.CHUNK_BYTES
     while (start := cuts[-1]) < rows:
-        full = min(int(bytes_before[start]) + limits.CHUNK_BYTES, int(bytes_before[-1]))
+        full = min(int(bytes_before[start]) + size, int(bytes_before[-1]))
         end = int(bytes_before.searchsorted(bytes_before.dtype.type(full), "right")) - 1
         cuts.append(min(max(end, start + 1), start + limits.CHUNK_BYTES))
     return pairwise(cuts)

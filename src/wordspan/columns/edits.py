@@ -81,13 +81,15 @@ def rewrite(column: Column, found: Found, function: TextFunction, parts: PartsFu
     return splice(column, found, Texts.pack(new).take(choices), all_parts)
 
 
-def overwrite(column: Column, found: Found, new: str) -> Column:
-    """Put ``new`` in the place of each span in ``found``."""
+def overwrite(column: Column, found: Found, new: str | Strings) -> Column:
+    """Put ``new``, or each of its strings, in the place of each span in ``found``."""
     if not (count := len(found.starts)):
         return column
-    table = Texts.pack([new]).take(np.zeros(count, np.intp))
+    table = Texts.pack([new]).take(np.zeros(count, np.intp)) if isinstance(new, str) else new
     rows = np.arange(count + 1, dtype=np.int32)
-    return splice(column, found, table, lambda: (rows, found.starts, found.ends, table.ends))
+    return splice(
+        column, found, table, lambda: (rows, found.starts, found.ends, table.ends - table.starts)
+    )
 
 
 def splice(

@@ -348,6 +348,7 @@ class WithOffsets(SeveralOutputs, Transform):
                     plan_at(columns[0].kind.depth), self.unit, *columns
                 ),
                 run_last=None,
+                skips_text=bool,
             )
         return Plan(offsets.offset_kinds(plan.outputs[0]), row, column)
 

@@ -7,7 +7,7 @@ chunk falls back, so the row functions are the one source of errors, and each er
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import cycle, groupby
+from itertools import cycle, groupby, islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,16 +19,21 @@ from wordspan.columns.chunks import Numbered, cut_columns, cut_list, with_short_
 from wordspan.columns.kinds import UNKNOWN, Kind
 from wordspan.columns.lists import Column
 from wordspan.columns.python_lists import ListMaker
+from wordspan.columns.sizes import size_of
 from wordspan.columns.types import merge_types, widen
 from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
 from wordspan.core.errors import InputTypeError, warn
-from wordspan.core.executor import after_first
+from wordspan.core.executor import after_first, ordered_map
 from wordspan.core.plan import ColumnPath, Plan, Planner, RowPath, chain
 from wordspan.core.rows import Cell, kind_of_rows, locate, row_too_large, run_rows
 
 # The tests set this, so that a column path cannot break and be covered up by the rows.
 STRICT = False
+
+_PROMISE_UTF8 = (pa.string(), pa.large_string(), pa.string_view())
+_SPARSE = 8  # a result this many times smaller than its text is worth larger chunks
+_MOST_SPARSE_CHUNKS = 16  # that become one
 
 
 class Output(NamedTuple):
@@ -68,15 +73,28 @@ def map_arrow(
 
     if len(inputs[0]) >= limits.LARGE_BATCH_ROWS:
         warn_if_kernels_are_missing()
-    chunks, threads = list(cut_columns(inputs)), threads if plan.allows_threads() else 1
-    if len(chunks) < 3 or threads == 1:
-        results = list(map(run, chunks))
-    else:
-        results = list(after_first(run, with_short_first(chunks), threads, len(chunks)))
+    threads, results = threads if plan.allows_threads() else 1, list[list[pa.Array]]()
+    rest = cut_columns(inputs)
+    chunks = list(islice(rest, 3))
+    if len(chunks) == 3:
+        # The first runs before any thread starts, so that lazy tables are built once.
+        first, *chunks = with_short_first(chunks)
+        results.append(run(first))
+        if _is_sparse(plan, first[1][0], results[0][0]):
+            share = max(size_of(inputs[0]) // (2 * threads), limits.CHUNK_BYTES)
+            size = min(share, _MOST_SPARSE_CHUNKS * limits.CHUNK_BYTES)
+            chunks, rest = [], cut_columns(inputs, size, chunks[0][0])
+        chunks += rest
+    results += ordered_map(run, chunks, threads if results else 1, len(chunks))
     if not results:
         return [pa.chunked_array([], _empty_type(kind)) for kind in plan.outputs or [UNKNOWN]]
     width = max(map(len, results))
     return [in_one_type([_output(arrays, n) for arrays in results]) for n in range(width)]
+
+
+def _is_sparse(plan: Plan, texts: pa.Array, result: pa.Array) -> bool:
+    skips = isinstance(plan.column, ColumnPath) and plan.column.skips_text()
+    return skips and size_of(result) * _SPARSE < size_of(texts)
 
 
 def map_texts(plan: Plan, texts: list[Cell] | pa.ChunkedArray, threads: int) -> list[list[Cell]]:
@@ -201,7 +219,10 @@ def _run_columns(
             marked |= False if column.fallback is None else column.fallback
         present, odd = valid_rows & ~marked, np.flatnonzero(valid_rows & marked).tolist()
         columns = [column.take(np.flatnonzero(present)) for column in columns]
-    results = path(list(map(conversion.with_checked_text, columns)), is_last)
+    if is_last and path.skips_text() and getattr(chunks[0], "type", None) in _PROMISE_UTF8:
+        results: Sequence[Column] = [conversion.with_checked_text(path(columns, is_last)[0])]
+    else:
+        results = path(list(map(conversion.with_checked_text, columns)), is_last)
     if (fallback := results[0].fallback) is not None:
         left = np.flatnonzero(fallback) if present is None else np.flatnonzero(present)[fallback]
         odd = sorted(odd + left.tolist())

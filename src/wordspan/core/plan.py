@@ -55,6 +55,9 @@ class ColumnPath:
     fallback_for: str = ""  # which rows it may leave to the reference, through ``Column.fallback``
     is_compiled: bool = True  # false if it loops over the texts in Python
     calls_user: bool = False  # a user's function may not expect threads
+    # Whether it may return little of its text, and is safe on any bytes. If so, the engine checks
+    # only the text that comes out, and tries larger chunks.
+    skips_text: Callable[[], bool] = bool
     run_last: Callable[[Columns], Columns] | None = None  # a quicker ``run``, if Arrow comes next
 
     def __call__(self, columns: Columns, is_last: bool = False) -> Columns:
@@ -171,7 +174,7 @@ def innermost(
             return column.with_items(run(column.lists.items))
         return path([column])[0]
 
-    lifted = replace(path, run=on_one(run), run_last=None)
+    lifted = replace(path, run=on_one(run), run_last=None, skips_text=bool)
     return Plan((output,), row, lifted, inside_lists(item, kind.depth - depth))
 
 
@@ -247,5 +250,6 @@ def _chain_paths(steps: Sequence[Plan]) -> ColumnPath:
         " or ".join(dict.fromkeys(path.fallback_for for path in paths if path.fallback_for)),
         all(path.is_compiled for path in paths),
         any(path.calls_user for path in paths),
+        paths[0].skips_text if len(paths) == 1 else bool,
         lambda columns: run(columns, is_last=True),
     )

@@ -117,7 +117,14 @@ class Prefilter(Scanner):
     def __init__(self, table: bytes) -> None: ...
 
 class PrefilteredScanner(PackingScanner):
-    def __init__(self, prefilter: Prefilter, inner: PackingScanner, gives_gaps: bool) -> None: ...
+    def __init__(
+        self,
+        prefilter: Prefilter,
+        inner: PackingScanner,
+        gives_gaps: bool,
+        groups: int,
+        anchored: Sequence[memoryview],
+    ) -> None: ...
 
 class Lexicon:
     buffer: memoryview
@@ -135,7 +142,13 @@ class Segmenter(Scanner):
     ) -> None: ...
 
 class WordFinder(Scanner):
-    def __init__(self, words: Iterable[str], joining: bytes | None) -> None: ...
+    def __init__(
+        self,
+        lists: Sequence[Sequence[str]],
+        joining: bytes | None,
+        folding: Sequence[memoryview] = ...,
+    ) -> None: ...
+    def overlapping(self) -> WordFinder: ...
 
 class LinearScanner(Scanner):
     def __init__(self, tables: Sequence[memoryview], user_words: Sequence[str]) -> None: ...

@@ -6,6 +6,7 @@ and every other method gives the same spans. A pattern that no kernel can run st
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
@@ -28,15 +29,18 @@ from wordspan.columns.strings import (
 )
 from wordspan.core import limits
 from wordspan.core.backend import backend, has_kernels, why_no_kernels
-from wordspan.core.forking import ForkSafeLock
+from wordspan.core.forking import ForkSafeLock, cached_property
 from wordspan.core.imports import np
 from wordspan.core.plan import ColumnPath
 from wordspan.kernels import native
-from wordspan.patterns.kernel_tables import Kernel, Mode, load_kernel
+from wordspan.patterns.kernel_tables import Kernel, Mode, load_kernel, refusal_of
 from wordspan.patterns.parser import parse
 from wordspan.patterns.regex_module import within
+from wordspan.patterns.syntax import written_out
 
 _GLANCE_SECONDS = 0.02  # a short row that takes longer is backtracking, and needs the tables
+_SECONDS_PER_STATE = 2e-5  # to build tables
+_SMALL_PATTERN = 1000  # states
 _ROW_COST = 50  # what a call costs, in characters
 
 
@@ -50,8 +54,8 @@ class CompiledPattern:
         self._pattern, self._mode, self._timeout = pattern, mode, timeout
         self._compiled = regex.compile(pattern)
         self._kernel: Kernel | None = None
-        self._refusal = parse(pattern).refusal
-        self._seen = 0
+        self._refusal = refusal_of(pattern, groups)
+        self._seen, self._seconds = 0, 0.0  # the characters and the time that regex has had
         self._lock = ForkSafeLock()
 
     def spans(self, text: str) -> list[Span]:
@@ -104,15 +108,27 @@ class CompiledPattern:
         return f"the regex module, row by row (because of {name}){skipping}"
 
     def _is_little(self, characters: int) -> bool:
-        return self._kernel is None and self._seen + characters < limits.CHARACTERS_BEFORE_TABLES
+        """A large pattern also waits until ``regex`` has taken as long as its tables would."""
+        if self._kernel is not None or not limits.CHARACTERS_BEFORE_TABLES:
+            return False
+        if self._seen + characters < limits.CHARACTERS_BEFORE_TABLES:
+            return True
+        return self._states > _SMALL_PATTERN and self._seconds < self._states * _SECONDS_PER_STATE
+
+    @cached_property
+    def _states(self) -> int:
+        return min(written_out(parse(self._pattern).tree), limits.MAX_PATTERN_STATES)
 
     def row(self, text: str) -> RowScan:
         if self._is_little(len(text)) and self.may_compile():
             self._seen += len(text) + _ROW_COST
+            started = time.perf_counter()
             try:
                 return row_scan(self._spans(text, _GLANCE_SECONDS))
             except TimeoutError:
                 pass
+            finally:
+                self._seconds += time.perf_counter() - started
         kernel = self.kernel()
         return kernel.row(text) if kernel else row_scan(self.spans(text))
 
@@ -161,6 +177,11 @@ class CompiledPattern:
     def column_path(self, run: Callable[[Columns], Columns]) -> ColumnPath:
         """The path of a step whose speed is this pattern's."""
         return ColumnPath(run, self.path, is_compiled=self.may_compile())
+
+    def skips_text(self) -> bool:
+        """Whether a kernel with a prefilter is loaded, and gives only the matches."""
+        is_filtered = bool(self._kernel and self._kernel.scanner and self._kernel.prefilter)
+        return is_filtered and self._mode != "gaps"
 
 
 def _cost(texts: Strings) -> int:

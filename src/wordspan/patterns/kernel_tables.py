@@ -9,6 +9,7 @@ import regex
 from wordspan.columns.code_points import two_level
 from wordspan.core.table_cache import Section, cached
 from wordspan.kernels import native
+from wordspan.patterns.anchored_dfa import build_anchored
 from wordspan.patterns.backward_dfa import build_backward
 from wordspan.patterns.case_quirks import check_case
 from wordspan.patterns.class_runs import run_tables
@@ -17,13 +18,26 @@ from wordspan.patterns.instructions import build_instructions
 from wordspan.patterns.parser import parse
 from wordspan.patterns.prefilter import class_prefilter_table, prefilter_table
 from wordspan.patterns.program import Program
-from wordspan.patterns.syntax import TEXT_END, TEXT_START, Chain, Chars, Node, Unsupported
+from wordspan.patterns.syntax import (
+    TEXT_END,
+    TEXT_START,
+    Chain,
+    Chars,
+    Group,
+    Look,
+    Node,
+    Unsupported,
+    walk,
+)
 
 # Tokens are a pattern's matches, the gaps between them, or the whole text if it matches.
 # With "groups", each match gives its span, even if that is empty, and then those of some groups.
 Mode = Literal["matches", "gaps", "whole", "groups"]
 
 Cell = tuple[int, int]  # the next state, and what the slot becomes
+
+
+_ANCHORED_SECTIONS = 4
 
 
 class Kernel(NamedTuple):
@@ -36,8 +50,10 @@ def load_kernel(pattern: str, mode: Mode, groups: tuple[int, ...] = ()) -> Kerne
     """A refusal is cached too, since it can take a while to reach."""
     key = pattern, mode, str(groups), regex.__version__, str(regex.DEFAULT_VERSION)
     sources = [text.encode(errors="surrogatepass") for text in key]
-    needs, verdict, *tables = cached("pattern", sources, lambda: _build(pattern, mode, groups))
-    prefilter = native.Prefilter(bytes(needs)) if needs else None
+    sections = cached("pattern", sources, lambda: _build(pattern, mode, groups))
+    needles, *anchored = sections[: 1 + _ANCHORED_SECTIONS]
+    verdict, *tables = sections[1 + _ANCHORED_SECTIONS :]
+    prefilter = native.Prefilter(bytes(needles)) if needles else None
     scanner: native.PackingScanner
     match name := bytes(verdict).decode(errors="surrogatepass"):
         case "runs":
@@ -53,9 +69,10 @@ def load_kernel(pattern: str, mode: Mode, groups: tuple[int, ...] = ()) -> Kerne
             scanner = native.SearchScanner(*tables)
         case _:
             return Kernel(name, None, prefilter)
-    scanner = (
-        native.PrefilteredScanner(prefilter, scanner, mode == "gaps") if prefilter else scanner
-    )
+    if prefilter:
+        scanner = native.PrefilteredScanner(
+            prefilter, scanner, mode == "gaps", len(groups), list(filter(len, anchored))
+        )
     return Kernel(name, scanner, prefilter)
 
 
@@ -70,21 +87,43 @@ def load_class_finder(characters: str) -> "native.PackingScanner":
     [table] = cached("class", [characters.encode(), regex.__version__.encode()], build)
     runs = load_kernel(characters + "+", "matches").scanner
     assert runs
-    return native.PrefilteredScanner(native.Prefilter(bytes(table)), runs, False)
+    return native.PrefilteredScanner(native.Prefilter(bytes(table)), runs, False, 0, [])
 
 
 def _build(pattern: str, mode: Mode, groups: tuple[int, ...]) -> list[Section]:
-    """The prefilter, the name of the fastest kernel that can run the pattern, and its tables."""
-    tree, refusal = parse(pattern)
-    needs = None
+    """The prefilter, its anchored DFA, the name of the fastest kernel, and that kernel's tables."""
+    tree, refusal = parse(pattern).tree, refusal_of(pattern, groups)
+    needles, anchored = b"", [b""] * _ANCHORED_SECTIONS
     try:
         check_case(tree)
-        needs = None if mode == "whole" else prefilter_table(tree)
+        needles = b"" if mode == "whole" else prefilter_table(tree) or b""
         if refusal is None:
-            return [needs or b"", *_kernel_tables(tree, mode, groups)]
+            tables = _kernel_tables(tree, mode, groups)
+            return [needles, *((needles and _anchored(tree)) or anchored), *tables]
     except Unsupported as reason:
         refusal = refusal or str(reason)
-    return [needs or b"", refusal.encode(errors="surrogatepass")]
+    return [needles, *anchored, refusal.encode(errors="surrogatepass")]
+
+
+def refusal_of(pattern: str, groups: tuple[int, ...]) -> str | None:
+    """What keeps the pattern on ``regex``, as far as its syntax tells."""
+    tree, refusal = parse(pattern)
+    if refusal or not groups:
+        return refusal
+    numbers = [node.number for node in walk(tree) if isinstance(node, Group)]
+    if any(numbers.count(number) > 1 for number in groups):
+        return "a wanted group whose name occurs twice"
+    looks = (node for node in walk(tree) if isinstance(node, Look))
+    if any(isinstance(n, Group) and n.number in groups for look in looks for n in walk(look)):
+        return "a wanted group inside a lookaround"
+    return None
+
+
+def _anchored(tree: Node) -> list[Section]:
+    try:
+        return build_anchored(Program(tree))
+    except Unsupported:
+        return []
 
 
 def _kernel_tables(tree: Node, mode: Mode, groups: tuple[int, ...]) -> list[Section]:

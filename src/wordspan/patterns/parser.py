@@ -1,7 +1,8 @@
-"""Pattern text to a syntax tree.
+"""Parses a pattern into a syntax tree, by recursive descent.
 
-``regex`` has accepted the pattern already, so this finds its structure and never an error.
-What a class means is left to ``regex``, and so is the whole pattern if anything is in doubt.
+``regex`` has accepted the pattern already, so this finds its structure and never an error. It takes
+only the syntax that the expressions below list, and leaves a pattern with any other to ``regex``,
+which reads malformed escapes and counts as plain text. What a class means is left to ``regex`` too.
 """
 
 import re
@@ -42,9 +43,13 @@ _VERBOSE_GAP = re.compile(r"(?:[ \t-\r]+|#[^\n]*)*")
 _REPEAT = re.compile(r"[*+?]|\{([0-9]+)\}|\{([0-9]*),([0-9]*)\}")
 _MAY_BE_FUZZY = re.compile(r"\{[\s#,0-9deis]")
 _CLASS_ESCAPE = re.compile(
-    r"\\(?:[dDwWsSh]|[pPN]\{[^}#]+\}|[pP][CLMNPSZ]"
-    r"|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|0[0-7]{0,2})"
+    r"\\(?:[dDwWsSh]|[pP]\{\^?[A-Za-z_][\w ]*(?:[=:][\w ]+)?\}|[pP][CLMNPSZ]|N\{[A-Z][A-Z0-9 -]*\}"
+    r"|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|0[0-7]{2}|0[0-7]?(?![\s#0-7]))",
+    re.ASCII,
 )
+SET = re.compile(r"\[\^?+\]?+(?:[^\]\[\\]|\\.|(?<!-)\[:\^?[a-z]+:\]|\[(?!:))*+\]", re.DOTALL)
+# In verbose mode, regex also skips spaces and comments after a group's bracket.
+_LOOSE_GROUP = re.compile(r"\((?:\s|#[^\n]*)++[?*]")
 _CONTROLS = dict(zip("afnrtv", "\a\f\n\r\t\v", strict=True))
 _BOUNDS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 _GROUP_NAMES = {
@@ -185,21 +190,15 @@ class _Parser:
         return AnyOf((edge, syntax.FinalNewline())) if ahead else edge
 
     def bracketed(self) -> Chars:
-        """A set ends at the first bracket where ``regex`` takes it for complete."""
-        start = self.at
-        while end := self.pattern.find("]", self.at) + 1:
-            self.at = end
-            try:
-                regex.compile(self.pattern[start:end])
-            except regex.error:
-                continue
-            return self.chars(self.pattern[start:end])
-        raise self.unsupported("an unusual set", start)
+        if not (found := self.take(SET)):
+            raise self.unsupported("an unusual set", self.at, 4)
+        return self.chars(found[0])
 
     def escape(self) -> Node:
         start = self.at
         if found := self.take(_CLASS_ESCAPE):
-            return self.chars(found[0])
+            is_code = found[0][1] in "xuU"
+            return self.literal(chr(int(found[0][2:], 16))) if is_code else self.chars(found[0])
         letter = self.pattern[start + 1]
         self.at += 2
         if letter in _CONTROLS or not letter.isalnum():
@@ -217,6 +216,8 @@ class _Parser:
 
     def group(self) -> Node:
         start = self.at
+        if "x" in self.flags and _LOOSE_GROUP.match(self.pattern, start):
+            raise self.unsupported("an unusual group", start, 4)
         if found := self.take(_LOOKAROUND):
             look = Look(self.inside(), ahead=not found[1], wanted=found[2] == "=")
             if (condition := _as_condition(look.body, look.ahead)) is None:

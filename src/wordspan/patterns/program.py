@@ -18,7 +18,7 @@ class Program:
         probes = [state for state in nfa.states if isinstance(state, Probe)]
         if not all(probe.ahead for probe in probes):
             raise Unsupported("a lookbehind of more than one character")
-        self.start = nfa.start
+        self.start, self.has_lookaheads = nfa.start, bool(probes)
         self.consumers = {n: s for n, s in enumerate(nfa.states) if isinstance(s, Consume)}
         conditions = dict.fromkeys(s.condition for s in nfa.states if isinstance(s, Check))
         self.alphabet = Alphabet((state.chars for state in self.consumers.values()), conditions)

@@ -16,18 +16,24 @@ from wordspan.core.errors import (
     keyword,
     option,
     show,
-    warn,
 )
 from wordspan.core.limits import MAX_PATTERN_SIZE
+from wordspan.patterns.parser import SET
 
 Result = TypeVar("Result")
 
 _EXPLAIN = Message(Mention("explain()", "explain"))  # a method in Python, and a flag too
-_PART = re.compile(r"\\.|\{\s*([0-9]+)[\s,0-9]{0,30}\}|.", re.DOTALL)
-# Escapes, and what is plain text for re but a POSIX class or fuzzy matching for regex.
-_READ_OTHERWISE = re.compile(r"\\.|\[:\^?\w+:\]|\{[0-9<=]*[deis][<=0-9,+deis]*\}", re.DOTALL)
-_FLAG_LETTERS = {"a": "ASCII", "i": "IGNORECASE", "m": "MULTILINE", "s": "DOTALL", "x": "VERBOSE"}
-_REGEX_FLAG_LETTERS = {
+_PART = re.compile(
+    rf"\\.|{SET.pattern}|\(\?#[^)]*\)|\{{\s*([0-9]+)\s*(,?)[\s0-9]{{0,30}}\}}|.", re.DOTALL
+)
+_VERBOSE_COMMENT = re.compile(rf"(\\.|{SET.pattern})|#[^\n]*|\s+", re.DOTALL)
+_NAMED_LIST = re.compile(rf"\\L<(\w+)>|\\.|{SET.pattern}", re.DOTALL)
+_FLAG_LETTERS = {
+    "a": "ASCII",
+    "i": "IGNORECASE",
+    "m": "MULTILINE",
+    "s": "DOTALL",
+    "x": "VERBOSE",
     "b": "BESTMATCH",
     "e": "ENHANCEMATCH",
     "L": "LOCALE",
@@ -41,24 +47,23 @@ _REGEX_FLAG_LETTERS = {
 
 def checked_pattern(name: str, pattern: Any) -> str:
     """The text of a valid pattern. A compiled one gives its text, with its flags written in."""
-    if isinstance(pattern, re.Pattern | regex.Pattern) and isinstance(pattern.pattern, str):
-        module = re if isinstance(pattern, re.Pattern) else regex
-        names = _FLAG_LETTERS | (_REGEX_FLAG_LETTERS if module is regex else {})
-        flags = "".join(c for c, name in names.items() if pattern.flags & getattr(module, name))
-        if module is re:
-            _warn_of_other_meaning(name, pattern.pattern, flags)
-        pattern = f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
+    if isinstance(pattern, re.Pattern) and isinstance(pattern.pattern, str):
+        from wordspan.patterns.from_re import in_regex_syntax
+
+        pattern = in_regex_syntax(pattern)
+    elif isinstance(pattern, regex.Pattern) and isinstance(pattern.pattern, str):
+        pattern = _text_of(pattern)
     if not isinstance(pattern, str):
         raise InputTypeError(
             option(name) + f" is {show(pattern)}; pass a regular expression as a str."
         )
-    if _written_out(pattern) > MAX_PATTERN_SIZE:
+    if _written_out(pattern) > MAX_PATTERN_SIZE or (
+        "x" in pattern and _written_out(_VERBOSE_COMMENT.sub(r"\1", pattern)) > MAX_PATTERN_SIZE
+    ):
         raise OptionError(
             option(name)
             + f" {show(pattern)} has more than {MAX_PATTERN_SIZE:,} parts with its repeats "
-            "written out. Lower the counts; for long lists of words use StopWords or "
-            + option("keep_words")
-            + "."
+            "written out. Lower the counts; for long lists of words use Matcher."
         )
     try:
         compiled = regex.compile(pattern)
@@ -76,18 +81,18 @@ def checked_pattern(name: str, pattern: Any) -> str:
     return pattern
 
 
-def _warn_of_other_meaning(name: str, pattern: str, flags: str) -> None:
-    parts = [part[0] for part in _READ_OTHERWISE.finditer(pattern)]
-    if "a" in flags:  # the two agree on ASCII
-        parts = [part for part in parts if not part.startswith("\\")]
-    differing = [part for part in parts if part[0] != "\\" or part[1] in "wWbBsSdD"]
-    differing += ["the flag i"] * ("i" in flags and "a" not in flags and not pattern.isascii())
-    if differing:
-        warn(
-            option(name) + f" {show(pattern)} was compiled by re, but runs as the regex module "
-            f"reads it, and the two differ on {differing[0]} in some texts: \\w, for one, takes "
-            "combining marks and not ². Pass its text, or compile it with regex, to confirm that."
-        )
+def _text_of(compiled: "regex.Pattern[str]") -> str:
+    def spelt_out(part: re.Match[str]) -> str:
+        if not part[1]:
+            return part[0]
+        words = sorted(sorted(compiled.named_lists[part[1]]), key=len, reverse=True)
+        return f"(?:{'|'.join(map(regex.escape, words)) if words else '(?!)'})"
+
+    flags = "".join(c for c, name in _FLAG_LETTERS.items() if compiled.flags & getattr(regex, name))
+    text = (
+        _NAMED_LIST.sub(spelt_out, compiled.pattern) if compiled.named_lists else compiled.pattern
+    )
+    return f"(?{flags}){text}" if flags else text
 
 
 def _written_out(pattern: str) -> int:
@@ -97,8 +102,11 @@ def _written_out(pattern: str) -> int:
         if part[0] == "(":
             sizes.append(0)
         elif part[1]:
-            sizes[-1] += last * max(int(part[1][:12]) - 1, 0)
-        else:
+            sizes[-1] += last * max(int(part[1][:12]) - 1 + len(part[2]), 0)
+        elif part[0] == "+":  # regex writes out one round, and a loop for the others
+            sizes[-1] += last
+            last = 0
+        elif not part[0].startswith("(?#"):
             last = max(sizes.pop(), 1) if part[0] == ")" and len(sizes) > 1 else 1
             sizes[-1] += last
         if sizes[-1] > MAX_PATTERN_SIZE:

@@ -118,19 +118,32 @@ def word_edge_of(node: Node) -> Chars | None:
     return word if word and node == word_edges(word)[0] else None
 
 
-def can_be_empty(node: Node) -> bool:
+def shortest_match(node: Node) -> int:
+    """In characters, and at the least."""
     match node:
         case Chars():
-            return False
+            return 1
         case Chain(parts):
-            return all(map(can_be_empty, parts))
+            return sum(map(shortest_match, parts))
         case Choice(options):
-            return any(map(can_be_empty, options))
+            return min(map(shortest_match, options))
         case Repetition(body, least):
-            return least == 0 or can_be_empty(body)
+            return least and least * shortest_match(body)
         case Group(body=body) | Atomic(body):
-            return can_be_empty(body)
-    return True
+            return shortest_match(body)
+    return 0
+
+
+def can_be_empty(node: Node) -> bool:
+    return not shortest_match(node)
+
+
+def written_out(node: Node) -> int:
+    """About how many states its NFA has. An atomic group needs its body twice."""
+    inside = sum(map(written_out, children(node))) + 1
+    if isinstance(node, Repetition):
+        return inside * (node.most or node.least + 1)
+    return inside * (2 if isinstance(node, Atomic) else 1)
 
 
 def children(node: Node) -> tuple[Node, ...]:

@@ -196,8 +196,18 @@ def _header_unless_named(options: Options) -> Options:
     return {"header": not options.get("column_names")}
 
 
+def _patterns_that_are_now_names(options: Options) -> Options:
+    """These were patterns like any other, which matched that word."""
+    names = ("time", "phone", "ipv4", "hashtag", "mention")
+    patterns = options.get("keep_patterns") or ()
+    changed = tuple(f"(?:{pattern})" if pattern in names else pattern for pattern in patterns)
+    return {"keep_patterns": changed} if patterns else {}
+
+
 _FROM_1: dict[str, Callable[[Options], Options]] = {
     "Compose": _ids_padded_with_zero,
+    "JiebaTokenizer": _patterns_that_are_now_names,
+    "WordSegmenter": _patterns_that_are_now_names,
     "ModelInputs": _words_without_spaces,
     "PretrainedBert": _bert_framing,
     "ReadOptions": _header_unless_named,

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from wordspan.core.errors import show
 from wordspan.core.limits import MAX_WORD_CHARACTERS
@@ -152,6 +154,7 @@ def _as_rust_reads(score: float) -> float:
     return number * float(f"1e{power}") if power >= 0 else number / float(f"1e{-power}")
 
 
+_MOST_GROWTH = 1000
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -169,6 +172,23 @@ def check_file(text: str, content: Settings) -> None:
         if value is not None and (type(value) is not int or value < 0):
             raise ValueError(f"its {name} is {show(value)}, not a whole number from 0")
     _check_post_processor(content.get("post_processor") or {})
+    for section in ("normalizer", "decoder"):
+        _check_growth(section, steps_in(content.get(section), section + "s"))
+
+
+def _check_growth(section: str, steps: list[Any]) -> None:
+    """A small file must not be able to fill memory."""
+    growth = 1.0
+    for step in steps:
+        match step:
+            case {"type": "Replace", "pattern": dict(old), "content": str(new)}:
+                growth *= max(len(new) / (len(old.get("String", "")) or 1), 1)
+            case {"type": "Precompiled", "precompiled_charsmap": str(charsmap)}:
+                declared = int.from_bytes(base64.b64decode(charsmap[:8])[:4], "little")
+                if declared > len(charsmap):
+                    raise ValueError(f"its Precompiled map is short of its {declared:,} bytes")
+        if growth > _MOST_GROWTH:
+            raise ValueError(f"its {section} can make a text over {_MOST_GROWTH:,} times as long")
 
 
 def _check_post_processor(step: object) -> None:

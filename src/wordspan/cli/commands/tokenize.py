@@ -57,7 +57,13 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
 )
 @click.option("--offsets", is_flag=True, help="Add starts and ends; as text, token/start/end.")
 @click.option("--offset-unit", type=click.Choice(["char", "byte"]), help="Default: char.")
-@click.option("--tags", is_flag=True, help="jieba: add parts of speech; as text, word/tag.")
+@click.option("--tags", is_flag=True, help="jieba, matcher: add tags or labels; as text, word/tag.")
+@click.option(
+    "--replace",
+    multiple=True,
+    metavar="LABEL=TEXT",
+    help="matcher: give the text, with this label's matches replaced.",
+)
 @click.option("--dtype", metavar="TYPE", help="npy, bin: a number type, such as uint16.")
 @row_output_flags("tokens, ids or length")
 @engine_flags
@@ -79,7 +85,7 @@ def tokenize(**flags: Any) -> None:
     """
     folder, format = folder_and_format(flags)
     is_text = format == "text"
-    steps = with_ids(build_pipeline(flags), flags)
+    steps = with_ids(_with_replacing(build_pipeline(flags), flags), flags)
     _check_length_and_pack(steps, flags, format)
     pipeline = _with_annotations(steps, flags)
     names = _output_names(pipeline, flags)
@@ -130,12 +136,26 @@ def _with_annotations(pipeline: "Transform", flags: Flags) -> "Transform":
     return pipeline.with_offsets(flags["offset_unit"] or "char") if flags["offsets"] else pipeline
 
 
+def _with_replacing(pipeline: "Transform", flags: Flags) -> "Transform":
+    if not flags["replace"]:
+        return pipeline
+    *before, last = steps_of(pipeline)
+    if others := [n for n in ("tags", "offsets", "vocab", "ids", "length", "pack") if flags[n]]:
+        raise OptionError(f"--replace gives a text, and --{others[0]} is for tokens; pass one.")
+    if not isinstance(last, wordspan.Matcher):
+        raise OptionError("--replace needs -t matcher, with no step for tokens after it.")
+    if bare := [typed for typed in flags["replace"] if "=" not in typed]:
+        raise OptionError(f"--replace is {bare[0]!r}; pass LABEL=TEXT, such as 'email=[EMAIL]'.")
+    step = last.replacing(dict(typed.split("=", 1) for typed in flags["replace"]))
+    return wordspan.Compose([*before, step]) if before else step
+
+
 def _with_tags(pipeline: "Transform") -> "Transform":
     """The steps after the tagger keep each tag with its token."""
     old = steps_of(pipeline)
-    new = [step.with_tags() if isinstance(step, wordspan.JiebaTokenizer) else step for step in old]
+    new = [step.with_tags() if hasattr(step, "with_tags") else step for step in old]
     if new == list(old) and len(outputs_of(pipeline, TEXT) or ()) != 2:
-        raise OptionError("--tags gives jieba's parts of speech; add -t jieba.")
+        raise OptionError("--tags gives parts of speech or labels; add -t jieba or -t matcher.")
     return wordspan.Compose(new) if new[1:] else new[0]
 
 

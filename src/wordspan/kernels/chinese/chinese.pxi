@@ -16,6 +16,11 @@ cdef extern from "chinese/chinese.h" nogil:
     ctypedef struct ws_finder:
         ws_lexicon lexicon
         const uint8_t *joining
+        ws_char_map folding
+        bint has_one_list, overlaps
+        const uint8_t *openings
+    enum: WS_FINDER_BITS
+    uint32_t ws_long_opening(uint32_t)
     ctypedef struct ws_segmenter:
         ws_lexicon lexicon
         double log_total
@@ -179,14 +184,45 @@ cdef class Segmenter(Scanner):
         return 0
 
 
+cdef bytes openings_of(lists):
+    bits, marked = bytearray(<size_t>WS_FINDER_BITS // 8), set()
+    for words in lists:
+        for word in words:
+            start = word[:4].encode("utf-8", "surrogatepass")[:4]
+            if len(start) == 4:
+                marked.add(ws_long_opening(int.from_bytes(start, "little")))
+            elif start:
+                for second in start[1:2] or range(256):
+                    marked.add(start[0] | second << 8)
+    for bit in marked:
+        bits[bit >> 3] |= 1 << (bit & 7)
+    return bytes(bits)
+
+
 cdef class WordFinder(Scanner):
     cdef ws_finder finder
 
-    def __init__(self, words, bytes joining):
+    def __init__(self, lists, bytes joining, folding=()):
+        """A span's label is the number of its word's list. The words must be folded already."""
         cdef Lexicon lexicon = Lexicon()
-        for word in words:
-            lexicon.add(word, 1)
-        self.finder.lexicon = lexicon.view
+        for number in reversed(range(len(lists))):
+            for word in lists[number]:
+                lexicon.add(word, 1, number + 1)
+        self.finder.lexicon, self.finder.has_one_list = lexicon.view, len(lists) == 1
         if joining is not None:
             self.finder.joining = <const uint8_t *>view_struct(joining, 0x110000 // 8)
-        self.scanner, self.tables, self.owner = ws_find_words, &self.finder, (lexicon, joining)
+        if folding:
+            self.finder.folding = view_char_map(folding[0], folding[1])
+        openings = None if folding else openings_of(lists)
+        if openings is not None:
+            self.finder.openings = <bytes>openings
+        self.scanner, self.tables, self.labelled = ws_find_words, &self.finder, True
+        self.owner = (lexicon, joining, tuple(folding), openings)
+
+    def overlapping(self):
+        """A finder that gives the word at every place, also inside an earlier word."""
+        cdef WordFinder other = WordFinder.__new__(WordFinder)
+        other.finder, other.owner, other.labelled = self.finder, self, True
+        other.finder.overlaps = True
+        other.scanner, other.tables = self.scanner, &other.finder
+        return other

@@ -15,13 +15,21 @@ cdef extern from "patterns/prefilter.h" nogil:
         uint8_t ascii[3][16]
         ws_char_map numbers
         int least
+    enum: WS_CHOICES
     ctypedef struct ws_prefilter:
-        pass
+        uint8_t count
+    ctypedef struct ws_anchored:
+        ws_char_map letters
+        const uint32_t *cells
+        const uint32_t *starts
+        uint32_t edge
     ctypedef struct ws_prefiltered:
         const ws_prefilter *prefilter
         ws_scanner scanner
         const void *tables
+        ws_anchored anchored
         bint gives_gaps
+        int32_t groups
     ws_scanner ws_scan_classes, ws_find_regions, ws_scan_prefiltered
 
 
@@ -68,13 +76,34 @@ cdef class Prefilter(Scanner):
     def __init__(self, bytes table):
         self.scanner, self.owner = ws_find_regions, table
         self.tables = view_struct(table, sizeof(ws_prefilter))
+        if (<const ws_prefilter *>self.tables).count > WS_CHOICES:
+            raise ValueError("the prefilter has too many choices")
+
+
+cdef ws_anchored view_anchored(blocks, letters, cell_bytes, start_bytes) except *:
+    cdef const uint32_t[::1] cells = cell_bytes.cast("I")
+    cdef const uint32_t[::1] starts = start_bytes.cast("I")
+    cdef size_t k, edge = largest(letters) + 1, furthest = 0
+    for k in range(<size_t>cells.shape[0]):
+        furthest = max(furthest, cells[k] >> 1)
+    for k in range(<size_t>starts.shape[0]):
+        furthest = max(furthest, starts[k])
+    if <size_t>starts.shape[0] <= edge or furthest + edge + 1 >= <size_t>cells.shape[0]:
+        raise ValueError("the DFA can leave its table")
+    return ws_anchored(view_char_map(blocks, letters), &cells[0], &starts[0], edge)
 
 
 cdef class PrefilteredScanner(PackingScanner):
     cdef ws_prefiltered prefiltered
 
-    def __init__(self, Prefilter prefilter not None, PackingScanner inner not None, bint gives_gaps):
-        self.owner, self.overlaps = (prefilter, inner), inner.overlaps
-        self.prefiltered.prefilter, self.prefiltered.gives_gaps = <const ws_prefilter *>prefilter.tables, gives_gaps
+    def __init__(
+        self, Prefilter prefilter not None, PackingScanner inner not None, bint gives_gaps,
+        uint16_t groups, anchored,
+    ):
+        self.owner, self.overlaps = (prefilter, inner, tuple(anchored)), inner.overlaps
+        self.prefiltered.prefilter = <const ws_prefilter *>prefilter.tables
+        self.prefiltered.gives_gaps, self.prefiltered.groups = gives_gaps, groups
+        if anchored:
+            self.prefiltered.anchored = view_anchored(anchored[0], anchored[1], anchored[2], anchored[3])
         self.prefiltered.scanner, self.prefiltered.tables = inner.scanner, inner.tables
         self.scanner, self.tables = ws_scan_prefiltered, &self.prefiltered

@@ -12,7 +12,7 @@ enum { FAILED = -1, TOO_SLOW = -2, NO_MEMORY = -3 }; /* any other outcome is whe
 enum { KNOWN_TO_FAIL = 1, KNOWN_TO_MATCH = 2 };
 
 typedef struct {
-    enum { RETRY, RESTORE, MARK } kind;
+    enum { RETRY, RESTORE, MARK, MARK_RANGE } kind;
     int32_t subject; /* the instruction to retry, the slot to restore, or the join that is marked */
     int32_t at, last; /* a retry takes each position from `at` back to `last` */
 } frame;
@@ -100,6 +100,44 @@ static bool remember(search *s, frame mark, uint64_t outcome) {
     return true;
 }
 
+/* A repeat with a large bound would read the same letters, and try the same ends, from each start.
+ * So two ranges of positions are kept for it: one whose letters are members, under its number, and
+ * one from which the rest of the pattern fails, under the negative of that. */
+typedef struct {
+    int32_t first, end;
+} range;
+
+static range recall_range(const search *s, int32_t name) {
+    uint64_t both = place_of(s->memories, s->memory_room, (uint64_t)(uint32_t)name << 32)->outcomes;
+    return (range){(int32_t)(both >> 32), (int32_t)(uint32_t)both};
+}
+
+static bool remember_range(search *s, int32_t name, range known) {
+    if (2 * s->memory_count >= s->memory_room && !grow_memories(s)) return false;
+    uint64_t key = (uint64_t)(uint32_t)name << 32;
+    memory *place = place_of(s->memories, s->memory_room, key);
+    s->memory_count += !place->key;
+    *place = (memory){key, (uint64_t)known.first << 32 | (uint32_t)known.end};
+    return true;
+}
+
+/* Put on the stack those ends of the repeat `number` from `at` that are not known to fail. */
+static bool push_new_ends(search *s, int32_t number, int32_t at) {
+    const ws_instruction *run = &s->program->code[number];
+    range members = recall_range(s, number), failed = recall_range(s, -number);
+    if (at < members.first || at > members.end) members = (range){at, at};
+    while (members.end - at < run->most && has(s->program, run->argument, s->text[members.end]))
+        members.end++;
+    if (!remember_range(s, number, members)) return false;
+    int32_t count = members.end - at < run->most ? members.end - at : run->most;
+    if (count < run->least) return true;
+    int32_t last = at + count, first = run->operation == WS_RUN ? at + run->least : last;
+    if (first < failed.first || first > failed.end) failed = (range){first, first};
+    if (last < failed.end) return true;
+    return push(s, (frame){MARK_RANGE, -number, failed.first, last + 1}) &&
+           push(s, (frame){RETRY, run->next, last, failed.end});
+}
+
 /* Follow the instructions from `number` at `at`. `step` is 1, or -1 inside a lookbehind. */
 static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool is_probe) {
     const ws_program *program = s->program;
@@ -138,6 +176,10 @@ static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool
             break;
         case WS_RUN:
         case WS_LAST_RUN: {
+            if (remembers && now->most != INT32_MAX && step > 0) {
+                if (!push_new_ends(s, number, at)) return NO_MEMORY;
+                goto fail; /* which takes the first of them */
+            }
             /* Each position of an open-ended run is a join of its own, named by -number. */
             bool one_by_one = remembers && now->most == INT32_MAX;
             int32_t most = one_by_one ? now->least : now->most, count = 0;
@@ -195,6 +237,9 @@ static int32_t attempt(search *s, int32_t number, int32_t at, int32_t step, bool
             frame *top = &s->stack[s->depth - 1];
             if (top->kind == RESTORE) s->slots[top->subject] = top->at;
             if (top->kind == MARK && !remember(s, *top, KNOWN_TO_FAIL)) return NO_MEMORY;
+            if (top->kind == MARK_RANGE &&
+                !remember_range(s, top->subject, (range){top->at, top->last}))
+                return NO_MEMORY;
             if (top->kind != RETRY) continue;
             number = top->subject;
             at = top->at;

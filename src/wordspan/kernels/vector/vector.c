@@ -49,15 +49,17 @@ static inline const uint8_t *readable(const uint8_t *block, int32_t left,
 
 #include "vector/runs.h"
 
-static int32_t find_need(const ws_filter *needs, const uint8_t *data, int32_t at, int32_t size) {
-    const ws_filter filter = *needs;
+static int32_t find_needles(const ws_filter *needles, const uint8_t *data, int32_t at, int32_t size,
+                            uint64_t *hits) {
+    const ws_filter filter = *needles;
     uint8_t padded[CLASSIFY_READS];
+    uint64_t found = 0;
     for (; at < size; at += 64) {
-        WS_PREFETCH_LATER((const void *)((uintptr_t)data + size + at)); /* the next chunk */
-        uint64_t hits = classify(&filter, readable(data + at, size - at, padded)).mixed;
-        if (hits) return at + ws_trailing_zeros(hits);
+        WS_PREFETCH((const void *)((uintptr_t)data + at + 2048));
+        if ((found = classify(&filter, readable(data + at, size - at, padded)).mixed)) break;
     }
-    return size;
+    *hits = found;
+    return at;
 }
 
 static void fill_slots(ws_char_map letters, ws_texts texts, size_t from, size_t to,
@@ -131,4 +133,4 @@ static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_
 }
 
 const ws_vector WS_SET = {WS_SET_NAME, is_utf8,    measure,    scan_runs,  scan_classes,
-                          find_need,   fill_slots, read_flags, sum_weights};
+                          find_needles, fill_slots, read_flags, sum_weights};

@@ -35,8 +35,10 @@ typedef struct {
     int64_t (*measure)(ws_slices slices);
     ws_scanner scan_runs; /* longest runs of a ws_class */
     ws_scanner scan_classes;
-    /* The next position at which one of the buckets may begin; `size` or more if none does. */
-    int32_t (*find_need)(const ws_filter *needs, const uint8_t *data, int32_t at, int32_t size);
+    /* The next 64 bytes from `at` on in which a bucket may begin, with a bit in `hits` for each
+     * such place. Gives `size` or more if there are none. */
+    int32_t (*find_needles)(const ws_filter *needles, const uint8_t *data, int32_t at, int32_t size,
+                            uint64_t *hits);
     /* The first and last steps of scan.c, for rows from..to. Both may touch 64 slots more. */
     void (*fill_slots)(ws_char_map letters, ws_texts texts, size_t from, size_t to, uint16_t *slots);
     void (*read_flags)(const uint16_t *slots, ws_texts texts, size_t from, size_t to, ws_spans *out);
