@@ -92,6 +92,8 @@ def sentencepiece(path):
 
 def main(library, model, corpus, output):
     lines = Path(corpus).read_bytes().decode().removesuffix("\n").split("\n")
+    if corpus.endswith(".jsonl"):
+        lines = [json.loads(line)["text"] for line in lines]
     start = time.perf_counter()
     name, _, option = library.partition("+")
     convert, encode, flat = globals()[name](model, *filter(None, [option]))
@@ -102,7 +104,7 @@ def main(library, model, corpus, output):
         start = time.perf_counter()
         result = encode(texts)
         seconds.append(time.perf_counter() - start)
-    np.savez(output, *(np.asarray(part).astype(np.int64) for part in flat(result)))
+    np.savez(output, *(np.asarray(part).astype(np.int32) for part in flat(result)))
     print(json.dumps(seconds))
 
 

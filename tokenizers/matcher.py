@@ -127,7 +127,7 @@ class Matcher(Tokenizer):
             for label, rule in list(dict(self.rules).items())[:10]
         )
         more = ", …" if len(self.rules) > 10 else ""
-        options = f"ignore_case={self.ignore_case}, whole_words={self.whole_words}"
+        options = f"{self.ignore_case=}, {self.whole_words=}".replace("self.", "")
         return f"Matcher({{{', '.join(rules)}{more}}}, {options})"
 
 

@@ -252,7 +252,7 @@ def _model_flag(option: str, help: str) -> Flag:
 
 
 _KEEP_WHITESPACE = Flag("--keep-whitespace", "keep_whitespace", "keep it as tokens", constant=True)
-_LANGUAGE = Flag("--language", "language", "a code such as fr (default: en)", "CODE")
+_LANGUAGE = Flag("--language", "language", "a code such as fr (default: en)", "NAME")
 _SPECIAL_TOKENS = Flag(
     "--special-tokens",
     "special_tokens",
@@ -292,7 +292,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
     "grapheme": Declaration("GraphemeTokenizer"),
     "sentence": Declaration(
         "SentenceTokenizer",
-        [Flag("--language", "language", "whose rules apply (default: auto)", "auto|en|zh|ja|none")],
+        [Flag("--language", "language", "auto, the default, or en, zh, ja or none", "NAME")],
         from_flags=_sentences_from_flags,
     ),
     "chunk": Declaration(

@@ -50,7 +50,7 @@ def scanners():
         *(cutters_of(chinese, mode).compiled._cutter._scanner for mode in modes),
         cutters_of(chinese, "precise").finders[0]._kernel,
         ModelCutter(packaged("th"), ("AB", "a 我"))._kernel.keeping(np.array([2, 9, -4, 1], "i")),
-        *(getattr(e, "_encoder", e)._model.kernel for e in encoders),
+        *(getattr(e, "_encoder", e).model.kernel for e in encoders),
         MODELS[0].__wordspan_encoder__._raw._kernel,
         BERT._BertTokenizer__model.scanner,
         WordpieceModel(ws.WordpieceTokenizer(VOCAB)).scanner,

@@ -30,7 +30,7 @@ def test_threads_meet_new_characters_at_once():
 
 def test_threads_borrow_a_models_caches():
     ids, scores = array("i", [0, 7]), array("d", [-10, -1])
-    scanner = native.UnigramScanner(["a"], ids, scores, [-1] * 256)
+    scanner = native.UnigramScanner(native.numbered_lexicon(["a"]), ids, scores, [-1] * 256)
     found = together(lambda _: {tuple(scanner.ids(["a", "aa"])) for _ in range(5000)})
     assert found == [{(7, 7, 7)}] * THREADS
 

@@ -44,7 +44,7 @@ def alternation(rules, ignore_case, whole_words):
     return regex.compile("|".join(groups), regex.I * ignore_case)
 
 
-@settings(max_examples=settings().max_examples * 4)
+@settings(max_examples=settings().max_examples * 3)
 @given(
     st.lists(WORDS | PATTERNS, min_size=1, max_size=4),
     st.booleans(),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import regex
@@ -112,6 +112,12 @@ class AddedTokens:
 
             classes = [bitmap(members(source)) for source in self._classes]
         return native.AddedScanner(list(tokens), rules, *classes)
+
+    @staticmethod
+    def detector(texts: Iterable[str]) -> native.AddedScanner | None:
+        """A kernel that finds something at least in each text that holds one of these."""
+        starts = {text[:_LONG]: (0, AddedToken(text)) for text in texts}
+        return AddedTokens(starts, skips_special=False)._kernel if starts else None
 
     def split(self, text: str, kernels: bool) -> list[tuple[int, int, int]]:
         """The start, the end and the id of each token, and of each span between them."""

@@ -8,6 +8,7 @@ give the same ids and spans, or give up on the word.
 from __future__ import annotations
 
 import heapq
+import json
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from itertools import accumulate
 
 from wordspan.columns.strings import RowScan
 from wordspan.core.forking import cached_property
+from wordspan.core.table_cache import Section
 from wordspan.kernels import native
 from wordspan.tokenizers.subword.byte_level import bytes_of, spelt
 from wordspan.tokenizers.subword.model import GIVE_UP, Model, byte_token
@@ -126,7 +128,21 @@ class Bpe(Model):
 
     @cached_property
     def kernel(self) -> native.SubwordScanner:
-        """It knows a token by its bytes, and numbers them by their place in this list."""
+        return self.kernel_from(self._inputs())
+
+    def tables(self) -> Sequence[Section]:
+        inputs = self._inputs()
+        return [*inputs[:4], *self.kernel_from(inputs).prepared()]
+
+    @staticmethod
+    def kernel_from(tables: Sequence[Section]) -> native.BpeScanner:
+        options, data = json.loads(bytes(tables[0])), tables[1]
+        offsets, ids, *merges = (memoryview(table).cast("i") for table in tables[2:5])
+        is_reached = bytes(tables[5]) if len(tables) > 5 else None
+        return native.BpeScanner(data, offsets, ids, (*merges, None)[0], is_reached, **options)
+
+    def _inputs(self) -> list[Section]:
+        """The kernel knows a token by its bytes, and numbers them by their place in this list."""
         as_bytes = bytes_of if self.is_byte_level else str.encode
         by_id = sorted(self.ids_of, key=self.ids_of.__getitem__)
         known = {token: data for token in by_id if (data := as_bytes(token))}
@@ -141,14 +157,18 @@ class Bpe(Model):
         }
         stand_ins.add(place.get(self._kernel_unknown or ""))
         may_cut = stand_ins.isdisjoint(merges[0::4]) and stand_ins.isdisjoint(merges[1::4])
-        return native.BpeScanner(
-            list(known.values()),
-            array("i", map(self.ids_of.__getitem__, known)),
-            None if self.merges is None else merges,
-            [place.get(token or "", GIVE_UP) for token in self._byte_tokens],
-            unknown=place.get(self._kernel_unknown or "", GIVE_UP),
-            is_byte_level=self.is_byte_level,
-            ignore_merges=self.ignore_merges,
-            fuse_unknown=self.fuse_unknown,
-            may_cut=may_cut and (self._knows_all or not self.fuse_unknown),
-        )
+        options = {
+            "byte_tokens": [place.get(token or "", GIVE_UP) for token in self._byte_tokens],
+            "unknown": place.get(self._kernel_unknown or "", GIVE_UP),
+            "is_byte_level": self.is_byte_level,
+            "ignore_merges": self.ignore_merges,
+            "fuse_unknown": self.fuse_unknown,
+            "may_cut": may_cut and (self._knows_all or not self.fuse_unknown),
+        }
+        return [
+            json.dumps(options).encode(),
+            b"".join(known.values()),
+            array("i", accumulate(map(len, known.values()), initial=0)).tobytes(),
+            array("i", map(self.ids_of.__getitem__, known)).tobytes(),
+            *([] if self.merges is None else [merges.tobytes()]),
+        ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -28,7 +28,7 @@ class Pieces(NamedTuple):
 class Facts(NamedTuple):
     """What a model's file says beside how to cut text."""
 
-    vocab: Vocab  # with the added tokens
+    load_vocab: Callable[[], Vocab]  # ids alone need no vocabulary, which is slow to make
     added: Mapping[int, AddedToken]
     post_processor: Settings | None = None
     decoder: Settings | None = None
@@ -38,8 +38,13 @@ class Facts(NamedTuple):
     lacks_prefix_space: bool = False
     aliases: Mapping[str, int] = MappingProxyType({})  # further spellings of added tokens
 
+    @property
+    def vocab(self) -> Vocab:
+        """With the added tokens."""
+        return self.load_vocab()
+
     @staticmethod
-    def of(vocab: Vocab, added: Mapping[int, AddedToken], content: Settings) -> Facts:
+    def of(vocab: Callable[[], Vocab], added: Mapping[int, AddedToken], content: Settings) -> Facts:
         sections = map(content.get, ("post_processor", "decoder", "padding", "truncation"))
         return Facts(vocab, added, *sections)._replace(  # type: ignore[arg-type]
             settings=content.get("settings") or {}, lacks_prefix_space=lacks_prefix_space(content)
@@ -76,6 +81,11 @@ class Encoder:
 
     def ids(self, text: str, kernels: bool) -> list[int]:
         return self.pieces(text, kernels).ids
+
+    @cached_property
+    def quick_ids(self) -> Callable[[str], list[int] | None]:
+        """One call of a kernel for a whole text. It gives None where ``ids`` is needed."""
+        return lambda text: None
 
     def column(self, texts: Texts, located: bool) -> tuple[Found, Mask | None]:
         """The ids as labels, and the rows that are left to ``pieces``, whose ids mean nothing.

@@ -64,9 +64,9 @@ class HuggingFaceTokenizer(ModelTokenizer):
         self.__wordspan_check__()
         if self.add_prefix_space is not None:
             check_flag("add_prefix_space", self.add_prefix_space)
-        given = self.name_or_path
+        given, files = self.name_or_path, None
         if not (isinstance(given, str) and given.lstrip().startswith("{")):
-            text, settings = read_model(given, self.revision, self.subfolder)
+            text, settings, _ = files = read_model(given, self.revision, self.subfolder)
             set_options(self, name_or_path=text, settings=settings, revision=None, subfolder=None)
         elif name := "revision" if self.revision else self.subfolder and "subfolder":
             raise OptionError(option(name) + " finds a model's file, but its text was passed.")
@@ -82,6 +82,8 @@ class HuggingFaceTokenizer(ModelTokenizer):
             OverflowError,
             RecursionError,
         ) as error:
+            if files and not isinstance(error, RecursionError):
+                files.check()
             fault = f"it has no {error}" if isinstance(error, KeyError) else message_of(error)
             raise DataError(
                 f"wordspan cannot load {show(os.fspath(given), 200)}: "

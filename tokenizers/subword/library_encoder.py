@@ -52,7 +52,7 @@ class LibraryEncoder(Encoder):
         entries = [AddedToken.from_json(entry) for entry in content.get("added_tokens") or ()]
         added = {ids[token.content]: token for token in entries if token.content in ids}
         vocab = Vocab(ids, ids.values())
-        super().__init__(Facts.of(vocab, added, content))
+        super().__init__(Facts.of(lambda: vocab, added, content))
         self.respelt = {
             number: token for number, token in named.items() if ids.get(token) != number
         }

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from wordspan.columns.strings import Found, Ints, RowScan, Strings, as_ints
+from collections.abc import Sequence
+
+from wordspan.columns.strings import Found, Ints, RowScan, Strings, Texts, as_ints
 from wordspan.core.forking import cached_property
+from wordspan.core.table_cache import Section
 from wordspan.kernels import native
 
 GIVE_UP = -1  # in the place of an id, where only the reference can tell
@@ -22,6 +25,10 @@ class Model:
     def kernel(self) -> native.SubwordScanner:
         raise NotImplementedError
 
+    def tables(self) -> Sequence[Section]:
+        """What the table cache should keep of the kernel; nothing if that is quick to build."""
+        return ()
+
     def row(self, word: str) -> RowScan:
         found = self.kernel.row(word)
         return self.reference(word) if GIVE_UP in found[2] else found
@@ -36,6 +43,11 @@ class Model:
         return Found(
             *map(as_ints, self.kernel.words(words.data, words.starts, words.ends, rows, located))
         )
+
+    def ids_of_texts(self, texts: Texts, words: native.WordSplitter) -> Found:
+        """As ``column``, for texts that are still to be cut into words."""
+        rows, ids = map(as_ints, self.kernel.ids_of_texts(words, texts.data, texts.offsets))
+        return Found(rows, ids[:0], ids[:0], ids)
 
 
 def byte_token(byte: int) -> str:

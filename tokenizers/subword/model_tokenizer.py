@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, Protocol, get_args, runtime_checkable
+from typing import Literal, Protocol, get_args, runtime_checkable
 
 from wordspan.columns.kinds import IDS, TOKENS
 from wordspan.columns.lists import Column
@@ -17,10 +17,6 @@ from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.io.decoding import SURROGATE
 from wordspan.tokenizers.subword.encoder import Encoder
 from wordspan.transforms.vocab.vocabulary import Vocab
-
-if TYPE_CHECKING:
-    pass
-
 
 OutType = Literal["string", "int"]
 SpecialTokens = Literal["match", "text"]
@@ -57,6 +53,11 @@ def encoding_plan(
     def tokens(text: str) -> list[int] | list[str]:
         return named(encoder.ids(checked_text(text, step) if is_strict else text, request.kernels))
 
+    def quick_tokens(text: str) -> list[int] | list[str]:
+        if (ids := encoder.quick_ids(text)) is None:
+            return tokens(text)
+        return ids if gives_ids else named(ids)
+
     def cut(text: str) -> Cut:
         pieces = encoder.pieces(checked_text(text, step) if is_strict else text, request.kernels)
         for trimmer in trimmers:
@@ -80,7 +81,8 @@ def encoding_plan(
 
     path = ColumnPath(on_one(run), encoder.describe, encoder.fallback_for)
     output = IDS if gives_ids else TOKENS
-    plan = cutting_plan(step, request, tokens, cut, path, output=output, are_slices=False)
+    row = quick_tokens if request.kernels else tokens
+    plan = cutting_plan(step, request, row, cut, path, output=output, are_slices=False)
     return plan if encoder.has_offsets else replace(plan, item=None)
 
 

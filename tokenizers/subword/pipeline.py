@@ -8,17 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from wordspan.columns.alignment import UNCHANGED, ColumnAlignment
 from wordspan.columns.items import Item
 from wordspan.columns.lists import Column
 from wordspan.columns.strings import Found, Mask, Texts, having, offsets_from
 from wordspan.core.backend import backend
+from wordspan.core.forking import cached_property
 from wordspan.core.imports import np
+from wordspan.kernels import native
 from wordspan.tokenizers.subword.added_tokens import TEXT, AddedTokens
 from wordspan.tokenizers.subword.encoder import Encoder, Facts, Pieces
 from wordspan.tokenizers.subword.model import GIVE_UP, Model
+from wordspan.tokenizers.subword.pretokenizers.splitting import Split
 from wordspan.tokenizers.subword.steps import Normalizer, PreTokenizer, Uncovered
 
 # From texts, and whether each begins its row, to their pieces, which may hold GIVE_UP.
@@ -35,7 +38,7 @@ class Pipeline(Encoder):
         skips_special: bool = False,
     ) -> None:
         super().__init__(facts)
-        self._normalizer, self._pretokenizer, self._model = normalizer, pretokenizer, model
+        self._normalizer, self._pretokenizer, self.model = normalizer, pretokenizer, model
         # If two tokens have one text, the special one counts, and then the earlier one.
         tokens = sorted(facts.added.items(), key=lambda entry: not entry[1].special)[::-1]
         raw = {t.content: (number, t) for number, t in tokens if not t.normalized}
@@ -54,7 +57,7 @@ class Pipeline(Encoder):
 
     def describe(self) -> str:
         slow = self._pretokenizer.slow_path()
-        return f"{self._model.name} kernel ({backend()})" + (slow and f", after {slow}")
+        return f"{self.model.name} kernel ({backend()})" + (slow and f", after {slow}")
 
     def _normal(self, text: str) -> str:
         return self._normalizer.text(text) if self._normalizer else text
@@ -72,10 +75,22 @@ class Pipeline(Encoder):
                 if number != TEXT:
                     ids.append(number)
                     continue
-                ids += self._model.ids(
+                ids += self.model.ids(
                     self._pretokenizer.words(normal[start:end], first == start == 0)
                 )
         return ids
+
+    @cached_property
+    def _splitter(self) -> native.WordSplitter | None:
+        """With one, the model's kernel goes from whole texts to ids."""
+        return self._pretokenizer.splitter if isinstance(self._pretokenizer, Split) else None
+
+    @cached_property
+    def quick_ids(self) -> Callable[[str], list[int] | None]:
+        if self._normalizer or not self._splitter:
+            return super().quick_ids
+        added = [*(token.content for token in self.facts.added.values()), *self.facts.aliases]
+        return partial(self.model.kernel.ids_of_text, self._splitter, AddedTokens.detector(added))
 
     def _regions(self, text: str, kernels: bool) -> Iterator[tuple[Item, int, bool]]:
         """Each added token or normalized span, its id, and whether it begins the text."""
@@ -90,7 +105,7 @@ class Pipeline(Encoder):
                 yield part.slice(start, end), number, first == start == 0
 
     def pieces(self, text: str, kernels: bool) -> Pieces:
-        found, cut = Pieces([], [], []), self._model.row if kernels else self._model.reference
+        found, cut = Pieces([], [], []), self.model.row if kernels else self.model.reference
         for region, number, is_first in self._regions(text, kernels):
             is_text = number == TEXT
             for word in self._pretokenizer.items(region, is_first) if is_text else [region]:
@@ -131,8 +146,10 @@ class Pipeline(Encoder):
         return Found(rows, starts, ends, np.insert(found.labels, places, GIVE_UP))
 
     def _cut(self, texts: Column, is_first: Mask) -> Found:
+        if self._splitter and texts.spans is None:
+            return self.model.ids_of_texts(texts.strings.packed(), self._splitter)
         rows, words = self._pretokenizer.column(texts, is_first).lists
-        found = self._model.column(words.strings, rows, located=texts.spans is not None)
+        found = self.model.column(words.strings, rows, located=texts.spans is not None)
         if words.alignment is None:
             return found
         starts, ends = words.alignment().locate(found.starts, found.ends)

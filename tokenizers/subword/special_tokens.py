@@ -7,11 +7,12 @@ too, where merges or a Unigram's pieces would reach them.
 from __future__ import annotations
 
 import os
-from collections.abc import Set
+from collections.abc import Callable, Set
 from typing import Any
 
 from wordspan.columns.strings import Found, Mask, Texts
 from wordspan.core.errors import OneWarning, OptionError, keyword, show
+from wordspan.core.forking import cached_property
 from wordspan.core.limits import MAX_WORD_CHARACTERS
 from wordspan.tokenizers.subword.added_tokens import TEXT, AddedToken, AddedTokens
 from wordspan.tokenizers.subword.encoder import Encoder, Pieces
@@ -82,6 +83,10 @@ class WatchedEncoder(Encoder):
     def ids(self, text: str, kernels: bool) -> list[int]:
         self._watch(text, kernels)
         return self._encoder.ids(text, kernels)
+
+    @cached_property
+    def quick_ids(self) -> Callable[[str], list[int] | None]:
+        return self._encoder.quick_ids  # it takes no text that spells an added token
 
     def pieces(self, text: str, kernels: bool) -> Pieces:
         self._watch(text, kernels)

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+import regex
+
 from wordspan.core.errors import (
     DataError,
     InputTypeError,
@@ -26,7 +28,8 @@ from wordspan.tokenizers.subword.added_tokens import AddedToken
 from wordspan.tokenizers.subword.bpe import Bpe
 from wordspan.tokenizers.subword.byte_level import spelt
 from wordspan.tokenizers.subword.encoder import Encoder, Facts
-from wordspan.tokenizers.subword.model import MAX_TOKENS
+from wordspan.tokenizers.subword.loaders.compiled import Parsed, compiled
+from wordspan.tokenizers.subword.model import MAX_TOKENS, Model
 from wordspan.tokenizers.subword.model_tokenizer import ModelTokenizer, OutType, SpecialTokens
 from wordspan.tokenizers.subword.pipeline import Pipeline
 from wordspan.tokenizers.subword.pretokenizers.from_json import pretokenizer_of_matches
@@ -35,7 +38,7 @@ from wordspan.tokenizers.subword.pretokenizers.pattern_dialects import (
     from_tiktoken,
 )
 from wordspan.tokenizers.subword.special_tokens import check_can_be_hidden
-from wordspan.tokenizers.subword.steps import Uncovered
+from wordspan.tokenizers.subword.steps import Settings, Uncovered
 from wordspan.transforms.vocab.vocabulary import Vocab
 
 Added = tuple[tuple[str, int], ...]
@@ -157,6 +160,26 @@ def _ranks_in(content: bytes) -> dict[str, int]:
 
 @lru_cache(maxsize=4)
 def _encoder(content: bytes, pattern: str, added: Added, skips_special: bool) -> Encoder:
+    def assemble(facts: Facts, model: Model, steps: Settings) -> Encoder:
+        return Pipeline(facts, None, pretokenizer_of_matches(steps["words"]), model, skips_special)
+
+    def parse() -> Parsed:
+        facts, model = _model(content, added, skips_special)
+        try:
+            steps = {"words": word_pattern(pattern)}
+        except Uncovered as part:
+            raise OptionError(
+                f"wordspan cannot be sure to cut words as tiktoken does, because of {part}. "
+                f"Rewrite the pattern, or begin it with {AS_REGEX} to have it read as the regex "
+                "module does."
+            ) from None
+        return assemble(facts, model, steps), steps
+
+    options = ascii((pattern, added, skips_special, regex.__version__))
+    return compiled([content, options.encode()], parse, assemble)
+
+
+def _model(content: bytes, added: Added, skips_special: bool) -> tuple[Facts, Model]:
     ranks = _ranks_in(content)
     ids, ranked = dict(ranks), set(ranks.values())
     names: dict[int, str] = {}
@@ -168,8 +191,9 @@ def _encoder(content: bytes, pattern: str, added: Added, skips_special: bool) ->
                 f"has that text or that id. Give it an id above {max(ranked)}."
             )
         ids[names.setdefault(number, text)] = number
+    vocab = Vocab(sorted(ids, key=ids.__getitem__), sorted(ids.values()))
     facts = Facts(
-        Vocab(sorted(ids, key=ids.__getitem__), sorted(ids.values())),
+        lambda: vocab,
         {number: AddedToken(text, special=True) for number, text in names.items()},
         decoder={"type": "ByteLevel", "literal_added_tokens": True},
         aliases={text: number for text, number in added if names[number] != text},
@@ -177,15 +201,7 @@ def _encoder(content: bytes, pattern: str, added: Added, skips_special: bool) ->
     if skips_special and (hidden := ranks.keys() & names.values()):
         check_can_be_hidden(hidden, has_fallback=False)
         ranks = {token: rank for token, rank in ranks.items() if token not in hidden}
-    try:
-        words = pretokenizer_of_matches(word_pattern(pattern))
-    except Uncovered as part:
-        raise OptionError(
-            f"wordspan cannot be sure to cut words as tiktoken does, because of {part}. Rewrite "
-            f"the pattern, or begin it with {AS_REGEX} to have it read as the regex module does."
-        ) from None
-    model = Bpe(ranks, None, is_byte_level=True, ignore_merges=True)
-    return Pipeline(facts, None, words, model, skips_special)
+    return facts, Bpe(ranks, None, is_byte_level=True, ignore_merges=True)
 
 
 def word_pattern(pattern: str) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from wordspan.columns.strings import RowScan
 from wordspan.core.forking import cached_property
+from wordspan.core.table_cache import Section
 from wordspan.kernels import native
 from wordspan.tokenizers.subword.model import GIVE_UP, Model, byte_token
 
@@ -68,10 +69,21 @@ class Unigram(Model):
 
     @cached_property
     def kernel(self) -> native.SubwordScanner:
+        return self.kernel_from(self.tables())
+
+    def tables(self) -> Sequence[Section]:
         numbers = self._ids.values()
+        scores = [self._unknown_score, *map(self._scores.__getitem__, numbers)]
+        return [
+            native.numbered_lexicon(list(self._ids)).buffer,
+            array("i", [self._unknown, *numbers]).tobytes(),
+            array("d", scores).tobytes(),
+            array("i", self._byte_ids).tobytes(),
+        ]
+
+    @staticmethod
+    def kernel_from(tables: Sequence[Section]) -> native.UnigramScanner:
+        pieces, ids, scores, byte_ids = (memoryview(table) for table in tables)
         return native.UnigramScanner(
-            list(self._ids),
-            array("i", [self._unknown, *numbers]),
-            array("d", [self._unknown_score, *map(self._scores.__getitem__, numbers)]),
-            self._byte_ids,
+            native.Lexicon(pieces), ids.cast("i"), scores.cast("d"), byte_ids.cast("i").tolist()
         )

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from wordspan.columns.kinds import TEXT, UNKNOWN, Kind
+from wordspan.columns.kinds import IDS, TEXT, UNKNOWN, Kind
 from wordspan.columns.strings import Array
 from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
@@ -25,6 +25,7 @@ from wordspan.core.rows import (
     run_rows,
     to_array,
 )
+from wordspan.kernels import native
 
 if TYPE_CHECKING:
     from wordspan.columns import arrow, layouts
@@ -86,9 +87,20 @@ def _run_lists(plan_for: Planner, columns: Sequence[Container], threads: int) ->
     # An empty list shows neither its depth nor its items' type, but the other rows do.
     kinds = tuple(TEXT if kind[:2] == TEXT[:2] else kind for kind in map(kind_of_rows, lists))
     plan = plan_for(kinds)
-    if _is_worth_a_column(plan, len(lists[0])) and kinds == (TEXT,):
-        return engine.map_texts(plan, lists[0], threads)
+    if _is_worth_a_column(plan, len(lists[0])):
+        if kinds == (TEXT,):
+            return engine.map_texts(plan, lists[0], threads)
+        if len(lists) == 1 and plan.outputs == (TEXT,) and (ids := _as_ids(lists[0])) is not None:
+            return engine.map_texts(plan_for((IDS,)), ids, threads)
     return run_rows(plan.row, plan.outputs, lists, range(len(lists[0])))
+
+
+def _as_ids(rows: list[Cell]) -> pa.ChunkedArray | None:
+    """The rows in Arrow, if all are lists of ids."""
+    if (packed := native.pack_ids(rows, pa.allocate_buffer)) is None:
+        return None
+    offsets, ids = (pa.array(np.frombuffer(buffer, np.int32)) for buffer in packed)
+    return pa.chunked_array([pa.ListArray.from_arrays(offsets, ids)])
 
 
 def _is_worth_a_column(plan: Plan, rows: int) -> bool:

@@ -148,8 +148,12 @@ class TextFile:
 
     def lines(self, advice: Advice = input_advice) -> Iterator[str]:
         """Each line with its end. Under ``errors="skip"``, surrogates stand for bad bytes."""
+        return chain.from_iterable(map(split_lines, self.decoded_blocks(advice)))
+
+    def decoded_blocks(self, advice: Advice = input_advice) -> Iterator[str]:
+        """As ``lines``, many at a time."""
         for block in self.blocks(ends_last=False):
-            yield from split_lines(decode(block, self.encoding, self.faults, advice))
+            yield decode(block, self.encoding, self.faults, advice)
             self.faults.line += block.count(b"\n")
 
     def texts(self, advice: Advice = input_advice) -> Iterator[str]:

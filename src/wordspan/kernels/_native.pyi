@@ -66,6 +66,7 @@ def cut_passages(
     left_out: _Buffer,
 ) -> tuple[_Buffer, _Buffer, _Buffer, _Buffer]: ...
 def pack(texts: tuple[object, ...], allocate: Callable[[int], _T]) -> tuple[_T, bytes] | None: ...
+def pack_ids(rows: list[Any], allocate: Callable[[int], _T]) -> tuple[_T, _T] | None: ...
 def locate(*map_spans_and_allocate: _Buffer) -> tuple[_Buffer, _Buffer]: ...
 def copy_segments(*map_parts_and_allocate: _Buffer) -> tuple[_Buffer, _Buffer, _Buffer]: ...
 def ranges(firsts: _Buffer, rows: _Buffer, allocate: Callable[[int], _T]) -> _T: ...
@@ -183,7 +184,21 @@ class Words:
 class BertScanner(Scanner):
     def __init__(self, pieces: Words, **settings: Any) -> None: ...
 
+class WordSplitter(Scanner):
+    def __init__(
+        self, blocks: _Buffer, traits: _Buffer, family: int, most_digits: int, keeps_last_run: bool
+    ) -> None: ...
+
+def limit_word_caches(bits: int) -> int: ...
+def numbered_lexicon(words: list[str]) -> Lexicon: ...
+
 class SubwordScanner(Scanner):
+    def ids_of_text(
+        self, words: WordSplitter, unless: Scanner | None, text: str
+    ) -> list[int] | None: ...
+    def ids_of_texts(
+        self, words: WordSplitter, data: _Buffer, offsets: _Buffer
+    ) -> tuple[_Buffer, _Buffer]: ...
     def ids(self, words: list[str]) -> list[int]: ...
     def words(
         self, data: _Buffer, starts: _Buffer, ends: _Buffer, rows: _Buffer, located: bool
@@ -192,9 +207,11 @@ class SubwordScanner(Scanner):
 class BpeScanner(SubwordScanner):
     def __init__(
         self,
-        tokens: list[bytes],
+        data: _Buffer,
+        offsets: _Buffer,
         ids: _Buffer,
         merges: _Buffer | None,
+        is_reached: bytes | None,
         byte_tokens: list[int],
         *,
         unknown: int,
@@ -203,10 +220,11 @@ class BpeScanner(SubwordScanner):
         fuse_unknown: bool,
         may_cut: bool,
     ) -> None: ...
+    def prepared(self) -> tuple[bytes, bytes]: ...
 
 class UnigramScanner(SubwordScanner):
     def __init__(
-        self, pieces: list[str], ids: _Buffer, scores: _Buffer, byte_ids: list[int]
+        self, lexicon: Lexicon, ids: _Buffer, scores: _Buffer, byte_ids: list[int]
     ) -> None: ...
 
 class WordpieceScanner(SubwordScanner):

@@ -53,8 +53,8 @@ def _folding_tables() -> list[Section]:
         if letter not in forms and letter not in _UNFOLDED:
             alike = regex.findall("(?i)" + regex.escape(letter), letters)
             forms |= dict.fromkeys(alike, letter)
-    flips = array("H", bytes(2 * CODE_POINTS))
-    for letter, form in forms.items():
-        flips[ord(letter)] = ord(letter) ^ ord(form)
+    places = array("H", bytes(2 * CODE_POINTS))
+    for place, letter in enumerate(forms, 1):
+        places[ord(letter)] = place
     pairs = "".join(map("".join, forms.items())).encode()
-    return [pairs, *two_level(flips)]
+    return [pairs, *two_level(places), array("I", [0, *map(ord, forms.values())]).tobytes()]

@@ -48,7 +48,7 @@ def test_finding_a_tokenizer_json(here, monkeypatch):
     for content, message in [("\n{", "line 2: not JSON"), ("{}", "not a tokenizer")]:
         path.write_text(content)
         with pytest.raises(ws.DataError, match=message):
-            read_model(path)
+            ws.HuggingFaceTokenizer(path)
     path.write_text('{"model": {}}')
     assert read_model(here).text == read_model("tokenizer.json").text == '{"model": {}}'
 

@@ -189,8 +189,8 @@ class PretrainedBert(HasSpecialIds, BertTokenizer):
                 "max_input_chars_per_word": self.max_characters,
             },
         }
-        as_text = self.special_tokens == "text"
-        encoder = bert_pipeline(Facts.of(self.vocab, added, framing), content, as_text)
+        as_text, vocab = self.special_tokens == "text", self.vocab
+        encoder = bert_pipeline(Facts.of(lambda: vocab, added, framing), content, as_text)
         return WatchedEncoder(encoder) if as_text else encoder
 
     @cached_property
@@ -218,7 +218,8 @@ def read_pretrained(
 ) -> PretrainedBert:
     check_choice("special_tokens", special_tokens, get_args(SpecialTokens))
     name = os.fspath(name_or_path)
-    text, beside = read_model(name_or_path, revision, subfolder)
+    text, beside, _ = model_files = read_model(name_or_path, revision, subfolder)
+    model_files.check()
     content = files.parse_json(text, name)
     with files.reading(name):
         for step, wanted in _STEPS.items():

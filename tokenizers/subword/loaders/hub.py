@@ -28,6 +28,19 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.json)(?<!\.txt)(?<!\.model)
 class ModelFiles(NamedTuple):
     text: str  # of the tokenizer.json
     settings: str  # as ``read_settings`` gives them
+    path: str = ""
+
+    def check(self) -> None:
+        """Say why the text is no tokenizer. Parsing is slow, so this waits for a fault."""
+        fix = f"Pass the model's {_FILE_NAME}."
+        try:
+            content = json.loads(self.text)
+        except json.JSONDecodeError as error:
+            raise DataError(
+                f"{self.path}, line {error.lineno}: not JSON ({error.msg}). {fix}"
+            ) from None
+        if not isinstance(content, dict) or not isinstance(content.get("model"), dict):
+            raise DataError(f'{self.path} has no "model" section, so it is not a tokenizer. {fix}')
 
 
 def read_model(
@@ -45,16 +58,9 @@ def read_model(
     if vocab_folder.is_vocab_folder(path := _find(name_or_path, revision, subfolder)):
         return ModelFiles(*vocab_folder.as_model_files(path))
     text = WordReader("utf-8", has_options=False).text(path)
-    fix = f"Pass the model's {_FILE_NAME}."
-    try:
-        content = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise DataError(f"{path}, line {error.lineno}: not JSON ({error.msg}). {fix}") from None
-    if not isinstance(content, dict) or not isinstance(content.get("model"), dict):
-        raise DataError(f'{path} has no "model" section, so it is not a tokenizer. {fix}')
     # Beside a file of another name, the settings may be those of another tokenizer.
     folder, name = os.path.split(path)
-    return ModelFiles(text, read_settings(folder) if name == _FILE_NAME else "")
+    return ModelFiles(text, read_settings(folder) if name == _FILE_NAME else "", path)
 
 
 def _find(name_or_path: StrPath, revision: str | None, subfolder: str | None) -> str:

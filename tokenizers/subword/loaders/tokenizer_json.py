@@ -15,6 +15,7 @@ from wordspan.tokenizers.subword.added_tokens import AddedToken
 from wordspan.tokenizers.subword.bpe import Bpe
 from wordspan.tokenizers.subword.encoder import Encoder, Facts
 from wordspan.tokenizers.subword.library_encoder import LibraryEncoder
+from wordspan.tokenizers.subword.loaders.compiled import Parsed, compiled
 from wordspan.tokenizers.subword.loaders.model_settings import (
     apply_settings,
     set_prefix_space,
@@ -25,7 +26,7 @@ from wordspan.tokenizers.subword.normalizers.from_json import normalizer_from
 from wordspan.tokenizers.subword.pipeline import Pipeline
 from wordspan.tokenizers.subword.pretokenizers.from_json import pretokenizer_from
 from wordspan.tokenizers.subword.special_tokens import with_special_tokens_hidden
-from wordspan.tokenizers.subword.steps import Settings, Uncovered
+from wordspan.tokenizers.subword.steps import Normalizer, PreTokenizer, Settings, Uncovered
 from wordspan.tokenizers.subword.unigram import Unigram
 from wordspan.transforms.vocab.vocabulary import Vocab
 
@@ -38,15 +39,29 @@ def encoder_from_json(
 
     A malformed file raises ValueError, LookupError, TypeError, AttributeError or OverflowError.
     """
-    content = json.loads(text)
-    check_file(text, content)
-    apply_settings(content, json.loads(settings or "{}"))
-    if prefix_space is not None:
-        set_prefix_space(content, prefix_space)
-    try:
-        return _pipeline(content, skips_special)
-    except Uncovered as part:
-        return LibraryEncoder(content, str(part), skips_special, _trims_by_text(content))
+
+    def parse() -> Parsed:
+        content = json.loads(text)
+        check_file(text, content)
+        apply_settings(content, json.loads(settings or "{}"))
+        if prefix_space is not None:
+            set_prefix_space(content, prefix_space)
+        try:
+            encoder = _pipeline(content, skips_special)
+        except Uncovered as part:
+            encoder = LibraryEncoder(content, str(part), skips_special, _trims_by_text(content))
+        return encoder, {name: content.get(name) for name in ("normalizer", "pre_tokenizer")}
+
+    def assemble(facts: Facts, model: Model, steps: Settings) -> Encoder:
+        return Pipeline(facts, *_text_steps(steps), model, skips_special)
+
+    options = ascii((settings, skips_special, prefix_space))
+    return compiled([text.encode(errors="surrogatepass"), options.encode()], parse, assemble)
+
+
+def _text_steps(content: Settings) -> tuple[Normalizer | None, PreTokenizer]:
+    normalizer, words = normalizer_from(content.get("normalizer")), content.get("pre_tokenizer")
+    return normalizer, pretokenizer_from(words, has_normalizer=bool(normalizer))
 
 
 def model_type(model: Settings) -> str:
@@ -77,8 +92,7 @@ def _pipeline(content: Settings, skips_special: bool) -> Encoder:
         from wordspan.tokenizers.subword.wordpiece import bert_pipeline
 
         return bert_pipeline(facts, content, skips_special)
-    normalizer = normalizer_from(content.get("normalizer"))
-    pretokenizer = pretokenizer_from(content.get("pre_tokenizer"), has_normalizer=bool(normalizer))
+    normalizer, pretokenizer = _text_steps(content)
     steps = steps_in(content.get("pre_tokenizer"), "pretokenizers")
     if normalizer and any(step.get("prepend_scheme") == "first" for step in steps):
         raise Uncovered("its Metaspace for the first word only, after a normalizer")
@@ -101,7 +115,7 @@ def _facts(content: Settings, model_ids: Mapping[str, int], size: int) -> Facts:
     if not numbers or numbers[0] < 0 or numbers[-1] >= MAX_TOKENS:
         raise Uncovered("the size of its vocabulary")
     vocab = Vocab(sorted(ids, key=ids.__getitem__), numbers)
-    return Facts.of(vocab, added, content)
+    return Facts.of(lambda: vocab, added, content)
 
 
 def _bpe(settings: Settings, is_byte_level: bool) -> Model:

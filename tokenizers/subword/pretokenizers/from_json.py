@@ -17,6 +17,7 @@ from wordspan.tokenizers.subword.pretokenizers.engine_classes import (
     without,
     written,
 )
+from wordspan.tokenizers.subword.pretokenizers.known_patterns import GPT2_PATTERN
 from wordspan.tokenizers.subword.pretokenizers.marking import MarkedWords, Metaspace, PrefixSpace
 from wordspan.tokenizers.subword.pretokenizers.pattern_dialects import from_oniguruma
 from wordspan.tokenizers.subword.pretokenizers.splitting import BEHAVIORS, Split, matches_of
@@ -126,7 +127,7 @@ def _steps(settings: Settings) -> list[PreTokenizer]:
     match {"use_regex": True, "behavior": "Isolated", **settings}:
         case {"type": "ByteLevel", "add_prefix_space": bool(adds), "use_regex": bool(cuts)}:
             prefix: list[PreTokenizer] = [PrefixSpace()] if adds else []
-            return [*prefix, matches_of(_byte_level_pattern())] if cuts else prefix
+            return [*prefix, matches_of(from_oniguruma(GPT2_PATTERN))] if cuts else prefix
         case {"type": "Split", "behavior": str(how), "invert": bool(invert)} if how in BEHAVIORS:
             return [Split(_split_pattern(settings.get("pattern")), how, invert)]
         case {"type": "Digits", "individual_digits": bool(singly)}:
@@ -189,7 +190,7 @@ def _byte_level_runs() -> list[Ranges]:
     return [letters, numbers, complement(union(letters, numbers, spaces))]
 
 
-def _byte_level_pattern(stops: Ranges = ()) -> str:
+def _byte_level_pattern(stops: Ranges) -> str:
     """GPT-2's pattern, which takes any of the ``stops`` for the end of the text."""
     spaces = engine_class("oniguruma", r"\s")
     runs = [without(members, stops) for members in _byte_level_runs()]

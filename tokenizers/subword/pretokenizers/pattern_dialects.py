@@ -63,12 +63,12 @@ _LIGATURES = ("ss", "st", "ff", "fi", "fl")
 
 def from_oniguruma(pattern: str) -> str:
     """A pattern of a ``tokenizer.json``. One that can match an empty string is ``Uncovered``."""
-    return _translated(pattern, "oniguruma")
+    return translated(pattern, "oniguruma")
 
 
 def from_tiktoken(pattern: str) -> str:
     """A pattern for tiktoken. One that can match an empty string is ``Uncovered``."""
-    return _translated(pattern, "tiktoken")
+    return translated(pattern, "tiktoken")
 
 
 def word_class() -> str:
@@ -82,7 +82,7 @@ def space_class() -> str:
 
 
 @lru_cache(maxsize=64)
-def _translated(pattern: str, engine: Engine) -> str:
+def translated(pattern: str, engine: Engine) -> str:
     reader = _Reader(pattern, engine)
     whole = reader.choice(ignores_case=reader.take_text("(?i)"), depth=0)
     if reader.at < len(pattern):

@@ -8,8 +8,12 @@ from typing import Any
 from wordspan.columns.items import Item
 from wordspan.columns.lists import Column, Lists
 from wordspan.columns.strings import Found, Ints, Mask, Span, Strings
+from wordspan.core.backend import has_kernels
+from wordspan.core.forking import cached_property
 from wordspan.core.imports import np
+from wordspan.kernels import native
 from wordspan.patterns.compiled import CompiledPattern, compiled_pattern
+from wordspan.tokenizers.subword.pretokenizers.known_patterns import splitter_for
 
 # Whether two neighbouring spans are one word, given which of them are delimiters.
 # Each rule takes two booleans, or two masks.
@@ -36,11 +40,22 @@ class Split:
     def __init__(self, pattern: str, behavior: str, invert: bool = False) -> None:
         self._keeps_both = behavior != "Removed"
         self._joins, self._invert = JOINS.get(behavior), invert
-        self._matcher = compiled_pattern(
-            pattern, "matches" if self._keeps_both or invert else "gaps"
-        )
+        self._pattern = pattern
+
+    @cached_property
+    def _matcher(self) -> CompiledPattern:
+        gives_matches = self._keeps_both or self._invert
+        return compiled_pattern(self._pattern, "matches" if gives_matches else "gaps")
+
+    @cached_property
+    def splitter(self) -> native.WordSplitter | None:
+        """A quicker kernel than the automaton, if the words are the matches of a known pattern."""
+        are_matches = not self._joins and (self._keeps_both or self._invert)
+        return splitter_for(self._pattern) if are_matches and has_kernels() else None
 
     def words(self, text: str, is_first: bool) -> list[str]:
+        if self.splitter:
+            return self.splitter.tokens(text)
         if not self._joins:
             words = self._matcher.tokens(text)
             if not self._keeps_both or len("".join(words)) == len(text):
@@ -69,7 +84,7 @@ class Split:
 
     def column(self, texts: Column, is_first: Mask) -> Column:
         strings = texts.strings
-        found = strings.scan(self._matcher)
+        found = strings.scan(self.splitter or self._matcher)
         if self._joins or (self._keeps_both and _size(found) != _size(strings)):
             found, is_match = _with_gaps(strings, found)
             if self._joins and len(is_match):
@@ -78,7 +93,7 @@ class Split:
         return Column(Lists(found.rows, Column(strings.at(found), alignment=texts.alignment)))
 
     def slow_path(self) -> str:
-        return slow_path_of(self._matcher)
+        return "" if self.splitter else slow_path_of(self._matcher)
 
 
 def matches_of(pattern: str) -> Split:

@@ -64,12 +64,17 @@ class WordReader:
         python = str(input_advice(likely)) if self.has_options else converting
         return phrase(python=python, command_line=naming)
 
-    def stream(self, path: StrPath) -> Generator[str | None, None, None]:
-        """Each line with its end. ``None`` holds the place of a line that is skipped."""
+    def stream(self, path: StrPath, by_line: bool = True) -> Generator[str | None, None, None]:
+        """Each line with its end. ``None`` holds the place of a line that is skipped.
+
+        Unless ``by_line``, many lines may come as one.
+        """
         with streams.open_source(path_text(path)) as source:
             faults = Faults(source.name, self.errors)
             encoding = self.encoding or (path.encoding if isinstance(path, WordFile) else None)
-            lines = TextFile(source, encoding, faults, False).lines(self._advice)
+            file = TextFile(source, encoding, faults, False)
+            is_cut = by_line or self.errors == "skip"
+            lines = file.lines(self._advice) if is_cut else file.decoded_blocks(self._advice)
             try:
                 for number, line in enumerate(lines, 1):
                     if self.errors == "skip" and SURROGATE.search(line):
@@ -87,7 +92,7 @@ class WordReader:
 
     def text(self, path: StrPath) -> str:
         """The whole file. A skipped line is left blank, so that the others keep their numbers."""
-        return "".join(" \n" if line is None else line for line in self.stream(path))
+        return "".join(" \n" if line is None else line for line in self.stream(path, False))
 
     def table(self, path: StrPath) -> str:
         """As ``text``, for lines of a word and its fields. Comment lines are left blank too."""

@@ -87,3 +87,31 @@ def pack(tuple texts not None, allocate):
         return buffers[0], (<char *>to)[:total]
     finally:
         ws_free(to)
+
+
+def pack_ids(list rows, allocate):
+    """Each row's first place and the numbers, as int32. None unless all are lists of such `int`s."""
+    cdef int64_t count = 0, at = 0
+    cdef Py_ssize_t k
+    rows = rows[:]  # a copy, which no other thread can change
+    for row in rows:
+        if type(row) is not list:
+            return None
+        count += len(<list>row)
+    if count > MAX_BYTES // 4:
+        return None
+    buffers = []
+    cdef int32_t *offsets = <int32_t *>new_buffer(allocate, 4 * (len(rows) + 1), buffers)
+    cdef int32_t *ids = <int32_t *>new_buffer(allocate, 4 * count, buffers)
+    offsets[0] = 0
+    for k in range(len(rows)):
+        for number in <list>rows[k]:
+            if at == count or type(number) is not int:
+                return None
+            try:
+                ids[at] = number
+            except OverflowError:
+                return None
+            at += 1
+        offsets[k + 1] = at
+    return buffers[0], buffers[1][: 4 * at]

@@ -49,14 +49,15 @@ typedef struct {
     bool keep_empty; /* full mode also gives jieba's empty tokens */
 } ws_segmenter;
 
-/* A word has the bit of its first four bytes or, if it is shorter, that of its first two. */
+/* A word has the bit of its first four bytes, or of as many as it has. */
 #define WS_FINDER_BITS ((1u << 16) + (1u << 19))
 static inline uint32_t ws_long_opening(uint32_t four) { return (1u << 16) + (four * 0x9E3779B1u >> 13); }
 
 typedef struct {
     ws_lexicon lexicon;
     const uint8_t *joining; /* no word begins or ends between two of these; or NULL */
-    ws_char_map folding;    /* what xor turns a character into its folded form; or no blocks */
+    ws_char_map folding;    /* a cased letter's place in `forms`, or 0; or no blocks */
+    const uint32_t *forms;
     bool has_one_list, overlaps; /* with `overlaps`, every place gives its word */
     const uint8_t *openings; /* WS_FINDER_BITS, for how words begin; or NULL */
 } ws_finder;

@@ -17,6 +17,7 @@ cdef extern from "chinese/chinese.h" nogil:
         ws_lexicon lexicon
         const uint8_t *joining
         ws_char_map folding
+        const uint32_t *forms
         bint has_one_list, overlaps
         const uint8_t *openings
     enum: WS_FINDER_BITS
@@ -189,7 +190,7 @@ cdef bytes openings_of(lists):
     for words in lists:
         for word in words:
             start = word[:4].encode("utf-8", "surrogatepass")[:4]
-            if len(start) == 4:
+            if len(start) > 2:
                 marked.add(ws_long_opening(int.from_bytes(start, "little")))
             elif start:
                 for second in start[1:2] or range(256):
@@ -213,6 +214,7 @@ cdef class WordFinder(Scanner):
             self.finder.joining = <const uint8_t *>view_struct(joining, 0x110000 // 8)
         if folding:
             self.finder.folding = view_char_map(folding[0], folding[1])
+            self.finder.forms = <const uint32_t *>view_struct(folding[2], 4 * largest(folding[1]) + 4)
         openings = None if folding else openings_of(lists)
         if openings is not None:
             self.finder.openings = <bytes>openings

@@ -13,13 +13,15 @@ static inline bool joins(const ws_finder *finder, uint32_t point) {
     return finder->joining && ws_has_bit(finder->joining, point);
 }
 
-/* Cased letters go by one of their forms, which lies in their own plane. */
+/* Cased letters go by one of their forms. */
 static inline uint32_t folded(const ws_finder *finder, uint32_t point) {
-    return finder->folding.blocks ? point ^ ws_map(finder->folding, point) : point;
+    uint16_t number = finder->folding.blocks ? ws_map(finder->folding, point) : 0;
+    return number ? finder->forms[number] : point;
 }
 
-/* Ignoring case, the regex module takes i for I and for dotted İ, and I for dotless ı, but not i
- * for ı. So these four are not folded, and this gives the other letters that each one meets. */
+/* Ignoring case, the regex module takes i for I and for dotted I, and I for dotless i, but not
+ * i for dotless i. So these four are not folded, and this gives the other letters that each one
+ * meets. */
 static inline const uint32_t *other_cases(const ws_finder *finder, uint32_t point) {
     static const uint32_t SMALL[] = {'I', 0x130, 0}, CAPITAL[] = {'i', 0x131, 0};
     static const uint32_t DOTTED[] = {'i', 0}, DOTLESS[] = {'I', 0}, NONE[] = {0};
@@ -43,6 +45,7 @@ static inline bool may_open(const ws_finder *finder, const uint8_t *text, int32_
     if (!finder->openings || size < 4) return true;
     memcpy(&four, text, sizeof four);
     return ws_has_bit(finder->openings, four & 0xFFFF) |
+           ws_has_bit(finder->openings, ws_long_opening(four & 0xFFFFFF)) |
            ws_has_bit(finder->openings, ws_long_opening(four));
 }
 

@@ -48,6 +48,7 @@ static inline const uint8_t *readable(const uint8_t *block, int32_t left,
 }
 
 #include "vector/runs.h"
+#include "vector/word_masks.h"
 
 static int32_t find_needles(const ws_filter *needles, const uint8_t *data, int32_t at, int32_t size,
                             uint64_t *hits) {
@@ -133,4 +134,4 @@ static void read_flags(const uint16_t *slots, ws_texts texts, size_t from, size_
 }
 
 const ws_vector WS_SET = {WS_SET_NAME, is_utf8,    measure,    scan_runs,  scan_classes,
-                          find_needles, fill_slots, read_flags, sum_weights};
+                          find_needles, fill_slots, read_flags, sum_weights, split_words};

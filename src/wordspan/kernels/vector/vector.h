@@ -4,6 +4,7 @@
 
 #include "segmenter/linear.h"
 #include "patterns/scan.h"
+#include "words/word_starts.h"
 
 /* Decides for most bytes, without decoding, whether they belong to a class. */
 typedef struct {
@@ -44,6 +45,10 @@ typedef struct {
     void (*read_flags)(const uint16_t *slots, ws_texts texts, size_t from, size_t to, ws_spans *out);
     void (*sum_weights)(const ws_linear *model, const uint16_t *units, const uint16_t *shapes,
                         size_t count, int16_t *scores);
+    /* Lists the ends of the next words of the text from `at` to `end`, and gives their number.
+     * `size` bytes can be read, and `ends` needs room for WS_WORDS_AT_ONCE and 128 more. */
+    size_t (*split_words)(const ws_word_rules *rules, const uint8_t *data, int32_t size, int32_t at,
+                          int32_t end, int32_t *ends);
 } ws_vector;
 
 extern const ws_vector *ws_active;

@@ -363,5 +363,5 @@ static bool encode_word(const void *tables, const uint8_t *data, int32_t start, 
 }
 
 ws_model ws_wordpiece_model(const ws_wordpiece *wordpiece) {
-    return (ws_model){wordpiece, encode_word, find_words};
+    return (ws_model){wordpiece, encode_word, find_words, NULL};
 }

@@ -7,6 +7,8 @@
 #define NO_MERGE UINT32_MAX
 #define GROUP 16
 #define FEW_BYTES 256
+#define SHORT_WORD 32 /* bytes; up to here a linear search finds the next merge sooner than a tree */
+#define MOST_SEEDS 32768 /* later tokens are rare, and the first look-up finds them as quickly */
 
 static inline uint64_t pair_of(int32_t left, int32_t right) {
     return (uint64_t)left << WS_ID_BITS | (uint64_t)right;
@@ -36,6 +38,15 @@ static inline uint32_t rank_of(const ws_bpe *bpe, int32_t left, int32_t right) {
     uint32_t rank = (uint32_t)(*merge_slot(bpe, pair) & ((1u << RANK_BITS) - 1)) - 1;
     WS_PREFETCH(bpe->made + (rank & ((1u << RANK_BITS) - 1)));
     return rank;
+}
+
+/* As rank_of. It reads the table without asking the filter, and so has no branch to guess but for a
+ * collision. */
+static inline uint32_t rank_at_once(const ws_bpe *bpe, int32_t left, int32_t right) {
+    uint64_t pair = pair_of(left, right), bit = filter_bit(bpe, pair), slot = bpe->merges[bit >> 3];
+    bool is_there = slot >> RANK_BITS == pair;
+    if (WS_UNLIKELY(!is_there & ws_has_bit(bpe->filter, bit))) return rank_of(bpe, left, right);
+    return (uint32_t)(slot & ((1u << RANK_BITS) - 1) & -(uint64_t)is_there) - 1;
 }
 
 /* A piece can lie across two characters only if some merge joins its halves just there. For the
@@ -88,9 +99,9 @@ static inline int32_t token_of(const ws_bpe *bpe, const uint8_t *bytes, int32_t 
 static size_t find_parts(const void *tables, const uint8_t *data, int32_t start, int32_t at,
                          int32_t end, int32_t *ends) {
     const ws_bpe *bpe = tables;
-    assert(end - start > WS_PART_PIECES);
+    assert(end - start > WS_UNCUT_BYTES);
     /* A guess from the last bytes. A wrong one only loses cuts. */
-    bool seems_ascii = end - start <= WS_PART_BYTES && (data[end - 1] | data[end - 4]) < 0x80;
+    bool seems_ascii = end - start <= SHORT_WORD && (data[end - 1] | data[end - 4]) < 0x80;
     if (seems_ascii) {
         ends[0] = end;
         return 1;
@@ -198,6 +209,52 @@ static int32_t first_symbols(const ws_bpe *bpe, const uint8_t *data, int32_t at,
     return count;
 }
 
+/* A piece's span is all the characters that it has a byte of. */
+static inline void emit_token(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
+                              int32_t from, int32_t to, int32_t token, ws_spans *out) {
+    for (int n = 0; n < 3 && from > start && ws_continues(data[from]); n++) from--;
+    for (int n = 0; n < 3 && to < end && ws_continues(data[to]); n++) to++;
+    ws_emit_piece(out, from, to, bpe->ids ? bpe->ids[token] : token);
+}
+
+/* As merge_text, for a short word of a byte-level model. A bit of `alive` marks each symbol's
+ * start. A key is the rank of a symbol's merge with the next, and then its place. */
+static void merge_short(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
+                        ws_spans *out) {
+    const int size = end - start, PLACE_BITS = 5;
+    assert(size <= SHORT_WORD && SHORT_WORD <= 1 << PLACE_BITS);
+    const uint8_t *text = data + start;
+    int32_t tokens[SHORT_WORD], keys[SHORT_WORD], missing = 0;
+    for (int k = 0; k < SHORT_WORD; k++) keys[k] = INT32_MAX;
+    for (int k = 0; k < size; k++) missing |= tokens[k] = bpe->byte_tokens[text[k]];
+    if (missing < 0) {
+        ws_emit_piece(out, start, end, WS_GIVE_UP);
+        return;
+    }
+    /* NO_MERGE becomes a key above all others. */
+#define KEY(rank, place) ((int32_t)(((rank) << PLACE_BITS | (uint32_t)(place)) & INT32_MAX))
+    for (int k = 0; k + 1 < size; k++) keys[k] = KEY(bpe->byte_ranks[packed(text + k, 2)], k);
+    uint64_t alive = (2ull << size) - 1; /* with one more for the end */
+    for (;;) {
+        int32_t least = INT32_MAX;
+        for (int k = 0; k < size; k++) least = keys[k] < least ? keys[k] : least;
+        if (least >> PLACE_BITS >> RANK_BITS) break;
+        int at = least & (SHORT_WORD - 1), gone = at + 1 + ws_trailing_zeros(alive >> (at + 1));
+        alive ^= 1ull << gone;
+        int after = gone + ws_trailing_zeros(alive >> gone);
+        int before = at ? 63 - ws_leading_zeros(alive & ((1ull << at) - 1)) : 0;
+        int32_t token = tokens[at] = bpe->made[least >> PLACE_BITS];
+        keys[gone] = keys[at] = INT32_MAX;
+        if (at) keys[before] = KEY(rank_at_once(bpe, tokens[before], token), before);
+        if (after < size) keys[at] = KEY(rank_at_once(bpe, token, tokens[after]), at);
+    }
+#undef KEY
+    for (int at = 0, next; at < size; at = next) {
+        next = ws_trailing_zeros(alive &= alive - 1);
+        emit_token(bpe, data, start, end, start + at, start + next, tokens[at], out);
+    }
+}
+
 /* Appends the pieces, for which there is room. Gives -1 without memory, and else as merge_all. */
 static int32_t merge_text(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
                           ws_spans *out) {
@@ -213,14 +270,8 @@ static int32_t merge_text(const ws_bpe *bpe, const uint8_t *data, int32_t start,
     w.groups = (w.count - 1) / GROUP + 1;
     int32_t junction = w.count ? merge_all(bpe, w, data) : 0;
     if (!w.count) ws_emit_piece(out, start, end, WS_GIVE_UP);
-    for (int32_t k = 0; k < w.count; k = w.symbols[k].next) {
-        /* A piece's span is all the characters that it has a byte of. */
-        int32_t from = w.symbols[k].start, to = w.symbols[w.symbols[k].next].start;
-        for (int n = 0; n < 3 && from > start && ws_continues(data[from]); n++) from--;
-        for (int n = 0; n < 3 && to < end && ws_continues(data[to]); n++) to++;
-        int32_t token = w.symbols[k].token;
-        ws_emit_piece(out, from, to, bpe->ids ? bpe->ids[token] : token);
-    }
+    for (const symbol *s = w.symbols; s < w.symbols + w.count; s = w.symbols + s->next)
+        emit_token(bpe, data, start, end, s->start, w.symbols[s->next].start, s->token, out);
     if (memory != few) free(memory);
     return junction;
 }
@@ -233,14 +284,28 @@ static bool encode(const void *tables, const uint8_t *data, int32_t start, int32
     bool skips_merges = is_whole && bpe->ignore_merges && !bpe->reaches_all;
     bool is_likely = end - start <= 12 && data[end - 1] < 0x80;
     int32_t token = skips_merges || is_likely ? token_of(bpe, data + start, end - start) : -1;
-    if (token < 0 || !(skips_merges || ws_has_bit(bpe->is_reached, (size_t)token)))
+    if (token >= 0 && (skips_merges || ws_has_bit(bpe->is_reached, (size_t)token)))
+        ws_emit_piece(out, start, end, bpe->ids ? bpe->ids[token] : token);
+    else if (bpe->is_byte_level && end - start <= SHORT_WORD)
+        merge_short(bpe, data, start, end, out);
+    else
         return merge_text(bpe, data, start, end, out) >= 0;
-    ws_emit_piece(out, start, end, bpe->ids ? bpe->ids[token] : token);
     return true;
 }
 
+/* A token that its own text does not merge into would be a wrong answer. */
+static void seed(const void *tables, ws_cache *cache) {
+    const ws_bpe *bpe = tables;
+    const int32_t *offsets = bpe->tokens->offsets;
+    for (int32_t token = 0; (size_t)token < bpe->tokens->count && token < MOST_SEEDS; token++)
+        if (ws_has_bit(bpe->is_reached, (size_t)token))
+            ws_cache_seed(cache, bpe->tokens->bytes + offsets[token],
+                          (size_t)(offsets[token + 1] - offsets[token]),
+                          bpe->ids ? bpe->ids[token] : token);
+}
+
 ws_model ws_bpe_model(const ws_bpe *bpe) {
-    return (ws_model){bpe, encode, bpe->may_cut ? find_parts : NULL};
+    return (ws_model){bpe, encode, bpe->may_cut ? find_parts : NULL, seed};
 }
 
 /* Lists every way to make a token of two others, and gives their number. */
@@ -278,6 +343,12 @@ static bool fill_merges(ws_bpe *bpe, const int32_t *merges, size_t count) {
     return true;
 }
 
+static void note_unreached(ws_bpe *bpe, const uint8_t *text, int32_t size) {
+    for (int32_t at = 1; bpe->ignore_merges && at < size; at++) /* it may be a whole word */
+        note_junction(bpe, text, text + at, text + size);
+    bpe->reaches_all = false;
+}
+
 /* Wherever a token is made, it is made as it would be from its text alone. So only the last merge
  * of that text can ever make it, and the others are left out of the table and of the junctions. */
 static bool keep_used_merges(ws_bpe *bpe) {
@@ -294,9 +365,7 @@ static bool keep_used_merges(ws_bpe *bpe) {
         int32_t cut = merge_text(bpe, text, 0, size, &pieces);
         if (!(done = cut >= 0)) break;
         if (pieces.count > 1 || pieces.labels[0] != (bpe->ids ? bpe->ids[token] : token)) {
-            for (int32_t at = 1; bpe->ignore_merges && at < size; at++) /* it may be a whole word */
-                note_junction(bpe, text, text + at, text + size);
-            bpe->reaches_all = false;
+            note_unreached(bpe, text, size);
             continue;
         }
         bpe->is_reached[token >> 3] |= (uint8_t)(1 << (token & 7));
@@ -311,22 +380,56 @@ static bool keep_used_merges(ws_bpe *bpe) {
     return done;
 }
 
-bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
+static bool start_tables(ws_bpe *bpe, const int32_t *merges, size_t count) {
     const ws_words *tokens = bpe->tokens;
-    int32_t *splits = NULL;
-    if (!merges) {
-        if (!(splits = malloc(16 * (size_t)tokens->offsets[tokens->count] + 1))) return false;
-        count = list_splits(bpe, splits);
-        merges = splits;
-    }
     size_t same = 0;
     while (same < tokens->count && bpe->ids[same] == (int32_t)same) same++;
     if (same == tokens->count) bpe->ids = NULL; /* which spares a cache miss a piece */
     bpe->made = calloc((size_t)1 << RANK_BITS, sizeof *bpe->made);
     bpe->is_reached = calloc(tokens->count / 8 + 1, 1);
-    bool done = bpe->made && bpe->is_reached && fill_merges(bpe, merges, count);
+    return bpe->made && bpe->is_reached && fill_merges(bpe, merges, count);
+}
+
+bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
+    int32_t *splits = NULL;
+    if (!merges) {
+        if (!(splits = malloc(16 * (size_t)bpe->tokens->offsets[bpe->tokens->count] + 1))) return false;
+        count = list_splits(bpe, splits);
+        merges = splits;
+    }
+    bool done = start_tables(bpe, merges, count);
     free(splits);
     return done && (!bpe->may_cut || keep_used_merges(bpe));
+}
+
+bool ws_bpe_restore(ws_bpe *bpe, const int32_t *merges, size_t count, const uint8_t *is_reached) {
+    const int32_t *offsets = bpe->tokens->offsets;
+    const uint8_t *bytes = bpe->tokens->bytes;
+    if (!start_tables(bpe, merges, count)) return false;
+    if (!bpe->may_cut) return true;
+    memcpy(bpe->is_reached, is_reached, bpe->tokens->count / 8 + 1);
+    bpe->reaches_all = true;
+    for (size_t token = 0; token < bpe->tokens->count; token++)
+        if (!ws_has_bit(is_reached, token))
+            note_unreached(bpe, bytes + offsets[token], offsets[token + 1] - offsets[token]);
+    for (const int32_t *merge = merges; merge < merges + 4 * count; merge += 4) {
+        const uint8_t *text = bytes + offsets[merge[3]], *end = bytes + offsets[merge[3] + 1];
+        int32_t cut = offsets[merge[0] + 1] - offsets[merge[0]];
+        if (cut < end - text) note_junction(bpe, text, text + cut, end);
+    }
+    return true;
+}
+
+size_t ws_bpe_list_merges(const ws_bpe *bpe, int32_t *merges) {
+    size_t count = 0;
+    for (size_t at = 0; at < (size_t)1 << bpe->merge_bits; at++) {
+        uint64_t pair = bpe->merges[at] >> RANK_BITS;
+        int32_t rank = (int32_t)(bpe->merges[at] & ((1u << RANK_BITS) - 1)) - 1;
+        if (rank < 0) continue;
+        int32_t left = (int32_t)(pair >> WS_ID_BITS), right = pair & ((1u << WS_ID_BITS) - 1);
+        memcpy(merges + 4 * count++, (int32_t[]){left, right, rank, bpe->made[rank]}, 16);
+    }
+    return count;
 }
 
 void ws_bpe_release(ws_bpe *bpe) {

@@ -5,27 +5,40 @@
 
 #include "words/bert.h"
 #include "chinese/lexicon.h"
+#include "words/word_starts.h"
 
 #define WS_ID_BITS 21
 
-/* One cache line. The key is up to 31 bytes, zeros, and their number. Each piece is an id, then
- * five bits each for its start and its end. */
-#define WS_PART_BYTES 31
-#define WS_PART_PIECES 7
+/* A short word and its pieces. The key is up to 15 bytes, zeros, and a last byte with their number,
+ * whether they are a whole word, and the number of pieces. Each piece is an id, then five bits each
+ * for its start and its end. */
+#define WS_SLOT_BYTES 15
+#define WS_SLOT_PIECES 4
 typedef struct {
-    uint64_t key[4];
-    uint32_t pieces[WS_PART_PIECES], count;
-} ws_cached;
+    uint64_t key[2];
+    uint32_t pieces[WS_SLOT_PIECES];
+} ws_slot;
 
-/* Entries lie in order of arrival, so frequent words share a few pages. When there is no more
- * room, new ones replace the oldest. All zeros is an empty cache. */
-#define WS_CACHE_ENTRIES (1u << 18)
-#define WS_SLOT_BITS 19
+/* It lies in 2^bits zeroed bytes. Half of them are slots, in pairs that share a cache line. A
+ * pair's first slot keeps the word that came first, which is likely a frequent one. All other words
+ * go to the arena, which starts anew when it is full. */
 typedef struct {
-    ws_cached entries[WS_CACHE_ENTRIES];
-    uint32_t slots[1 << WS_SLOT_BITS]; /* by a key's hash: the entry that last had it */
-    uint32_t next;
+    ws_slot *slots;
+    uint32_t *places; /* by a word's hash: eight bits of it, and the word's place in the arena */
+    uint32_t *arena;
+    uint32_t bits, used_slots, used_arena;
 } ws_cache;
+#define WS_FEWEST_CACHE_BITS 16
+#define WS_MOST_CACHE_BITS 27
+
+ws_cache ws_cache_in(void *zeros, uint32_t bits);
+bool ws_cache_is_crowded(const ws_cache *cache);
+void ws_cache_copy(const ws_cache *from, ws_cache *larger);
+
+/* Enter a whole word that is known to be one piece. */
+void ws_cache_seed(ws_cache *cache, const uint8_t *word, size_t size, int32_t id);
+
+#define WS_UNCUT_BYTES 7 /* a word of up to so many is never cut into parts */
 
 typedef struct {
     const void *tables;
@@ -36,6 +49,7 @@ typedef struct {
      * of them. No piece crosses those. It may be NULL, and is not asked about short words. */
     size_t (*find_parts)(const void *tables, const uint8_t *data, int32_t start, int32_t at,
                          int32_t end, int32_t *ends);
+    void (*seed)(const void *tables, ws_cache *cache); /* it may be NULL */
 } ws_model;
 #define WS_PARTS 64
 
@@ -43,6 +57,10 @@ typedef struct {
  * `located`, the spans mean nothing. */
 bool ws_encode_words(const ws_model *model, ws_cache *cache, ws_slices words, const int32_t *rows,
                      size_t row_count, bool located, ws_spans *out);
+
+/* The same for texts that `rules` cut into words. It gives the ids alone. */
+bool ws_encode_texts(const ws_model *model, ws_cache *cache, const ws_word_rules *rules,
+                     ws_texts texts, ws_spans *out);
 
 /* Tokens go by their number in `tokens`. */
 #define WS_CROSSING_BITS 20
@@ -68,6 +86,12 @@ typedef struct {
 /* A merge is its two tokens, its rank and the token that it makes. Without `merges`, every two
  * tokens that make a third merge, at the rank of its number. */
 bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count);
+
+/* The same from what an earlier ws_bpe_prepare kept, which is much quicker. */
+bool ws_bpe_restore(ws_bpe *bpe, const int32_t *merges, size_t count, const uint8_t *is_reached);
+
+/* The merges that it kept. `merges` needs room for four numbers for each slot of their table. */
+size_t ws_bpe_list_merges(const ws_bpe *bpe, int32_t *merges);
 void ws_bpe_release(ws_bpe *bpe);
 ws_model ws_bpe_model(const ws_bpe *bpe);
 
