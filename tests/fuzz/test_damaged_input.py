@@ -24,6 +24,8 @@ from wordspan.tokenizers.segmenter.model import packaged
 from wordspan.tokenizers.segmenter.plans import ModelCutter
 from wordspan.tokenizers.subword.bert.basic import BasicModel
 from wordspan.tokenizers.subword.bert.wordpiece_tokenizer import WordpieceModel
+from wordspan.tokenizers.subword.pretokenizers.known_patterns import splitter_for
+from wordspan.tokenizers.subword.pretokenizers.pattern_dialects import NAMED_PATTERNS, translated
 from wordspan.tokenizers.uax29 import word_pattern
 
 
@@ -51,6 +53,7 @@ def scanners():
         cutters_of(chinese, "precise").finders[0]._kernel,
         ModelCutter(packaged("th"), ("AB", "a 我"))._kernel.keeping(np.array([2, 9, -4, 1], "i")),
         *(getattr(e, "_encoder", e).model.kernel for e in encoders),
+        *(splitter_for(translated(p, "tiktoken")) for p in NAMED_PATTERNS.values()),
         MODELS[0].__wordspan_encoder__._raw._kernel,
         BERT._BertTokenizer__model.scanner,
         WordpieceModel(ws.WordpieceTokenizer(VOCAB)).scanner,

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.subword.added_tokens import AddedToken
 
 
+IdsOf = Callable[[str], list[int]]
+
+
 class Pieces(NamedTuple):
     """One text's ids, and their spans in characters, before a post-processor trims them."""
 
@@ -82,10 +85,9 @@ class Encoder:
     def ids(self, text: str, kernels: bool) -> list[int]:
         return self.pieces(text, kernels).ids
 
-    @cached_property
-    def quick_ids(self) -> Callable[[str], list[int] | None]:
-        """One call of a kernel for a whole text. It gives None where ``ids`` is needed."""
-        return lambda text: None
+    def quicker(self, ids: IdsOf) -> IdsOf:
+        """A function equal to ``ids``, which takes most texts in one call of a kernel if it can."""
+        return ids
 
     def column(self, texts: Texts, located: bool) -> tuple[Found, Mask | None]:
         """The ids as labels, and the rows that are left to ``pieces``, whose ids mean nothing.

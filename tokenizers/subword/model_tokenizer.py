@@ -50,13 +50,13 @@ def encoding_plan(
     def named(ids: list[int]) -> list[int] | list[str]:
         return ids if gives_ids else list(map(encoder.token_of.__getitem__, ids))
 
-    def tokens(text: str) -> list[int] | list[str]:
-        return named(encoder.ids(checked_text(text, step) if is_strict else text, request.kernels))
+    def checked_ids(text: str) -> list[int]:
+        return encoder.ids(checked_text(text, step) if is_strict else text, request.kernels)
 
-    def quick_tokens(text: str) -> list[int] | list[str]:
-        if (ids := encoder.quick_ids(text)) is None:
-            return tokens(text)
-        return ids if gives_ids else named(ids)
+    ids_of = encoder.quicker(checked_ids) if request.kernels else checked_ids
+
+    def tokens(text: str) -> list[int] | list[str]:
+        return named(ids_of(text))
 
     def cut(text: str) -> Cut:
         pieces = encoder.pieces(checked_text(text, step) if is_strict else text, request.kernels)
@@ -81,7 +81,7 @@ def encoding_plan(
 
     path = ColumnPath(on_one(run), encoder.describe, encoder.fallback_for)
     output = IDS if gives_ids else TOKENS
-    row = quick_tokens if request.kernels else tokens
+    row = ids_of if gives_ids else tokens
     plan = cutting_plan(step, request, row, cut, path, output=output, are_slices=False)
     return plan if encoder.has_offsets else replace(plan, item=None)
 

@@ -19,7 +19,7 @@ from wordspan.core.forking import cached_property
 from wordspan.core.imports import np
 from wordspan.kernels import native
 from wordspan.tokenizers.subword.added_tokens import TEXT, AddedTokens
-from wordspan.tokenizers.subword.encoder import Encoder, Facts, Pieces
+from wordspan.tokenizers.subword.encoder import Encoder, Facts, IdsOf, Pieces
 from wordspan.tokenizers.subword.model import GIVE_UP, Model
 from wordspan.tokenizers.subword.pretokenizers.splitting import Split
 from wordspan.tokenizers.subword.steps import Normalizer, PreTokenizer, Uncovered
@@ -85,12 +85,12 @@ class Pipeline(Encoder):
         """With one, the model's kernel goes from whole texts to ids."""
         return self._pretokenizer.splitter if isinstance(self._pretokenizer, Split) else None
 
-    @cached_property
-    def quick_ids(self) -> Callable[[str], list[int] | None]:
+    def quicker(self, ids: IdsOf) -> IdsOf:
         if self._normalizer or not self._splitter:
-            return super().quick_ids
+            return ids
         added = [*(token.content for token in self.facts.added.values()), *self.facts.aliases]
-        return partial(self.model.kernel.ids_of_text, self._splitter, AddedTokens.detector(added))
+        detector = AddedTokens.detector(added)
+        return partial(self.model.kernel.ids_of_text, self._splitter, detector, ids)
 
     def _regions(self, text: str, kernels: bool) -> Iterator[tuple[Item, int, bool]]:
         """Each added token or normalized span, its id, and whether it begins the text."""

@@ -7,15 +7,14 @@ too, where merges or a Unigram's pieces would reach them.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Set
+from collections.abc import Set
 from typing import Any
 
 from wordspan.columns.strings import Found, Mask, Texts
 from wordspan.core.errors import OneWarning, OptionError, keyword, show
-from wordspan.core.forking import cached_property
 from wordspan.core.limits import MAX_WORD_CHARACTERS
 from wordspan.tokenizers.subword.added_tokens import TEXT, AddedToken, AddedTokens
-from wordspan.tokenizers.subword.encoder import Encoder, Pieces
+from wordspan.tokenizers.subword.encoder import Encoder, IdsOf, Pieces
 from wordspan.tokenizers.subword.steps import Settings
 
 
@@ -84,9 +83,8 @@ class WatchedEncoder(Encoder):
         self._watch(text, kernels)
         return self._encoder.ids(text, kernels)
 
-    @cached_property
-    def quick_ids(self) -> Callable[[str], list[int] | None]:
-        return self._encoder.quick_ids  # it takes no text that spells an added token
+    def quicker(self, ids: IdsOf) -> IdsOf:
+        return self._encoder.quicker(ids)  # it leaves to ``ids`` what spells an added token
 
     def pieces(self, text: str, kernels: bool) -> Pieces:
         self._watch(text, kernels)

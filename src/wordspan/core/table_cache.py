@@ -20,7 +20,7 @@ from wordspan.core.windows import IS_WINDOWS
 
 Section = bytes | bytearray | memoryview
 
-_LAYOUT_VERSION = 8  # raise it when a table's layout or meaning changes
+_LAYOUT_VERSION = 9  # raise it when a table's layout or meaning changes
 _HEADER = struct.Struct("<32sII")  # key, checksum of all that follows, number of sections
 
 

@@ -194,8 +194,12 @@ def numbered_lexicon(words: list[str]) -> Lexicon: ...
 
 class SubwordScanner(Scanner):
     def ids_of_text(
-        self, words: WordSplitter, unless: Scanner | None, text: str
-    ) -> list[int] | None: ...
+        self,
+        words: WordSplitter,
+        unless: Scanner | None,
+        otherwise: Callable[[str], list[int]],
+        text: str,
+    ) -> list[int]: ...
     def ids_of_texts(
         self, words: WordSplitter, data: _Buffer, offsets: _Buffer
     ) -> tuple[_Buffer, _Buffer]: ...

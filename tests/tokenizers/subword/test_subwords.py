@@ -2,9 +2,11 @@
 
 import base64
 import json
+import random
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pyarrow as pa
 import pytest
@@ -15,7 +17,11 @@ import tokenizers
 import wordspan as ws
 from model_files import byte_level, tokenizer_json
 from support import fresh, rows_of
+from wordspan.kernels import native
+from wordspan.tokenizers.subword import tiktoken_tokenizer
 from wordspan.tokenizers.subword.byte_level import spelt
+from wordspan.tokenizers.subword.loaders import compiled
+from wordspan.tokenizers.subword.loaders import tokenizer_json as json_loader
 from wordspan.tokenizers.subword.model import byte_token
 
 LETTERS = "aab  é我们😀A1▁"
@@ -246,6 +252,64 @@ def test_threads_and_a_full_cache_change_nothing():
     with ThreadPoolExecutor(3) as pool:
         for found in pool.map(tokenizer.batch, [column] * 4):
             assert pa.chunked_array(found) == pa.chunked_array(expected.cast(found.type))
+
+
+@pytest.mark.parametrize("bits", [16, 18, 26])
+def test_a_cache_that_is_cold_warm_or_overflowing(bits):
+    rng = random.Random(bits)
+    ids = numbered(BYTES)
+    merges = [m for _ in range(9) for m in some_merges(rng, ids, lambda text: spelt(text.encode()))]
+    model = {"type": "BPE", "vocab": ids, "merges": merges}
+    content = tokenizer_json(model, pre_tokenizer=byte_level())
+    words = ["".join(rng.choices("abé我", k=rng.choice([2, 5, 9, 14, 40]))) for _ in range(9000)]
+    rows = [" ".join(rng.choices(words[: rng.choice([50, 9000])], k=30)) for _ in range(900)]
+    wanted = tokenizers.Tokenizer.from_str(content).encode_batch(rows)
+    ours, earlier = ws.HuggingFaceTokenizer(content, "int"), native.limit_word_caches(bits)
+    try:
+        for _ in range(2):
+            assert ours.batch(pa.array(rows)).to_pylist() == [found.ids for found in wanted]
+            _, starts, ends = ours.with_offsets().batch(rows)
+            spans = [list(zip(*row, strict=True)) for row in zip(starts, ends, strict=True)]
+            assert spans == [found.offsets for found in wanted]
+    finally:
+        native.limit_word_caches(earlier)
+
+
+@given(rng)
+def test_a_compiled_model_is_the_parsed_one(rng):
+    ids = numbered(BYTES[rng.choice([0, 0x62]) :])  # without "a", some words need the reference
+    merges = some_merges(rng, ids, lambda text: spelt(text.encode()))
+    model = {"type": "BPE", "vocab": ids, "merges": merges, "ignore_merges": rng.random() < 0.5}
+    pieces = numbered(["<unk>", *(some_text(rng, 1, 2, 3) for _ in range(30))])
+    unigram = {"type": "Unigram", "unk_id": 0, "vocab": [[p, -rng.randrange(9)] for p in pieces]}
+    with mock.patch.object(compiled, "FEWEST_BYTES", 0):
+        for model_, words in [(model, byte_level()), (unigram, METASPACE)]:
+            check(
+                tokenizer_json(model_, pre_tokenizer=words, added=some_added(rng)), some_rows(rng)
+            )
+
+
+def test_a_compiled_model_is_not_parsed_again(monkeypatch):
+    monkeypatch.setattr(compiled, "FEWEST_BYTES", 0)
+    makers = [
+        lambda: ws.HuggingFaceTokenizer(small_json() + " "),
+        lambda: ws.TiktokenTokenizer(RANKS + b"\n", pattern="o200k", out_type="string"),
+    ]
+    first = [(make()("ab é"), make().vocab) for make in makers]
+    for module, cache, parser in [
+        (json_loader, "encoder_from_json", "check_file"),
+        (tiktoken_tokenizer, "_encoder", "_ranks_in"),
+    ]:
+        getattr(module, cache).cache_clear()
+        monkeypatch.delattr(module, parser)
+    assert [(make()("ab é"), make().vocab) for make in makers] == first
+
+
+def test_lists_share_their_ids():
+    tokenizer = ws.TiktokenTokenizer(RANKS, pattern="gpt2")
+    assert tokenizer("xyz")[0] is tokenizer("xyz")[0]
+    rows = tokenizer.batch(["xyz"] * 1000)
+    assert rows[0][0] is rows[-1][0]
 
 
 def rank_file(tokens):

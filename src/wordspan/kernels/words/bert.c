@@ -308,12 +308,21 @@ void ws_bert_prepare(ws_bert *bert) {
         uint32_t output = bert->outputs[bert->firsts[rule]], point = point_of(output, byte);
         int role = role_of(output);
         bert->breaks[byte] = role == WS_SPACE || role == WS_ALONE;
+        bert->ends_word[byte] = bert->breaks[byte];
         if (bert->opens_special[byte]) continue;
         uint8_t text = (uint8_t)point;
         if (role == WS_SPACE && !bert->keep_spaces) bert->alone[byte] = WS_SKIP;
         if (role == WS_ALONE && point < 128 && bert->limit)
             bert->alone[byte] = ws_words_find(bert->pieces, &text, 1, 1);
         bert->plain[byte] = role == WS_PART && point < 128 ? text : 0;
+    }
+    for (uint32_t lead = 0xE0; bert->has_rules && lead < 0xF0; lead++) {
+        uint32_t point = (lead & 15) << 12, last = point + 0x1000;
+        for (; point < last; point++) {
+            uint32_t rule = ws_map(bert->rule_of, point), first = bert->firsts[rule];
+            if (bert->firsts[rule + 1] != first + 1 || role_of(bert->outputs[first]) != WS_ALONE) break;
+        }
+        bert->ends_word[lead] = point == last;
     }
 }
 
@@ -334,15 +343,16 @@ bool ws_scan_bert(const void *tables, ws_texts texts, ws_spans *out) {
     return true;
 }
 
-/* Behind the cache of subwords.c, a text is cut after each space. */
+/* Behind the cache of subwords.c, a text is cut before each space, sign and Han character. A space
+ * stays with what follows it. */
 static size_t find_words(const void *tables, const uint8_t *data, int32_t start, int32_t at,
                          int32_t end, int32_t *ends) {
-    (void)tables;
+    const ws_bert *bert = ((const ws_wordpiece *)tables)->bert;
     (void)start;
     size_t count = 0;
-    for (; at < end - 1 && count < WS_PARTS; at++) {
-        ends[count] = at + 1;
-        count += data[at] == ' ';
+    for (at++; at < end && count < WS_PARTS; at++) {
+        ends[count] = at;
+        count += bert->ends_word[data[at]] & (data[at - 1] > ' ');
     }
     if (count < WS_PARTS) ends[count++] = end;
     return count;
@@ -363,5 +373,5 @@ static bool encode_word(const void *tables, const uint8_t *data, int32_t start, 
 }
 
 ws_model ws_wordpiece_model(const ws_wordpiece *wordpiece) {
-    return (ws_model){wordpiece, encode_word, find_words, NULL};
+    return (ws_model){wordpiece, encode_word, find_words, NULL, NULL};
 }

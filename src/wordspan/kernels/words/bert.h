@@ -35,6 +35,7 @@ typedef struct {
     uint8_t plain[256]; /* what an ordinary ASCII part of a word becomes; else 0 */
     int32_t alone[256]; /* the label of ASCII punctuation, WS_SKIP for a space; else WS_GIVE_UP */
     bool breaks[256], opens_special[256];
+    bool ends_word[256]; /* whether no word reaches into any character with this first byte */
     /* A filter with two bits for each hash of a text: a piece begins with it, and is it. */
     uint8_t openings[(1 << WS_OPENING_BITS) / 4];
 } ws_bert;

@@ -7,7 +7,7 @@
 #define NO_MERGE UINT32_MAX
 #define GROUP 16
 #define FEW_BYTES 256
-#define SHORT_WORD 32 /* bytes; up to here a linear search finds the next merge sooner than a tree */
+#define LONGEST_ASCII 128 /* bytes of a word that is more likely to come again than to be worth cuts */
 #define MOST_SEEDS 32768 /* later tokens are rare, and the first look-up finds them as quickly */
 
 static inline uint64_t pair_of(int32_t left, int32_t right) {
@@ -35,9 +35,15 @@ static inline void ask_for(const ws_bpe *bpe, int32_t left, int32_t right) {
 static inline uint32_t rank_of(const ws_bpe *bpe, int32_t left, int32_t right) {
     uint64_t pair = pair_of(left, right);
     if (!ws_has_bit(bpe->filter, filter_bit(bpe, pair))) return NO_MERGE;
-    uint32_t rank = (uint32_t)(*merge_slot(bpe, pair) & ((1u << RANK_BITS) - 1)) - 1;
-    WS_PREFETCH(bpe->made + (rank & ((1u << RANK_BITS) - 1)));
-    return rank;
+    return (uint32_t)(*merge_slot(bpe, pair) & ((1u << RANK_BITS) - 1)) - 1;
+}
+
+static inline int32_t made_by(const ws_bpe *bpe, uint32_t rank) {
+    return bpe->made ? bpe->made[rank] : (int32_t)rank;
+}
+
+static inline int32_t id_of(const ws_bpe *bpe, int32_t token) {
+    return bpe->ids ? bpe->ids[token] : token;
 }
 
 /* As rank_of. It reads the table without asking the filter, and so has no branch to guess but for a
@@ -101,8 +107,9 @@ static size_t find_parts(const void *tables, const uint8_t *data, int32_t start,
     const ws_bpe *bpe = tables;
     assert(end - start > WS_UNCUT_BYTES);
     /* A guess from the last bytes. A wrong one only loses cuts. */
-    bool seems_ascii = end - start <= SHORT_WORD && (data[end - 1] | data[end - 4]) < 0x80;
-    if (seems_ascii) {
+    bool seems_ascii = (data[end - 1] | data[end - 4]) < 0x80;
+    bool seems_alphabet = data[end - 2] >> 5 == 6; /* whose words stand between spaces */
+    if (end - start <= (seems_ascii ? LONGEST_ASCII : seems_alphabet ? WS_SHORT_WORD : 0)) {
         ends[0] = end;
         return 1;
     }
@@ -165,7 +172,7 @@ static int32_t merge_all(const ws_bpe *bpe, word w, const uint8_t *data) {
     for (int32_t group = 0; group < w.groups; group++) renew(w, group);
     for (uint64_t key; (key = w.tree[1]) >> 32 != NO_MERGE;) {
         int32_t at = (int32_t)key, gone = s[at].next, before = s[at].previous, after = s[gone].next;
-        int32_t token = s[at].token = bpe->made[key >> 32];
+        int32_t token = s[at].token = made_by(bpe, (uint32_t)(key >> 32));
         s[at].next = after;
         s[after].previous = at;
         junction = s[gone].start;
@@ -209,50 +216,110 @@ static int32_t first_symbols(const ws_bpe *bpe, const uint8_t *data, int32_t at,
     return count;
 }
 
-/* A piece's span is all the characters that it has a byte of. */
-static inline void emit_token(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
-                              int32_t from, int32_t to, int32_t token, ws_spans *out) {
-    for (int n = 0; n < 3 && from > start && ws_continues(data[from]); n++) from--;
-    for (int n = 0; n < 3 && to < end && ws_continues(data[to]); n++) to++;
-    ws_emit_piece(out, from, to, bpe->ids ? bpe->ids[token] : token);
+/* A short word between two merges. Its `ids` are still tokens. A key is the rank of a symbol's
+ * merge with the next, and then its place. The pairs at `before` and at `at` still wait for their
+ * ranks. */
+typedef struct {
+    ws_new_word *word;
+    int32_t keys[WS_SHORT_WORD];
+    int before, at, after;
+} merging;
+#define PLACE_BITS 5
+
+/* NO_MERGE becomes a key above all others. */
+static inline int32_t key_of(uint32_t rank, int place) {
+    return (int32_t)((rank << PLACE_BITS | (uint32_t)place) & INT32_MAX);
 }
 
-/* As merge_text, for a short word of a byte-level model. A bit of `alive` marks each symbol's
- * start. A key is the rank of a symbol's merge with the next, and then its place. */
-static void merge_short(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
-                        ws_spans *out) {
-    const int size = end - start, PLACE_BITS = 5;
-    assert(size <= SHORT_WORD && SHORT_WORD <= 1 << PLACE_BITS);
-    const uint8_t *text = data + start;
-    int32_t tokens[SHORT_WORD], keys[SHORT_WORD], missing = 0;
-    for (int k = 0; k < SHORT_WORD; k++) keys[k] = INT32_MAX;
-    for (int k = 0; k < size; k++) missing |= tokens[k] = bpe->byte_tokens[text[k]];
-    if (missing < 0) {
-        ws_emit_piece(out, start, end, WS_GIVE_UP);
-        return;
+static inline int32_t least_of_16(const int32_t *keys) {
+    int32_t least = INT32_MAX;
+    WS_UNROLL(1)
+    for (int k = 0; k < 16; k++) least = keys[k] < least ? keys[k] : least;
+    return least;
+}
+
+static inline int32_t lesser(int32_t one, int32_t other) { return one < other ? one : other; }
+
+/* Makes the merge of this key, and asks for the ranks of the new pairs. Gives false if it is none.
+ * */
+static inline bool merge_at(const ws_bpe *bpe, merging *m, int32_t key) {
+    ws_new_word *word = m->word;
+    if (key >> PLACE_BITS >> RANK_BITS) return false;
+    int at = key & (WS_SHORT_WORD - 1), gone = at + 1 + ws_trailing_zeros(word->edges >> (at + 1));
+    word->edges ^= 1ull << gone;
+    m->at = at;
+    m->after = gone + ws_trailing_zeros(word->edges >> gone);
+    m->before = 63 - ws_leading_zeros((word->edges & ((1ull << at) - 1)) | 1);
+    int32_t token = word->ids[at] = made_by(bpe, (uint32_t)key >> PLACE_BITS);
+    m->keys[gone] = m->keys[at] = m->keys[m->before] = INT32_MAX;
+    ask_for(bpe, word->ids[m->before], token);
+    ask_for(bpe, token, word->ids[m->after & (WS_SHORT_WORD - 1)]);
+    return true;
+}
+
+/* Enters the ranks that were asked for, and gives the least key. At a word's ends it looks up pairs
+ * that mean nothing and drops their ranks, which is quicker than a branch. */
+static inline int32_t next_key(const ws_bpe *bpe, merging *m) {
+    const int32_t *tokens = m->word->ids, token = tokens[m->at], size = m->word->end - m->word->start;
+    int32_t least = least_of_16(m->keys);
+    if (size > 16) least = lesser(least, least_of_16(m->keys + 16));
+    uint32_t left = rank_at_once(bpe, tokens[m->before], token) | -(uint32_t)(m->at == 0);
+    uint32_t right = rank_at_once(bpe, token, tokens[m->after & (WS_SHORT_WORD - 1)]) |
+                     -(uint32_t)(m->after == size);
+    least = lesser(least, m->keys[m->before] = key_of(left, m->before));
+    return lesser(least, m->keys[m->at] = key_of(right, m->at));
+}
+
+/* The token of a word that the model takes whole even if no merges lead to it, or -1. */
+static inline int32_t unmerged_token(const ws_bpe *bpe, const uint8_t *text, int32_t size,
+                                     bool is_whole) {
+    return is_whole && bpe->ignore_merges && !bpe->reaches_all ? token_of(bpe, text, size) : -1;
+}
+
+/* Gives the least key of the word's bytes, or else makes it one piece. */
+static inline int32_t start_merging(const ws_bpe *bpe, const uint8_t *data, merging *m) {
+    ws_new_word *word = m->word;
+    const uint8_t *text = data + word->start;
+    int32_t size = word->end - word->start, missing = 0, least = INT32_MAX;
+    assert(0 < size && size <= WS_SHORT_WORD);
+    for (int k = 0; k < WS_SHORT_WORD; k++) m->keys[k] = INT32_MAX;
+    memset(word->ids, 0, sizeof word->ids);
+    missing = word->ids[0] = bpe->byte_tokens[text[0]];
+    for (int k = 1; k < size; k++) {
+        missing |= word->ids[k] = bpe->byte_tokens[text[k]];
+        least = lesser(least, m->keys[k - 1] = key_of(bpe->byte_ranks[packed(text + k - 1, 2)], k - 1));
     }
-    /* NO_MERGE becomes a key above all others. */
-#define KEY(rank, place) ((int32_t)(((rank) << PLACE_BITS | (uint32_t)(place)) & INT32_MAX))
-    for (int k = 0; k + 1 < size; k++) keys[k] = KEY(bpe->byte_ranks[packed(text + k, 2)], k);
-    uint64_t alive = (2ull << size) - 1; /* with one more for the end */
-    for (;;) {
-        int32_t least = INT32_MAX;
-        for (int k = 0; k < size; k++) least = keys[k] < least ? keys[k] : least;
-        if (least >> PLACE_BITS >> RANK_BITS) break;
-        int at = least & (SHORT_WORD - 1), gone = at + 1 + ws_trailing_zeros(alive >> (at + 1));
-        alive ^= 1ull << gone;
-        int after = gone + ws_trailing_zeros(alive >> gone);
-        int before = at ? 63 - ws_leading_zeros(alive & ((1ull << at) - 1)) : 0;
-        int32_t token = tokens[at] = bpe->made[least >> PLACE_BITS];
-        keys[gone] = keys[at] = INT32_MAX;
-        if (at) keys[before] = KEY(rank_at_once(bpe, tokens[before], token), before);
-        if (after < size) keys[at] = KEY(rank_at_once(bpe, token, tokens[after]), at);
+    word->edges = (2ull << size) - 1;
+    int32_t whole = unmerged_token(bpe, text, size, word->is_whole);
+    if (whole < 0 && missing >= 0) return least;
+    word->edges = 1 | 1ull << size;
+    word->ids[0] = whole < 0 ? WS_GIVE_UP : whole;
+    return INT32_MAX;
+}
+
+/* As merge_text, for a byte-level model. Nearly every rank is a cache miss, so the words take
+ * turns, one merge each, and their waits overlap. */
+static void encode_short(const void *tables, const uint8_t *data, ws_new_word *words, size_t count) {
+    const ws_bpe *bpe = tables;
+    merging all[WS_NEW_WORDS], *active[WS_NEW_WORDS];
+    size_t left = 0;
+    assert(count <= WS_NEW_WORDS);
+    for (size_t k = 0; k < count; k++) {
+        (active[left] = all + k)->word = words + k;
+        left += merge_at(bpe, all + k, start_merging(bpe, data, all + k));
     }
-#undef KEY
-    for (int at = 0, next; at < size; at = next) {
-        next = ws_trailing_zeros(alive &= alive - 1);
-        emit_token(bpe, data, start, end, start + at, start + next, tokens[at], out);
+    for (size_t going = left; going; going = left) {
+        left = 0;
+        for (size_t k = 0; k < going; k++) {
+            merging *m = active[left] = active[k];
+            left += merge_at(bpe, m, next_key(bpe, m));
+        }
     }
+    for (ws_new_word *word = words; bpe->ids && word < words + count; word++)
+        for (uint64_t edges = word->edges; edges & (edges - 1); edges &= edges - 1) {
+            int32_t *token = word->ids + ws_trailing_zeros(edges);
+            if (*token != WS_GIVE_UP) *token = bpe->ids[*token];
+        }
 }
 
 /* Appends the pieces, for which there is room. Gives -1 without memory, and else as merge_all. */
@@ -271,7 +338,7 @@ static int32_t merge_text(const ws_bpe *bpe, const uint8_t *data, int32_t start,
     int32_t junction = w.count ? merge_all(bpe, w, data) : 0;
     if (!w.count) ws_emit_piece(out, start, end, WS_GIVE_UP);
     for (const symbol *s = w.symbols; s < w.symbols + w.count; s = w.symbols + s->next)
-        emit_token(bpe, data, start, end, s->start, w.symbols[s->next].start, s->token, out);
+        ws_emit_bytes(out, data, start, end, s->start, w.symbols[s->next].start, id_of(bpe, s->token));
     if (memory != few) free(memory);
     return junction;
 }
@@ -280,16 +347,9 @@ static bool encode(const void *tables, const uint8_t *data, int32_t start, int32
                    bool is_whole, ws_spans *out) {
     const ws_bpe *bpe = tables;
     if (!ws_reserve(out, (size_t)(end - start))) return false;
-    /* Looking for the text as one token costs two cache misses, which only short words repay. */
-    bool skips_merges = is_whole && bpe->ignore_merges && !bpe->reaches_all;
-    bool is_likely = end - start <= 12 && data[end - 1] < 0x80;
-    int32_t token = skips_merges || is_likely ? token_of(bpe, data + start, end - start) : -1;
-    if (token >= 0 && (skips_merges || ws_has_bit(bpe->is_reached, (size_t)token)))
-        ws_emit_piece(out, start, end, bpe->ids ? bpe->ids[token] : token);
-    else if (bpe->is_byte_level && end - start <= SHORT_WORD)
-        merge_short(bpe, data, start, end, out);
-    else
-        return merge_text(bpe, data, start, end, out) >= 0;
+    int32_t token = unmerged_token(bpe, data + start, end - start, is_whole);
+    if (token < 0) return merge_text(bpe, data, start, end, out) >= 0;
+    ws_emit_piece(out, start, end, id_of(bpe, token));
     return true;
 }
 
@@ -301,11 +361,12 @@ static void seed(const void *tables, ws_cache *cache) {
         if (ws_has_bit(bpe->is_reached, (size_t)token))
             ws_cache_seed(cache, bpe->tokens->bytes + offsets[token],
                           (size_t)(offsets[token + 1] - offsets[token]),
-                          bpe->ids ? bpe->ids[token] : token);
+                          id_of(bpe, token));
 }
 
 ws_model ws_bpe_model(const ws_bpe *bpe) {
-    return (ws_model){bpe, encode, bpe->may_cut ? find_parts : NULL, seed};
+    return (ws_model){bpe, encode, bpe->may_cut ? find_parts : NULL, seed,
+                      bpe->is_byte_level ? encode_short : NULL};
 }
 
 /* Lists every way to make a token of two others, and gives their number. */
@@ -326,15 +387,19 @@ static size_t list_splits(const ws_bpe *bpe, int32_t *merges) {
 static bool fill_merges(ws_bpe *bpe, const int32_t *merges, size_t count) {
     free(bpe->merges);
     free(bpe->filter);
+    free(bpe->made);
+    bool needs_made = false;
+    for (size_t k = 0; k < count; k++) needs_made |= merges[4 * k + 2] != merges[4 * k + 3];
+    bpe->made = needs_made ? calloc((size_t)1 << RANK_BITS, sizeof *bpe->made) : NULL;
     for (bpe->merge_bits = 4; (size_t)1 << bpe->merge_bits < 2 * count;) bpe->merge_bits++;
     bpe->merges = calloc((size_t)1 << bpe->merge_bits, sizeof *bpe->merges);
     bpe->filter = calloc((size_t)1 << bpe->merge_bits, 1);
-    if (!bpe->merges || !bpe->filter) return false;
+    if (!bpe->merges || !bpe->filter || (needs_made && !bpe->made)) return false;
     for (const int32_t *merge = merges; merge < merges + 4 * count; merge += 4) {
         uint64_t pair = pair_of(merge[0], merge[1]);
         *merge_slot(bpe, pair) = pair << RANK_BITS | (uint64_t)(merge[2] + 1);
         bpe->filter[filter_bit(bpe, pair) >> 3] |= (uint8_t)(1 << (filter_bit(bpe, pair) & 7));
-        bpe->made[merge[2]] = merge[3];
+        if (bpe->made) bpe->made[merge[2]] = merge[3];
     }
     for (uint32_t two = 0; two < 1 << 16; two++) {
         int32_t left = bpe->byte_tokens[two >> 8], right = bpe->byte_tokens[two & 255];
@@ -364,7 +429,7 @@ static bool keep_used_merges(ws_bpe *bpe) {
         pieces.count = 0;
         int32_t cut = merge_text(bpe, text, 0, size, &pieces);
         if (!(done = cut >= 0)) break;
-        if (pieces.count > 1 || pieces.labels[0] != (bpe->ids ? bpe->ids[token] : token)) {
+        if (pieces.count > 1 || pieces.labels[0] != id_of(bpe, token)) {
             note_unreached(bpe, text, size);
             continue;
         }
@@ -374,6 +439,10 @@ static bool keep_used_merges(ws_bpe *bpe) {
         memcpy(used + 4 * count++, (int32_t[]){left, right, (int32_t)rank_of(bpe, left, right), token}, 16);
         note_junction(bpe, text, text + cut, text + size);
     }
+    /* If the ranks rise with the tokens, those can serve as ranks, which spares a table. */
+    size_t rising = 1;
+    while (rising < count && used[4 * rising + 2] > used[4 * rising - 2]) rising++;
+    for (size_t k = 0; rising == count && k < count; k++) used[4 * k + 2] = used[4 * k + 3];
     done = done && fill_merges(bpe, used, count);
     ws_release(&pieces);
     free(used);
@@ -385,9 +454,8 @@ static bool start_tables(ws_bpe *bpe, const int32_t *merges, size_t count) {
     size_t same = 0;
     while (same < tokens->count && bpe->ids[same] == (int32_t)same) same++;
     if (same == tokens->count) bpe->ids = NULL; /* which spares a cache miss a piece */
-    bpe->made = calloc((size_t)1 << RANK_BITS, sizeof *bpe->made);
     bpe->is_reached = calloc(tokens->count / 8 + 1, 1);
-    return bpe->made && bpe->is_reached && fill_merges(bpe, merges, count);
+    return bpe->is_reached && fill_merges(bpe, merges, count);
 }
 
 bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
@@ -427,7 +495,7 @@ size_t ws_bpe_list_merges(const ws_bpe *bpe, int32_t *merges) {
         int32_t rank = (int32_t)(bpe->merges[at] & ((1u << RANK_BITS) - 1)) - 1;
         if (rank < 0) continue;
         int32_t left = (int32_t)(pair >> WS_ID_BITS), right = pair & ((1u << WS_ID_BITS) - 1);
-        memcpy(merges + 4 * count++, (int32_t[]){left, right, rank, bpe->made[rank]}, 16);
+        memcpy(merges + 4 * count++, (int32_t[]){left, right, rank, made_by(bpe, (uint32_t)rank)}, 16);
     }
     return count;
 }

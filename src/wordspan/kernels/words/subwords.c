@@ -1,7 +1,8 @@
 /* A cache in front of a model. An entry holds its whole key, so it is never wrong.
  *
  * Words are looked up in batches. One loop makes their keys and asks for their cache lines, and a
- * second one reads those, so that the waits for memory overlap. */
+ * second one reads those, so that the waits for memory overlap. The words that no slot holds go
+ * through the arena and through the model in the same way, many at a time. */
 #include "words/subwords.h"
 #include "vector/vector.h"
 
@@ -13,6 +14,7 @@
 
 /* The last byte of a key, as bits of its second half. */
 enum { SIZE_SHIFT = 56, WHOLE_SHIFT = 60, COUNT_SHIFT = 61 };
+enum { IN_ARENA = 7 }; /* as the count of a slot, whose pieces are then a place and a round */
 enum { START_SHIFT = 5, ID_SHIFT = 10, EDGE_MASK = 31 }; /* of a piece */
 
 typedef struct {
@@ -22,6 +24,14 @@ typedef struct {
     uint32_t row;
 } part;
 
+/* A part whose pieces are not in a slot. */
+typedef struct {
+    const part *word;
+    const uint32_t *entry; /* in the arena, if any */
+    uint64_t hash;
+    size_t first, last; /* its pieces in the output */
+} miss;
+
 typedef struct {
     const ws_model *model;
     ws_cache *cache;
@@ -30,6 +40,8 @@ typedef struct {
     ws_spans *out;
     bool located;
     part parts[BATCH + WS_PARTS];
+    const ws_slot *slots[BATCH + WS_PARTS];
+    miss misses[BATCH + WS_PARTS + 1];
 } batch;
 
 static inline size_t pair_count(const ws_cache *cache) { return (size_t)1 << (cache->bits - 7); }
@@ -38,7 +50,7 @@ static inline size_t arena_size(const ws_cache *cache) { return 3 * place_count(
 
 ws_cache ws_cache_in(void *zeros, uint32_t bits) {
     assert(WS_FEWEST_CACHE_BITS <= bits && bits <= WS_MOST_CACHE_BITS);
-    ws_cache cache = {zeros, NULL, NULL, bits, 0, 1}; /* place 0 stands for none */
+    ws_cache cache = {zeros, NULL, NULL, bits, 0, 1, 0}; /* place 0 stands for none */
     cache.places = (uint32_t *)(cache.slots + 2 * pair_count(&cache));
     cache.arena = cache.places + place_count(&cache);
     return cache;
@@ -63,6 +75,8 @@ static inline bool holds(const ws_slot *slot, const uint64_t key[2]) {
     return !((slot->key[0] ^ key[0]) | (slot->key[1] ^ key[1]) << (64 - COUNT_SHIFT));
 }
 
+static inline size_t count_in(const ws_slot *slot) { return slot->key[1] >> COUNT_SHIFT; }
+
 /* Gives false if both slots of its pair are taken. */
 static bool put_in_free_slot(ws_cache *cache, ws_slot *pair, const ws_slot *slot) {
     if (pair[1].key[1]) return false;
@@ -82,8 +96,8 @@ void ws_cache_seed(ws_cache *cache, const uint8_t *word, size_t size, int32_t id
     put_in_free_slot(cache, pair, &slot);
 }
 
-/* An entry of the arena is this header, the word in whole numbers of 32 bits, and then each piece
- * as its id and as its start and end, 16 bits each. */
+/* An entry of the arena is this header, the word in whole numbers of 32 bits, the ids, and then
+ * each piece's start and end, 16 bits each. */
 typedef struct {
     uint8_t size, is_whole;
     uint16_t count;
@@ -93,9 +107,13 @@ static inline size_t text_length(size_t size) { return (size + 3) / 4; }
 
 static uint64_t hash_of(const uint8_t *word, size_t size) {
     uint64_t hash = size, last = 0;
-    for (; size >= 8; size -= 8, word += 8)
+    const bool is_long = size >= 8;
+    for (; size > 8; size -= 8, word += 8)
         hash = ws_folded_product(hash ^ eight(word), 0x9E3779B97F4A7C15ull);
-    while (size) last = last << 8 | word[--size];
+    if (is_long)
+        last = eight(word + size - 8);
+    else
+        while (size) last = last << 8 | word[--size];
     return ws_folded_product(hash ^ last, 0xD6E8FEB86659FD93ull) * 0xC2B2AE3D27D4EB4Full;
 }
 
@@ -119,6 +137,7 @@ static uint32_t *new_in_arena(ws_cache *cache, uint64_t hash, size_t length) {
     if (cache->used_arena + length > arena_size(cache)) {
         memset(cache->places, 0, place_count(cache) * sizeof *cache->places);
         cache->used_arena = 1;
+        cache->round++;
     }
     size_t probe = 0;
     while (probe + 1 < PROBES && *place_of(cache, hash, probe)) probe++;
@@ -130,7 +149,7 @@ static uint32_t *new_in_arena(ws_cache *cache, uint64_t hash, size_t length) {
 void ws_cache_copy(const ws_cache *from, ws_cache *larger) {
     for (const ws_slot *slot = from->slots; slot < from->slots + 2 * pair_count(from); slot++) {
         uint64_t high = slot->key[1] & ((1ull << COUNT_SHIFT) - 1);
-        if (high) put_in_free_slot(larger, pair_of(larger, slot->key[0], high), slot);
+        if (high && count_in(slot) != IN_ARENA) put_in_free_slot(larger, pair_of(larger, slot->key[0], high), slot);
     }
     for (const uint32_t *entry = from->arena + 1; entry < from->arena + from->used_arena;) {
         header head;
@@ -142,58 +161,141 @@ void ws_cache_copy(const ws_cache *from, ws_cache *larger) {
     }
 }
 
-/* Keep the pieces from `first` on: in a free slot if they fit one, and else in the arena. A word
- * that is found in the arena has come twice, and takes the second slot of its pair. */
-static void remember(ws_cache *cache, const part *word, const uint8_t *text, header head,
-                     uint64_t hash, const ws_spans *out, size_t first, bool is_in_arena) {
-    if (head.size <= WS_SLOT_BYTES && head.count <= WS_SLOT_PIECES) {
-        ws_slot slot = {{word->key[0], word->key[1] | (uint64_t)head.count << COUNT_SHIFT}, {0}};
-        for (size_t k = 0; k < head.count; k++)
-            slot.pieces[k] = (uint32_t)out->labels[first + k] << ID_SHIFT |
-                             (uint32_t)(out->starts[first + k] - word->start) << START_SHIFT |
-                             (uint32_t)(out->ends[first + k] - word->start);
-        if (put_in_free_slot(cache, word->pair, &slot)) return;
-        if (is_in_arena) word->pair[1] = slot;
-    }
-    if (is_in_arena) return;
-    uint32_t *entry = new_in_arena(cache, hash, 1 + text_length(head.size) + 2 * (size_t)head.count);
+static inline size_t size_of(const part *word) { return (size_t)(word->end - word->start); }
+
+static inline header header_of(const part *word, size_t count) {
+    return (header){(uint8_t)size_of(word), word->key[1] >> WHOLE_SHIFT & 1, (uint16_t)count};
+}
+
+static void add_to_arena(batch *b, const miss *one) {
+    const part *word = one->word;
+    const ws_spans *out = b->out;
+    header head = header_of(word, one->last - one->first);
+    size_t before_ids = 1 + text_length(head.size);
+    uint32_t *entry = new_in_arena(b->cache, one->hash, before_ids + 2 * (size_t)head.count);
+    uint32_t *ids = entry + before_ids, *spans = ids + head.count;
     memcpy(entry, &head, sizeof head);
-    memcpy(entry + 1, text, head.size);
-    uint32_t *piece = entry + 1 + text_length(head.size);
-    for (size_t k = first; k < out->count; k++, piece += 2) {
-        piece[0] = (uint32_t)out->labels[k];
-        piece[1] = (uint32_t)(out->starts[k] - word->start) << 16 |
+    memcpy(entry + 1, b->data + word->start, head.size);
+    for (size_t k = one->first; k < one->last; k++) {
+        *ids++ = (uint32_t)out->labels[k];
+        *spans++ = (uint32_t)(out->starts[k] - word->start) << 16 |
                    (uint32_t)(out->ends[k] - word->start);
     }
 }
 
-/* Appends the pieces of a word that no slot holds. */
-static bool work_out(batch *b, const part *word) {
-    const ws_model *model = b->model;
-    ws_spans *out = b->out;
-    size_t first = out->count, size = (size_t)(word->end - word->start);
-    const uint8_t *text = b->data + word->start;
-    header head = {(uint8_t)size, word->key[1] >> WHOLE_SHIFT & 1, 0};
-    uint64_t hash = size <= LONGEST_KEPT ? hash_of(text, size) : 0;
-    /* A short word goes to the arena only if its pair is full, or it has many pieces. */
-    bool may_be_known = size <= LONGEST_KEPT && (size > WS_SLOT_PIECES || word->pair[1].key[1]);
-    const uint32_t *entry = may_be_known ? find_in_arena(b->cache, hash, text, head) : NULL;
-    if (entry) {
-        memcpy(&head, entry, sizeof head);
-        if (!ws_reserve(out, head.count)) return false;
-        const uint32_t *piece = entry + 1 + text_length(size);
-        for (size_t k = 0; k < head.count; k++, piece += 2)
-            ws_emit_piece(out, word->start + (int32_t)(piece[1] >> 16),
-                          word->start + (int32_t)(piece[1] & 0xFFFF), (int32_t)piece[0]);
-    } else {
-        if (!model->encode(model->tables, b->data, word->start, word->end, head.is_whole, out))
-            return false;
-        if (size > LONGEST_KEPT || out->count - first > 2 * LONGEST_KEPT) return true;
-        for (size_t k = first; k < out->count; k++)
-            if ((uint32_t)out->labels[k] >> WS_ID_BITS) return true;
-        head.count = (uint16_t)(out->count - first);
+static bool is_worth_keeping(const ws_spans *out, const miss *one) {
+    if (size_of(one->word) > LONGEST_KEPT || one->last - one->first > 2 * LONGEST_KEPT) return false;
+    for (size_t k = one->first; k < one->last; k++)
+        if ((uint32_t)out->labels[k] >> WS_ID_BITS) return false;
+    return true;
+}
+
+/* A new word goes to a free slot if it fits one, and else to the arena. A word that was found in
+ * the arena has come twice, and takes the second slot of its pair. `round` is that of its entry. */
+static void remember(batch *b, const miss *one, uint32_t round) {
+    const part *word = one->word;
+    const ws_spans *out = b->out;
+    ws_cache *cache = b->cache;
+    ws_slot *pair = word->pair, *own = pair + !holds(pair, word->key);
+    size_t count = one->last - one->first;
+    bool is_short = size_of(word) <= WS_SLOT_BYTES, fits = is_short && count <= WS_SLOT_PIECES;
+    bool has_slot = holds(own, word->key); /* it may have come earlier in this batch */
+    if (has_slot && (fits || own->pieces[1] == cache->round)) return;
+    if (one->entry ? !is_short : !is_worth_keeping(out, one)) return;
+    ws_slot slot = {{word->key[0], word->key[1] | (uint64_t)(fits ? count : IN_ARENA) << COUNT_SHIFT}, {0}};
+    for (size_t k = 0; fits && k < count; k++)
+        slot.pieces[k] = (uint32_t)out->labels[one->first + k] << ID_SHIFT |
+                         (uint32_t)(out->starts[one->first + k] - word->start) << START_SHIFT |
+                         (uint32_t)(out->ends[one->first + k] - word->start);
+    if (!one->entry) {
+        if (!fits || !put_in_free_slot(cache, pair, &slot)) add_to_arena(b, one);
+        return;
     }
-    remember(b->cache, word, text, head, hash, out, first, entry);
+    if (!fits) {
+        slot.pieces[0] = (uint32_t)(one->entry - cache->arena);
+        slot.pieces[1] = round;
+    }
+    if (has_slot || !put_in_free_slot(cache, pair, &slot)) *own = slot;
+}
+
+/* Each loop asks for the memory that the next one reads. */
+static void look_in_arena(batch *b, miss *end) {
+    const ws_cache *cache = b->cache;
+    for (miss *one = b->misses; one < end; one++) {
+        const part *word = one->word;
+        const ws_slot *slot = b->slots[word - b->parts];
+        one->entry = NULL;
+        if (holds(slot, word->key) && slot->pieces[1] == cache->round) {
+            WS_PREFETCH(one->entry = cache->arena + slot->pieces[0]);
+        } else if (size_of(word) <= LONGEST_KEPT) {
+            one->hash = hash_of(b->data + word->start, size_of(word));
+            WS_PREFETCH(place_of(cache, one->hash, 0));
+        }
+    }
+    for (miss *one = b->misses; one < end; one++)
+        if (!one->entry && size_of(one->word) <= LONGEST_KEPT) {
+            uint32_t place = *place_of(cache, one->hash, 0);
+            place &= (place ^ (uint32_t)one->hash) >> PLACE_BITS ? 0 : (1u << PLACE_BITS) - 1;
+            WS_PREFETCH(cache->arena + place);
+        }
+    for (miss *one = b->misses; one < end; one++)
+        if (!one->entry && size_of(one->word) <= LONGEST_KEPT)
+            one->entry = find_in_arena(cache, one->hash, b->data + one->word->start,
+                                       header_of(one->word, 0));
+}
+
+static bool copy_entry(const batch *b, const miss *one) {
+    ws_spans *out = b->out;
+    header head;
+    memcpy(&head, one->entry, sizeof head);
+    if (!ws_reserve(out, head.count)) return false;
+    const uint32_t *ids = one->entry + 1 + text_length(head.size), *spans = ids + head.count;
+    memcpy(out->labels + out->count, ids, head.count * sizeof *ids);
+    /* A slot keeps the spans too, so `remember` needs those of a few pieces in any case. */
+    for (size_t k = 0; (b->located || head.count <= WS_SLOT_PIECES) && k < head.count; k++) {
+        out->starts[out->count + k] = one->word->start + (int32_t)(spans[k] >> 16);
+        out->ends[out->count + k] = one->word->start + (int32_t)(spans[k] & 0xFFFF);
+    }
+    out->count += head.count;
+    return true;
+}
+
+/* The next new words that are short, which the model has worked out together. */
+typedef struct {
+    ws_new_word words[WS_NEW_WORDS];
+    size_t count, used;
+} group;
+
+static inline bool joins_group(const batch *b, const miss *one) {
+    return !one->entry && b->model->encode_short && size_of(one->word) <= WS_SHORT_WORD;
+}
+
+/* Appends the pieces of a word that no slot holds. The later misses reach to `end`. */
+static bool answer_miss(const batch *b, const miss *one, const miss *end, group *next) {
+    const ws_model *model = b->model;
+    const part *word = one->word;
+    if (one->entry) return copy_entry(b, one);
+    if (!joins_group(b, one))
+        return model->encode(model->tables, b->data, word->start, word->end,
+                             header_of(word, 0).is_whole, b->out);
+    if (next->used == next->count) {
+        for (next->used = next->count = 0; one < end && next->count < WS_NEW_WORDS; one++) {
+            ws_new_word *new = next->words + next->count;
+            new->start = one->word->start;
+            new->end = one->word->end;
+            new->is_whole = header_of(one->word, 0).is_whole;
+            next->count += joins_group(b, one);
+        }
+        model->encode_short(model->tables, b->data, next->words, next->count);
+    }
+    const ws_new_word *new = next->words + next->used++;
+    if (!ws_reserve(b->out, WS_SHORT_WORD)) return false;
+    uint64_t edges = new->edges;
+    for (int at = 0, after; (edges &= edges - 1); at = after) {
+        after = ws_trailing_zeros(edges);
+        ws_emit_bytes(b->out, b->data, word->start, word->end, word->start + at, word->start + after,
+                      new->ids[at]);
+    }
     return true;
 }
 
@@ -207,33 +309,48 @@ static inline void copy_field(int32_t *to, const ws_slot *slot, int shift, uint3
     memcpy(to, values, sizeof values);
 }
 
-WS_ALWAYS_INLINE bool answer_parts(batch *b, const part *end, bool located) {
-    ws_spans *out = b->out;
-    size_t room = WS_SLOT_PIECES * (size_t)(end - b->parts);
-    if (!ws_reserve(out, room)) return false;
-    ws_spans spans = *out; /* a copy can stay in registers */
-    for (const part *one = b->parts; one < end; one++) {
-        const ws_slot *slot = one->pair + !holds(one->pair, one->key);
-        if (WS_LIKELY(holds(slot, one->key))) {
-            copy_field(spans.labels + spans.count, slot, ID_SHIFT, ~0u, 0);
-            if (located) {
-                copy_field(spans.starts + spans.count, slot, START_SHIFT, EDGE_MASK, one->start);
-                copy_field(spans.ends + spans.count, slot, 0, EDGE_MASK, one->start);
-            }
-            spans.count += slot->key[1] >> COUNT_SHIFT;
-        } else {
-            out->count = spans.count;
-            if (!work_out(b, one) || !ws_reserve(out, room)) return false;
-            spans = *out;
+WS_ALWAYS_INLINE bool copy_slots(const batch *b, const part *one, const part *end, bool located) {
+    if (!ws_reserve(b->out, WS_SLOT_PIECES * (size_t)(end - one))) return false;
+    ws_spans spans = *b->out; /* a copy can stay in registers */
+    for (const ws_slot *const *slot = b->slots + (one - b->parts); one < end; one++, slot++) {
+        copy_field(spans.labels + spans.count, *slot, ID_SHIFT, ~0u, 0);
+        if (located) {
+            copy_field(spans.starts + spans.count, *slot, START_SHIFT, EDGE_MASK, one->start);
+            copy_field(spans.ends + spans.count, *slot, 0, EDGE_MASK, one->start);
         }
+        spans.count += count_in(*slot);
         spans.rows[one->row + 1] = (int32_t)spans.count;
     }
-    out->count = spans.count;
+    b->out->count = spans.count;
     return true;
 }
 
+/* The cache changes only at the end, when nothing points into it any more. */
 static bool answer(batch *b, const part *end) {
-    return b->located ? answer_parts(b, end, true) : answer_parts(b, end, false);
+    miss *last = b->misses;
+    for (size_t k = 0; b->parts + k < end; k++) {
+        const part *one = b->parts + k;
+        const ws_slot *slot = b->slots[k] = one->pair + !holds(one->pair, one->key);
+        last->word = one;
+        last += !holds(slot, one->key) | (count_in(slot) == IN_ARENA);
+    }
+    last->word = end;
+    look_in_arena(b, last);
+    group next;
+    next.count = next.used = 0;
+    const part *from = b->parts;
+    for (miss *one = b->misses;; from = one++->word + 1) {
+        if (!(b->located ? copy_slots(b, from, one->word, true) : copy_slots(b, from, one->word, false)))
+            return false;
+        if (one == last) break;
+        one->first = b->out->count;
+        if (!answer_miss(b, one, last, &next)) return false;
+        one->last = b->out->count;
+        b->out->rows[one->word->row + 1] = (int32_t)one->last;
+    }
+    uint32_t round = b->cache->round;
+    for (const miss *one = b->misses; one < last; one++) remember(b, one, round);
+    return true;
 }
 
 /* A part that is too long for a slot gets a key that matches none. */

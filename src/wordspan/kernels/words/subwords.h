@@ -11,7 +11,8 @@
 
 /* A short word and its pieces. The key is up to 15 bytes, zeros, and a last byte with their number,
  * whether they are a whole word, and the number of pieces. Each piece is an id, then five bits each
- * for its start and its end. */
+ * for its start and its end. For a word of more pieces, the slot says where in the arena they are.
+ * */
 #define WS_SLOT_BYTES 15
 #define WS_SLOT_PIECES 4
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     uint32_t *places; /* by a word's hash: eight bits of it, and the word's place in the arena */
     uint32_t *arena;
     uint32_t bits, used_slots, used_arena;
+    uint32_t round; /* how often the arena has started anew */
 } ws_cache;
 #define WS_FEWEST_CACHE_BITS 16
 #define WS_MOST_CACHE_BITS 27
@@ -40,6 +42,17 @@ void ws_cache_seed(ws_cache *cache, const uint8_t *word, size_t size, int32_t id
 
 #define WS_UNCUT_BYTES 7 /* a word of up to so many is never cut into parts */
 
+/* A word that is not in the cache, and its pieces. Bit n of `edges` says that a piece begins, or
+ * the word ends, after n bytes. */
+#define WS_SHORT_WORD 32
+#define WS_NEW_WORDS 16
+typedef struct {
+    int32_t start, end;
+    bool is_whole;
+    uint64_t edges;
+    int32_t ids[WS_SHORT_WORD]; /* by the place at which a piece begins */
+} ws_new_word;
+
 typedef struct {
     const void *tables;
     /* Appends the pieces of data[start..end), which is a whole word or else a part of one. */
@@ -50,6 +63,8 @@ typedef struct {
     size_t (*find_parts)(const void *tables, const uint8_t *data, int32_t start, int32_t at,
                          int32_t end, int32_t *ends);
     void (*seed)(const void *tables, ws_cache *cache); /* it may be NULL */
+    /* As `encode`, for up to WS_NEW_WORDS short words. It may be NULL. */
+    void (*encode_short)(const void *tables, const uint8_t *data, ws_new_word *words, size_t count);
 } ws_model;
 #define WS_PARTS 64
 
@@ -77,7 +92,7 @@ typedef struct {
     bool reaches_all; /* whether every token's text merges into it */
     uint8_t *filter;                                /* eight bits a slot, to rule out most pairs */
     uint8_t *is_reached;                            /* by token: whether its text merges into it */
-    int32_t *made;                                  /* by rank */
+    int32_t *made;                                  /* by rank; NULL if the rank is that token's number */
     uint32_t byte_ranks[1 << 16];                   /* of the tokens of any two bytes */
     uint8_t junctions[1 << 16];                     /* see bpe.c */
     uint8_t crossings[(1 << WS_CROSSING_BITS) / 8]; /* likewise */
@@ -130,6 +145,14 @@ bool ws_find_added(const void *added, ws_texts texts, ws_spans *out);
 static inline void ws_emit_piece(ws_spans *out, int32_t start, int32_t end, int32_t id) {
     out->labels[out->count] = id;
     ws_emit(out, start, end);
+}
+
+/* The span of a piece of the word data[start..end) is all the characters that it has a byte of. */
+static inline void ws_emit_bytes(ws_spans *out, const uint8_t *data, int32_t start, int32_t end,
+                                 int32_t from, int32_t to, int32_t id) {
+    for (int n = 0; n < 3 && from > start && ws_continues(data[from]); n++) from--;
+    for (int n = 0; n < 3 && to < end && ws_continues(data[to]); n++) to++;
+    ws_emit_piece(out, from, to, id);
 }
 
 #endif

@@ -183,8 +183,12 @@ cdef class SubwordScanner(Scanner):
             raise MemoryError
         return 0
 
-    def ids_of_text(self, WordSplitter words not None, Scanner unless, text):
-        """None if `unless` finds anything, or if the text needs more than the kernel can do."""
+    def ids_of_text(self, WordSplitter words not None, Scanner unless, otherwise, text):
+        """`otherwise` takes a text in which `unless` finds anything, or that the kernel cannot do."""
+        found = self.try_text(words, unless, text)
+        return otherwise(text) if found is None else found
+
+    cdef list try_text(self, WordSplitter words, Scanner unless, text):
         cdef bytes data
         try:
             data = PyUnicode_AsUTF8String(text)

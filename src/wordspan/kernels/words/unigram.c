@@ -70,4 +70,4 @@ static bool encode(const void *tables, const uint8_t *data, int32_t start, int32
     return true;
 }
 
-ws_model ws_unigram_model(const ws_unigram *unigram) { return (ws_model){unigram, encode, NULL, NULL}; }
+ws_model ws_unigram_model(const ws_unigram *unigram) { return (ws_model){unigram, encode, NULL, NULL, NULL}; }
