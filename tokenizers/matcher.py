@@ -127,7 +127,8 @@ class Matcher(Tokenizer):
             for label, rule in list(dict(self.rules).items())[:10]
         )
         more = ", …" if len(self.rules) > 10 else ""
-        options = f"{self.ignore_case=}, {self.whole_words=}".replace("self.", "")
+        flags = ("ignore_case", "whole_words")
+        options = ", ".join(f"{name}={getattr(self, name)}" for name in flags)
         return f"Matcher({{{', '.join(rules)}{more}}}, {options})"
 
 

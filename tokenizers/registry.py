@@ -5,6 +5,7 @@ To add one, give it an entry in ``TOKENIZERS``, and tell type checkers its name 
 """
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -221,7 +222,7 @@ def _is_vocabulary(model: str) -> bool:
 
 def _tiktoken_from_flags(
     path: str,
-    pattern: str,
+    pattern: str | None = None,
     added_tokens: Sequence[tuple[str, int]] = (),
     special_tokens: Literal["match", "text"] = "text",
 ) -> "Transform":
@@ -393,13 +394,12 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
     "tiktoken": Declaration(
         "TiktokenTokenizer",
         [
-            _model_flag("path", "a .tiktoken rank file"),
+            _model_flag("path", "an encoding such as o200k_base, or a rank file"),
             Flag(
                 "--pattern",
                 "pattern",
-                "gpt2, cl100k, o200k or a pattern",
+                "for a rank file, gpt2, cl100k, o200k or a pattern",
                 "REGEX",
-                is_required=True,
             ),
             Flag(
                 "--added-token",
@@ -414,6 +414,13 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
         from_flags=_tiktoken_from_flags,
     ),
 }
+
+
+def name_for_model(model: str) -> TokenizerName:
+    """The tokenizer that ``--model`` means when no ``-t`` says."""
+    if re.fullmatch(r"[a-z]+\d+k_[a-z]+|.*\.tiktoken", model):
+        return "tiktoken"
+    return "sentencepiece" if model.endswith(".model") else "huggingface"
 
 
 def checked_name(name: str) -> TokenizerName:

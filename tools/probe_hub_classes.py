@@ -9,8 +9,8 @@ import struct
 from collections.abc import Callable
 
 import unicodedata2
-
 from tokenizers import normalizers, pre_tokenizers
+
 from wordspan.columns.code_points import ranges_of
 
 CHARACTERS = [chr(point) for point in range(0x110000) if not 0xD800 <= point < 0xE000]

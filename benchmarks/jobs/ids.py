@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import tokenizers
 import tokie
 from huggingface_hub import hf_hub_download
 
-import tokenizers
 import wordspan as ws
 from harness import Contender, Corpus, one_core, other_work, race
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
+import tokenizers
 from huggingface_hub import hf_hub_download
 
-import tokenizers
 import wordspan as ws
 from harness import Contender, Corpus, as_rows, race
 

@@ -8,10 +8,10 @@ from typing import Any
 import chonkie
 import pyarrow as pa
 import semchunk
+import tokenizers
 from huggingface_hub import hf_hub_download
 from semantic_text_splitter import TextSplitter
 
-import tokenizers
 import wordspan as ws
 from harness import Contender, Corpus, each_line, other_work, race
 

@@ -37,7 +37,7 @@ from wordspan.integrations.ray import _next_result
         ("count in.csv --type review=int64", 1, "change --type."),
         ("count in.csv -o out.foo", 2, "pass -f"),
         ("count in.csv -t bert", 2, "-t bert needs --model"),
-        ("count in.csv --model m", 2, "--model is for"),
+        ("count in.csv -t space --model m", 2, "--model is for"),
         ("count in.csv --no-hmm", 2, "--no-hmm is for -t jieba, not for -t space."),
         ("count in.csv -t jieba --mode ful", 2, "--mode is 'ful'"),
         ("count in.csv -t jieba --keep-pattern (", 2, "--keep-pattern '(' is not a valid"),

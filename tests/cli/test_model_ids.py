@@ -144,7 +144,7 @@ def test_packing_nothing_and_a_strange_separator(run, write):
         (MODEL, "--special-tokens txt", "--special-tokens is 'txt'"),
         (TIKTOKEN, "--added-token a", "'a' is not TEXT=ID"),
         (TIKTOKEN, "--added-token a=1 --added-token a=2", "--added-token gives 'a' two ids"),
-        (TIKTOKEN[:-2], "--ids", "needs --pattern"),
+        (TIKTOKEN[:-2], "--ids", "pass --pattern"),
         (BERT, "--ids --vocab vocab.txt", "one or the other"),
         (BERT, "--ids --ngrams 2", "no ids for n-grams"),
         (BERT, "--pack 2", "add --vocab, or --ids"),

@@ -127,7 +127,8 @@ def test_get_tokenizer():
 def test_one_text_is_quiet_and_imports_nothing_heavy(tmp_path):
     code = (
         "import sys, wordspan as ws; from wordspan.tokenizers.registry import TOKENIZERS;"
-        "names = [n for n in list(TOKENIZERS)[:-5] if n not in ('regex', 'chunk')];"
+        "own = list(TOKENIZERS)[: list(TOKENIZERS).index('treebank')];"
+        "names = [n for n in [*own, 'basic'] if n not in ('regex', 'chunk', 'matcher')];"
         "[ws.get_tokenizer(n)('我 a') for n in names]; ws.Chunker(9)('我 a');"
         "print(sorted({'numpy', 'pyarrow', 'jieba', '_wordspan_jieba'} & set(sys.modules)))"
     )

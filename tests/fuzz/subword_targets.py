@@ -4,9 +4,13 @@ import json
 from base64 import b64encode
 
 import tokenizers
+
 import wordspan as ws
 from fuzz.harness import UNITS, Input, attempt, check_paths, check_tokenizer, same, target
 from fuzz.text_targets import ENGLISH, MIXED, words
+from wordspan.patterns.compiled import compiled_pattern
+from wordspan.tokenizers.subword.pretokenizers.known_patterns import KNOWN_PATTERNS, splitter_for
+from wordspan.tokenizers.subword.pretokenizers.pattern_dialects import translated
 
 ROWS = ["ab abab  the<s>tide", "é我们😀 A1 " + "ab" * 40, ""]
 
@@ -76,6 +80,16 @@ def _wordpiece(pieces):
         "continuing_subword_prefix": "##",
         "max_input_chars_per_word": 20,
     }
+
+
+@target((0, ENGLISH, MIXED), (3, "It's 12345 A'LL!\n\n  /x \r\n y  "), (9, "HTMLParser é\u0301's "))
+def word_starts(data):
+    """The bit masks of the known patterns, against their automata."""
+    given = Input(data)
+    known = [(source, engine) for engine, own in KNOWN_PATTERNS.items() for source in own]
+    pattern = translated(*given.pick(known))
+    for row in given.texts():
+        same(splitter_for(pattern).tokens(row), compiled_pattern(pattern).kernel().tokens(row))
 
 
 @target(

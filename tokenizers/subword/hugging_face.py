@@ -19,7 +19,12 @@ from wordspan.core.values import set_options
 from wordspan.io.paths import StrPath
 from wordspan.tokenizers.subword.encoder import Encoder
 from wordspan.tokenizers.subword.loaders.hub import read_model
-from wordspan.tokenizers.subword.model_tokenizer import ModelTokenizer, OutType, SpecialTokens
+from wordspan.tokenizers.subword.model_tokenizer import (
+    Library,
+    ModelTokenizer,
+    OutType,
+    SpecialTokens,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,6 +105,14 @@ class HuggingFaceTokenizer(ModelTokenizer):
         as_text, file = self.special_tokens == "text", str(self.name_or_path)
         encoder = encoder_from_json(file, self.settings, as_text, self.add_prefix_space)
         return WatchedEncoder(encoder) if as_text else encoder
+
+    def __wordspan_library__(self) -> Library:
+        from wordspan.tokenizers.subword.library_encoder import LibraryEncoder
+        from wordspan.tokenizers.subword.loaders.tokenizer_json import content_of
+
+        content = content_of(str(self.name_or_path), self.settings, self.add_prefix_space)
+        own = LibraryEncoder(content, "the comparison", self.special_tokens == "text", False)
+        return Library(f"tokenizers {own.version}", lambda text: own.ids(text, False))
 
     def __wordspan_for_words__(self) -> "HuggingFaceTokenizer":
         """Words that come one by one stood after spaces, which a byte-level model must see."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Literal, Protocol, get_args, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, get_args, runtime_checkable
 
 from wordspan.columns.kinds import IDS, TOKENS
 from wordspan.columns.lists import Column
@@ -15,11 +15,18 @@ from wordspan.core.plan import ColumnPath, Cut, Plan, Request, on_one
 from wordspan.core.rows import Cell, as_text, name_of
 from wordspan.core.tokenizer import cut_column, cutting_plan
 from wordspan.io.decoding import SURROGATE
-from wordspan.tokenizers.subword.encoder import Encoder
+from wordspan.tokenizers.subword.encoder import Encoder, IdsOf
 from wordspan.transforms.vocab.vocabulary import Vocab
 
 OutType = Literal["string", "int"]
 SpecialTokens = Literal["match", "text"]
+
+
+class Library(NamedTuple):
+    """What ``wordspan verify`` compares a model's ids with."""
+
+    name: str
+    ids_of: IdsOf
 
 
 @runtime_checkable

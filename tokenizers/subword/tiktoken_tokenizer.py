@@ -6,31 +6,40 @@ import binascii
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import regex
 
 from wordspan.core.errors import (
     DataError,
+    FileError,
     InputTypeError,
     OptionError,
+    check_choice,
     check_count,
     did_you_mean,
+    keyword,
     option,
     show,
 )
 from wordspan.core.forking import cached_property
+from wordspan.core.imports import import_extra
 from wordspan.core.values import set_options
 from wordspan.io import streams
 from wordspan.io.paths import StrPath, path_text
 from wordspan.patterns.regex_module import checked_pattern
 from wordspan.tokenizers.subword.added_tokens import AddedToken
 from wordspan.tokenizers.subword.bpe import Bpe
-from wordspan.tokenizers.subword.byte_level import spelt
+from wordspan.tokenizers.subword.byte_level import bytes_of, spelt
 from wordspan.tokenizers.subword.encoder import Encoder, Facts
 from wordspan.tokenizers.subword.loaders.compiled import Parsed, compiled
 from wordspan.tokenizers.subword.model import MAX_TOKENS, Model
-from wordspan.tokenizers.subword.model_tokenizer import ModelTokenizer, OutType, SpecialTokens
+from wordspan.tokenizers.subword.model_tokenizer import (
+    Library,
+    ModelTokenizer,
+    OutType,
+    SpecialTokens,
+)
 from wordspan.tokenizers.subword.pipeline import Pipeline
 from wordspan.tokenizers.subword.pretokenizers.from_json import pretokenizer_of_matches
 from wordspan.tokenizers.subword.pretokenizers.pattern_dialects import (
@@ -48,13 +57,15 @@ AS_REGEX = "(?V0)"  # a flag that only the regex module has
 
 @dataclass(frozen=True, init=False, repr=False)
 class TiktokenTokenizer(ModelTokenizer):
-    """The ids that tiktoken gives for a ``.tiktoken`` rank file. That library is not needed.
+    """The ids that tiktoken gives for an encoding, or for a ``.tiktoken`` rank file.
 
     Args:
-        path: The file or its bytes. The transform holds the ranks themselves.
-        pattern: What cuts a text into words first: a pattern as tiktoken takes it, or ``"gpt2"``,
-            ``"cl100k"`` or ``"o200k"``.
-        added_tokens: The special tokens and their ids, which a rank file does not hold.
+        path: The file or its bytes; or, without ``pattern``, an encoding's name such as
+            ``"o200k_base"``, which needs the extra ``tiktoken``. The transform holds the ranks.
+        pattern: For a file, what cuts a text into words first: a pattern as tiktoken takes it, or
+            ``"gpt2"``, ``"cl100k"`` or ``"o200k"``.
+        added_tokens: The special tokens and their ids, which a rank file does not hold. An encoding
+            gets them beside its own.
         out_type: ``"int"`` for ``int32`` ids, or ``"string"`` for pieces, in which each byte is
             spelt as in GPT-2's vocabulary.
         special_tokens: With ``"text"``, a special token's spelling in the input is ordinary text.
@@ -79,7 +90,7 @@ class TiktokenTokenizer(ModelTokenizer):
         self,
         path: StrPath | bytes,
         *,
-        pattern: str,
+        pattern: str | None = None,
         added_tokens: Mapping[str, int] | Iterable[tuple[str, int]] | None = None,
         out_type: OutType = "int",
         special_tokens: SpecialTokens = "text",
@@ -89,6 +100,9 @@ class TiktokenTokenizer(ModelTokenizer):
                 option("path") + f" is {show(path)}; pass a rank file or its bytes."
             )
         name = "the rank file" if isinstance(path, bytes) else path_text(path)
+        if pattern is None:
+            path, pattern, own = _named_encoding(path)
+            added_tokens = own | dict(_checked_added(added_tokens))
         set_options(
             self,
             path=path if isinstance(path, bytes) else streams.read_bytes(name),
@@ -110,6 +124,43 @@ class TiktokenTokenizer(ModelTokenizer):
     @cached_property
     def __wordspan_encoder__(self) -> Encoder:
         return _encoder(self.path, self.pattern, self.added_tokens, self.special_tokens == "text")
+
+    def __wordspan_library__(self) -> Library:
+        from importlib.metadata import version
+
+        library = import_extra("tiktoken", "tiktoken", "Comparing with tiktoken")
+        encoding = library.Encoding(
+            "compared",
+            pat_str=NAMED_PATTERNS.get(self.pattern, self.pattern.removeprefix(AS_REGEX)),
+            mergeable_ranks={bytes_of(token): n for token, n in _ranks_in(self.path).items()},
+            special_tokens=dict(self.added_tokens),
+        )
+        allowed = "all" if self.special_tokens == "match" else set()
+        encode = partial(encoding.encode, allowed_special=allowed, disallowed_special=())
+        return Library(f"tiktoken {version('tiktoken')}", encode)
+
+
+def _named_encoding(name: StrPath | bytes) -> tuple[bytes, str, dict[str, int]]:
+    """Its rank file, its pattern and its special tokens."""
+    if not isinstance(name, str) or not name.isidentifier() or os.path.exists(name):
+        raise OptionError(
+            "a rank file does not say how texts are cut into words; pass "
+            + keyword("pattern", "o200k")
+            + ", cl100k, gpt2 or the model's own pattern."
+        )
+    library = import_extra("tiktoken", "tiktoken", f"The encoding {name!r}")
+    check_choice("the encoding", name, library.list_encoding_names())
+    try:
+        encoding = library.get_encoding(name)
+    except (OSError, ValueError) as error:
+        raise FileError(
+            f"tiktoken could not download {name!r} ({type(error).__name__}). Check the "
+            "connection, or pass its rank file and a pattern."
+        ) from error
+    # tiktoken's manual reads these three too, to extend an encoding.
+    ranks = encoding._mergeable_ranks.items()
+    lines = (b"%s %d\n" % (binascii.b2a_base64(token, newline=False), n) for token, n in ranks)
+    return b"".join(lines), encoding._pat_str, encoding._special_tokens
 
 
 class _BadLine(Exception):

@@ -14,6 +14,7 @@ from wordspan.cli.commands.score import score
 from wordspan.cli.commands.stats import stats
 from wordspan.cli.commands.tokenize import tokenize
 from wordspan.cli.commands.train import train
+from wordspan.cli.commands.verify import verify
 from wordspan.cli.commands.vocab import vocab
 from wordspan.cli.display.failures import WRONG_CALL, fail, reporting_failures
 from wordspan.core.errors import check_choice, did_you_mean
@@ -79,7 +80,7 @@ def commands() -> None:
     """
 
 
-for _command in (tokenize, count, vocab, stats, compare, score, train, keywords):
+for _command in (tokenize, count, vocab, stats, compare, verify, score, train, keywords):
     commands.add_command(_command)
 
 

@@ -8,13 +8,13 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tokenizers import AddedToken, Tokenizer
 from tokenizers.models import WordPiece
 from tokenizers.normalizers import BertNormalizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
 import wordspan as ws
 from support import rows_of, texts
-from tokenizers import AddedToken, Tokenizer
 
 MANY = settings(max_examples=settings().max_examples * 3)
 PREFIXES = st.sampled_from(["##", "@", "续"])

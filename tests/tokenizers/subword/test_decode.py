@@ -4,10 +4,10 @@ import json
 import numpy as np
 import pyarrow as pa
 import pytest
+import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
-import tokenizers
 import wordspan as ws
 from support import SAMPLES, fresh, python, rows_of, texts
 

@@ -6,14 +6,14 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pytest
+import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import AddedToken, models, pre_tokenizers, processors
 
-import tokenizers
 import wordspan as ws
 from catalogue import BERT, MODEL, MODEL_FILE
 from support import SAMPLES, fresh, python, rows_of
-from tokenizers import AddedToken, models, pre_tokenizers, processors
 from wordspan.columns.alignment import byte_edges
 from wordspan.columns.strings import Texts
 from wordspan.tokenizers.subword.loaders.hub import read_model

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+import tokenizers
 
 import model_files
-import tokenizers
 import wordspan as ws
 from model_files import LLAMA3_PATTERN, from_ranks, from_sentencepiece, vocabulary_file
 from support import corpus

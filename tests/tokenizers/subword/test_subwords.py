@@ -10,12 +10,12 @@ from unittest import mock
 
 import pyarrow as pa
 import pytest
+import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
-import tokenizers
 import wordspan as ws
-from model_files import byte_level, tokenizer_json
+from model_files import byte_level, ranks_in, tokenizer_json
 from support import fresh, rows_of
 from wordspan.kernels import native
 from wordspan.tokenizers.subword import tiktoken_tokenizer
@@ -317,6 +317,32 @@ def rank_file(tokens):
 
 
 RANKS = rank_file([*(bytes([byte]) for byte in range(256)), b"ab", b" ab", "é".encode(), b"xyz"])
+
+
+def test_an_encoding_by_name(monkeypatch):
+    def small():
+        ranks, special = ranks_in(RANKS), {"<|endoftext|>": 300}
+        return {
+            "name": "",
+            "pat_str": r" ?\S+",
+            "mergeable_ranks": ranks,
+            "special_tokens": special,
+        }
+
+    def offline():
+        raise ConnectionError
+
+    encodings = {"a1k_base": small, "b1k_base": offline}
+    monkeypatch.setattr("tiktoken.registry.ENCODING_CONSTRUCTORS", encodings)
+    named = ws.TiktokenTokenizer("a1k_base", added_tokens={"<|pad|>": 301})
+    assert (named("xyz ab"), named.eos_id, named.vocab["<|pad|>"]) == ([259, 257], 300, 301)
+    assert fresh(named) == named
+    with pytest.raises(ws.OptionError, match="Did you mean 'a1k_base'"):
+        ws.TiktokenTokenizer("a1k_bas")
+    with pytest.raises(ws.FileError, match="could not download 'b1k_base'"):
+        ws.TiktokenTokenizer("b1k_base")
+    with pytest.raises(ws.OptionError, match="pass pattern="):
+        ws.TiktokenTokenizer(RANKS)
 
 
 def test_a_rank_file(here):

@@ -41,11 +41,7 @@ def encoder_from_json(
     """
 
     def parse() -> Parsed:
-        content = json.loads(text)
-        check_file(text, content)
-        apply_settings(content, json.loads(settings or "{}"))
-        if prefix_space is not None:
-            set_prefix_space(content, prefix_space)
+        content = content_of(text, settings, prefix_space)
         try:
             encoder = _pipeline(content, skips_special)
         except Uncovered as part:
@@ -57,6 +53,16 @@ def encoder_from_json(
 
     options = ascii((settings, skips_special, prefix_space))
     return compiled([text.encode(errors="surrogatepass"), options.encode()], parse, assemble)
+
+
+def content_of(text: str, settings: str, prefix_space: bool | None) -> Settings:
+    """The parsed file, with the settings applied."""
+    content: dict[str, Any] = json.loads(text)
+    check_file(text, content)
+    apply_settings(content, json.loads(settings or "{}"))
+    if prefix_space is not None:
+        set_prefix_space(content, prefix_space)
+    return content
 
 
 def _text_steps(content: Settings) -> tuple[Normalizer | None, PreTokenizer]:

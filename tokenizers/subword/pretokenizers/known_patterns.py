@@ -59,7 +59,7 @@ KNOWN_PATTERNS: dict[Engine, dict[str, _Rules]] = {
 
 
 @lru_cache(maxsize=64)
-def splitter_for(pattern: str) -> native.WordSplitter | None:
+def splitter_for(pattern: str) -> "native.WordSplitter | None":
     """The kernel for a translated pattern, if it is a known one. Its matches leave no gaps."""
     if r"|\x20?" not in pattern:  # they all have this, and most others need not be compared
         return None

@@ -12,15 +12,14 @@ from wordspan.cli.options.flags import Flags, OptionFlag, flag_group, given, spl
 from wordspan.cli.options.inputs import has_input
 from wordspan.cli.options.outputs import write_lines
 from wordspan.cli.options.tokenizer_flags import (
-    build_tokenizer,
+    chosen_tokenizer,
     given_tokenizer_flags,
-    tokenizer_option_flags,
+    one_tokenizer_flags,
 )
 from wordspan.cli.options.word_files import word_file
 from wordspan.columns.kinds import TEXT, TOKENS
 from wordspan.core.base_transform import outputs_of
 from wordspan.core.errors import OptionError, check_choice, show
-from wordspan.tokenizers.registry import TOKENIZERS
 
 if TYPE_CHECKING:
     from wordspan import Transform
@@ -33,10 +32,7 @@ _STEP_FLAGS = (
 _SIZES = re.compile(r"([1-9]\d{0,2})(?:-([1-9]\d{0,2}))?")
 
 pipeline_flags = flag_group(
-    click.option(
-        "-t", "--tokenizer", metavar="NAME", help=f"{', '.join(TOKENIZERS)}. Default: space."
-    ),
-    tokenizer_option_flags,
+    one_tokenizer_flags,
     click.option("--normalize", metavar="FORM", help="First apply NFC, NFD, NFKC or NFKD."),
     click.option(
         "--convert",
@@ -91,7 +87,7 @@ pipeline_flags = flag_group(
 def build_pipeline(flags: Flags) -> "Transform":
     if flags["pipeline"] is not None:
         return _load(flags)
-    tokenizer = build_tokenizer(flags["tokenizer"] or "space", flags)
+    tokenizer = chosen_tokenizer(flags)
     steps: list[Transform] = []
     if flags["normalize"] is not None:
         form = flags["normalize"].upper()

@@ -17,6 +17,7 @@ from wordspan.tokenizers.registry import (
     TokenizerName,
     checked_name,
     get_tokenizer,
+    name_for_model,
 )
 
 if TYPE_CHECKING:
@@ -62,6 +63,15 @@ def _click_option(takers: dict[TokenizerName, Flag]) -> Callable[[Any], Any]:
 
 
 tokenizer_option_flags = flag_group(*map(_click_option, _TAKERS.values()))
+one_tokenizer_flags = flag_group(
+    click.option(
+        "-t",
+        "--tokenizer",
+        metavar="NAME",
+        help=f"{', '.join(TOKENIZERS)}. Default: that of --model, or else space.",
+    ),
+    tokenizer_option_flags,
+)
 
 
 def several_tokenizers_flags(defaults: Sequence[str]) -> Callable[[Command], Command]:
@@ -75,7 +85,8 @@ def given_tokenizer_flags(flags: Flags) -> list[str]:
     return [spelling for spelling in _TAKERS if given(flags, _key(spelling))]
 
 
-def build_tokenizer(name: str, flags: Flags) -> "Transform":
+def chosen_tokenizer(flags: Flags) -> "Transform":
+    name = flags["tokenizer"] or (name_for_model(flags["model"]) if flags["model"] else "space")
     _check_all_are_taken([name], flags)
     return _build(checked_name(name), flags)
 
