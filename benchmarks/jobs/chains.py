@@ -85,7 +85,7 @@ def measure_combinations(corpus: Corpus) -> Iterator[list[str]]:
 def catalogue_chains() -> Iterator[tuple[ws.Transform, ws.Transform]]:
     """Each entry as a chain from text to tokens, with the tokenizer that it is held against."""
     sys.path.append(str(Path(__file__).parents[2] / "tests"))
-    from catalogue import ON_TEXT, ON_TOKENS
+    from every_transform import ON_TEXT, ON_TOKENS
 
     for entry in [*ON_TEXT, *(ws.Compose([SPLIT, step]) for step in ON_TOKENS)]:
         entry = entry.transform if hasattr(entry, "unit") else entry

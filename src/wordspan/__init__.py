@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from wordspan.tokenizers.subword.bert.wordpiece_tokenizer import (
         WordpieceTokenizer as WordpieceTokenizer,
     )
+    from wordspan.tokenizers.subword.chat.transform import ChatInputs as ChatInputs
     from wordspan.tokenizers.subword.decoding.decode import Decode as Decode
     from wordspan.tokenizers.subword.hugging_face import (
         HuggingFaceTokenizer as HuggingFaceTokenizer,
@@ -126,6 +127,7 @@ _PUBLIC = {
     "tokenizers.segmenter.training.scoring": "score",
     "tokenizers.segmenter.tokenizer": "WordSegmenter",
     "tokenizers.space": "SimpleSpaceSplit WhitespaceTokenizer simple_space_split",
+    "tokenizers.subword.chat.transform": "ChatInputs",
     "tokenizers.subword.hugging_face": "HuggingFaceTokenizer",
     "tokenizers.subword.sentencepiece_tokenizer": "SentencePieceTokenizer",
     "tokenizers.subword.model_inputs.transform": "ModelInputs",
@@ -173,11 +175,14 @@ _STORED = {
     "dataset.from_generator": "Generated",
     "dataset.map": "Map Mapper",
     "dataset.pack": "Pack",
+    "dataset.pack_whole": "PackWhole",
     "dataset.padding": "Padding",
     "dataset.prefetch": "Prefetch",
     "dataset.repeat": "Repeat",
     "dataset.select": "Rename Select",
-    "dataset.shuffle": "Reshuffle Shuffle",
+    "dataset.shuffle": "Permute Reshuffle Shuffle",
+    "dataset.shards.source": "Shards",
+    "dataset.unique": "Unique",
     "dataset.split": "Part",
     "dataset.take_skip_shard": "Shard Skip Take",
     "io.options": "ReadOptions",

@@ -101,7 +101,7 @@ def test_a_wrong_flag_is_not_taken_for_a_missing_compiler(checkout):
 
 
 def test_missing_headers_name_their_package(checkout, here):
-    log = fails(checkout, f"--config-settings=cmake.reference.Python_INCLUDE_DIR={here}")
+    log = fails(checkout, f"--config-settings=cmake.define.Python_INCLUDE_DIR={here}")
     assert "Install python3-dev" in log
 
 

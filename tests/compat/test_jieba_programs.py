@@ -148,7 +148,7 @@ def test_installing_late_names_who_keeps_jieba(tmp_path):
     (tmp_path / "early.py").write_text("from jieba.posseg import cut")
     after = "import jieba.posseg; assert jieba.posseg.dt.tokenizer is drop_in.dt"
     told = run(f"import early\n{INSTALL}{after}", tmp_path).stderr
-    assert told.count("these modules keep using it: early.") == 1
+    assert told.count("keep it, and its speed: early.") == 1
 
 
 def test_a_replaced_pattern_counts_until_it_is_put_back(monkeypatch):

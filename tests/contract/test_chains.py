@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import BERT, MODELS, VECTORS, VOCAB, Chunks
+from every_transform import BERT, MODELS, VECTORS, VOCAB, Chunks
 from support import rows_of, texts
 from wordspan.core import limits
 from wordspan.core.rows import as_outputs, name_of

@@ -1,4 +1,4 @@
-"""The rules that every transform keeps. Add a new transform to ``catalogue.py``."""
+"""The rules that every transform keeps. Add a new transform to ``every_transform.py``."""
 
 import copy
 import dataclasses
@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import MODELS, ON_PAIRS, ON_TEXT, ON_TOKENS, SLICING
+from every_transform import MODELS, ON_PAIRS, ON_TEXT, ON_TOKENS, SLICING
 from support import fresh, rows_of, texts
 from wordspan.core import limits
 from wordspan.core.compose import steps_of
@@ -50,7 +50,7 @@ def test_every_public_transform_is_in_the_catalogue():
     public = [getattr(ws, name) for name in ws.__all__]
     classes = {c for c in public if isinstance(c, type) and issubclass(c, ws.Transform)}
     # These need a model or a special input, and meet the contract in their own files.
-    apart = {"ToNumber", "OneHot", "SentencePieceTokenizer", "Decode"}
+    apart = {"ToNumber", "OneHot", "SentencePieceTokenizer", "Decode", "ChatInputs"}
     apart |= {"Transform", "Tokenizer", "Flatten"}
     assert {c.__name__ for c in classes - set(map(type, ALL))} == apart
 

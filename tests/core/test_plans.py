@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import wordspan as ws
-from catalogue import ON_PAIRS, ON_TEXT, ON_TOKENS, VOCAB
+from every_transform import ON_PAIRS, ON_TEXT, ON_TOKENS, VOCAB
 from support import python, rows_of, shared
 from wordspan.columns import strings
 from wordspan.core import engine

@@ -165,3 +165,17 @@ def test_a_stored_state(tmp_path, version):
         resumed.load_state_dict(sample["state"])
     assert len(seen) == (version < 3)
     assert [batch["text"].tolist() for batch in resumed] == sample["rest"] != []
+
+
+@pytest.mark.parametrize("calls", [0, 1, 2, 5])
+def test_a_sink_goes_on_where_another_was(calls):
+    rows = ws.Dataset.from_columns({"n": list(range(6))}).shuffle(6)
+    with ws.data_sink(int, rows, 3) as first, ws.data_sink(int, rows, 3) as second:
+        for _ in range(calls):
+            first()
+        second()
+        second.load_state_dict(state := json.loads(json.dumps(first.state_dict())))
+        assert second.state_dict() == state
+        assert [second() for _ in range(9)] == [first() for _ in range(9)]
+        with pytest.raises(ws.DataError, match="another pipeline"):
+            ws.data_sink(int, rows.skip(1)).load_state_dict(state)

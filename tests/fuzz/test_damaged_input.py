@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import BERT, MODELS, VOCAB
+from every_transform import BERT, MODELS, VOCAB
 from support import ROOT, SAMPLES, texts
 from wordspan.core.table_cache import cached
 from wordspan.kernels import native

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import wordspan as ws
-from catalogue import MODEL_FILE
+from every_transform import MODEL_FILE
 
 UNIGRAM = {"type": "Unigram", "unk_id": 0, "vocab": [["?", -1.0], ["a", -1.0]]}
 

@@ -99,7 +99,7 @@ def test_the_cache_follows_options_words_and_release(hf, tmp_path, monkeypatch, 
 
 KEYS = """
 import sys, datasets, wordspan as ws
-from catalogue import ON_TEXT, ON_TOKENS
+from every_transform import ON_TEXT, ON_TOKENS
 from datasets.fingerprint import Hasher
 
 for transform in ON_TEXT + ON_TOKENS:

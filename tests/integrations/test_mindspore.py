@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import wordspan as ws
-from catalogue import ON_PAIRS, ON_TEXT, ON_TOKENS, Chunks
+from every_transform import ON_PAIRS, ON_TEXT, ON_TOKENS, Chunks
 
 pytestmark = [
     pytest.mark.heavy,

@@ -122,3 +122,51 @@ def test_each_loop_is_the_next_epoch(options):
     dataset = numbers(30).shuffle(30).batch(5)
     batches = loader(dataset.to_torch(), **options)
     assert [values(batches) for _ in range(3)] == [values(dataset.iterator(n)) for n in range(3)]
+
+
+@pytest.mark.filterwarnings("ignore:'set_vital'")
+@pytest.mark.parametrize(("workers", "stop"), [(0, 3), (2, 3), (2, 7), (0, 7)])
+def test_a_stateful_loader_resumes_and_goes_on_to_the_next_epoch(here, workers, stop):
+    from torchdata.stateful_dataloader import StatefulDataLoader
+
+    ws.Dataset.from_columns({"ids": [list(range(80))]}).write_shards("s", separator=None)
+    rows = ws.Dataset.from_shards("s", 2).rename("input_ids", "n").batch(3)
+
+    def new():
+        share = rows.to_torch(rank=1, world_size=2)
+        return StatefulDataLoader(share, batch_size=None, num_workers=workers)
+
+    first, second = new(), new()
+    assert len(values(first)) == 7
+    loop = iter(first)
+    for _ in range(stop):
+        next(loop)
+    second.load_state_dict(first.state_dict())
+    rest, following = values(loop), values(first)
+    assert [values(second), values(second)] == [rest, following]
+
+
+def test_the_state_of_plain_workers_is_refused():
+    share = numbers(4).to_torch()
+    next(iter(share))
+    state = share.state_dict()
+    values(loader(share, num_workers=1))
+    with pytest.raises(ws.OptionError, match="StatefulDataLoader"):
+        share.state_dict()
+    share.load_state_dict(state)
+    with pytest.raises(Exception, match="StatefulDataLoader"):
+        values(loader(share, num_workers=1))
+    assert values(share) == [1, 2, 3]
+
+
+def test_a_sink_gives_tensors_on_its_device():
+    import torch
+
+    rows = ws.Dataset.from_columns({"n": [1, 2], "text": ["a", "b"]}).batch(2)
+    for device in ["cpu", "meta", *["cuda"] * torch.cuda.is_available()]:
+        with ws.data_sink(lambda *columns: columns, rows, device=device) as step:
+            found, texts = step()
+        assert (found.device.type, found.shape, texts) == (device, (2,), ["a", "b"])
+        assert device == "meta" or found.tolist() == [1, 2]
+    with pytest.raises(ws.OptionError, match="device is 'cuda:99'"):
+        ws.data_sink(print, rows, device="cuda:99")

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 import wordspan as ws
-from catalogue import ON_TEXT
+from every_transform import ON_TEXT
 from support import python
 
 SPLIT = ws.simple_space_split

@@ -108,7 +108,7 @@ for path in sys.argv[1:]:
     spec.loader.exec_module(sys.modules[spec.name])
 
 import pyarrow as pa
-from catalogue import ON_TEXT
+from every_transform import ON_TEXT
 from support import SAMPLES, rows_of
 from wordspan.core import limits
 from wordspan.kernels import available

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pytest
 
-from catalogue import ON_TEXT
+from every_transform import ON_TEXT
 from support import SAMPLES, fresh, python, rows_of
 
 LINES = "".join(path.read_text() for path in sorted(SAMPLES.glob("*.txt"))).splitlines()

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import ON_PAIRS, ON_TEXT, ON_TOKENS, VOCAB, Chunks
+from every_transform import ON_PAIRS, ON_TEXT, ON_TOKENS, VOCAB, Chunks
 from support import rows_of, texts
 
 NORMALIZERS = [

@@ -122,6 +122,9 @@ class ModelTokenizer(HasSpecialIds, Transform):
     out_type: OutType
     special_tokens: SpecialTokens
 
+    def __wordspan_highest_id__(self) -> int:
+        return self.vocab._highest_id
+
     def __wordspan_pad_id__(self) -> int | None:
         return self.pad_id
 

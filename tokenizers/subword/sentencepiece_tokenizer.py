@@ -72,6 +72,9 @@ class SentencePieceTokenizer(Transform):
             self.__processor.encode(checked_text(as_text(text, self), self), out_type=out_type)
         )
 
+    def __wordspan_highest_id__(self) -> int:
+        return int(self.__processor.get_piece_size()) - 1
+
     def __wordspan_pad_id__(self) -> int | None:
         return None if (number := self.__processor.pad_id()) < 0 else int(number)
 

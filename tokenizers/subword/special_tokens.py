@@ -66,7 +66,7 @@ class WatchedEncoder(Encoder):
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__(encoder.facts)
-        self._encoder, self.respelt = encoder, encoder.respelt
+        self.unwatched, self.respelt = encoder, encoder.respelt
         self.fallback_for, self.has_offsets = encoder.fallback_for, encoder.has_offsets
         self.trims_offsets = encoder.trims_offsets
         special = {n: token.content for n, token in encoder.facts.added.items() if token.special}
@@ -77,23 +77,23 @@ class WatchedEncoder(Encoder):
         self._finder = AddedTokens(spellings, skips_special=False)
 
     def describe(self) -> str:
-        return self._encoder.describe()
+        return self.unwatched.describe()
 
     def ids(self, text: str, kernels: bool) -> list[int]:
         self._watch(text, kernels)
-        return self._encoder.ids(text, kernels)
+        return self.unwatched.ids(text, kernels)
 
     def quicker(self, ids: IdsOf) -> IdsOf:
-        return self._encoder.quicker(ids)  # it leaves to ``ids`` what spells an added token
+        return self.unwatched.quicker(ids)  # it leaves to ``ids`` what spells an added token
 
     def pieces(self, text: str, kernels: bool) -> Pieces:
         self._watch(text, kernels)
-        return self._encoder.pieces(text, kernels)
+        return self.unwatched.pieces(text, kernels)
 
     def column(self, texts: Texts, located: bool) -> tuple[Found, Mask | None]:
         if self._warning and (parts := self._finder.split_column(texts)) is not None:
             self._warn(int(parts.labels[parts.labels != TEXT][0]))
-        return self._encoder.column(texts, located)
+        return self.unwatched.column(texts, located)
 
     def _watch(self, text: str, kernels: bool) -> None:
         for _, _, number in self._finder.split(text, kernels) if self._warning else ():

@@ -62,6 +62,9 @@ class Lookup(Transform):
                 + " when you build that."
             )
 
+    def __wordspan_highest_id__(self) -> int:
+        return self.vocab._highest_id
+
     def __wordspan_pad_id__(self) -> int | None:
         return next((self.vocab[token] for token in PAD_TOKENS if token in self.vocab), None)
 

@@ -354,6 +354,10 @@ class Vocab(Value):
     def __repr__(self) -> str:
         return f"<Vocab of {len(self)} tokens>"
 
+    @property
+    def _highest_id(self) -> int:
+        return self._ids[-1] if self._ids else len(self) - 1
+
     def _options(self) -> dict[str, Any]:
         return {"tokens": self._tokens, "ids": self._ids}
 

@@ -16,7 +16,7 @@ from wordspan.io.paths import display_name
 
 if TYPE_CHECKING:
     from wordspan import Dataset, Transform
-    from wordspan.cli.packing import Packing
+    from wordspan.cli.packing import AnyPacking
     from wordspan.transforms.vocab.counts import Counts
 
 Build = Callable[..., "Dataset"]  # it must pickle, for Ray
@@ -38,12 +38,12 @@ def transform(
     folder: str | None,
     format: str,
     is_alone: bool,
-    packing: "Packing | None" = None,
+    packing: "AnyPacking | None" = None,
 ) -> None:
     """Write ``build(rows, column=...)``. If it ``is_alone``, it keeps no column of the input."""
     from wordspan.io.tasks import Tasks
 
-    is_on_ray = _is_on_ray(flags)
+    is_on_ray = runs_on_ray(flags)
     if folder:
         from wordspan.cli.output_folders import transform_each
         from wordspan.cli.packing import pack_file
@@ -70,7 +70,7 @@ def transform(
 def token_counts(flags: Flags, pipeline: "Transform") -> "Counts":
     from wordspan.transforms.vocab.counting import count_in_dataset
 
-    if _is_on_ray(flags):
+    if runs_on_ray(flags):
         from wordspan.integrations.ray import ray_counts
 
         opened = open_input(flags, None)
@@ -90,7 +90,7 @@ def open_texts(flags: Flags, on_bytes: Callable[[int], object] | None) -> tuple[
     return wordspan.Dataset(Stream(values)), column
 
 
-def _is_on_ray(flags: Flags) -> bool:
+def runs_on_ray(flags: Flags) -> bool:
     if flags["engine"] != "ray":
         if flags["address"] is not None:
             raise OptionError("--address names a Ray cluster; add --engine ray.")

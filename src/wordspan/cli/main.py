@@ -11,6 +11,7 @@ from wordspan.cli.commands.compare import compare
 from wordspan.cli.commands.count import count
 from wordspan.cli.commands.keywords import keywords
 from wordspan.cli.commands.score import score
+from wordspan.cli.commands.shard import shard
 from wordspan.cli.commands.stats import stats
 from wordspan.cli.commands.tokenize import tokenize
 from wordspan.cli.commands.train import train
@@ -80,7 +81,7 @@ def commands() -> None:
     """
 
 
-for _command in (tokenize, count, vocab, stats, compare, verify, score, train, keywords):
+for _command in (tokenize, shard, count, vocab, stats, compare, verify, score, train, keywords):
     commands.add_command(_command)
 
 

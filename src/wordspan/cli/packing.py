@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from wordspan.cli.options.chat_flags import CHAT_COLUMNS
 from wordspan.core.errors import warn
 from wordspan.dataset.dataset import Dataset
 from wordspan.dataset.from_files import Files
 from wordspan.dataset.node import Batches, Run, Step, Stream
+from wordspan.dataset.pack_whole import TooLong
 
 
 class Packing(NamedTuple):
@@ -32,9 +34,22 @@ class Packing(NamedTuple):
             yield batch
 
 
+class ChatPacking(NamedTuple):
+    length: int
+    too_long: TooLong
+
+    def rows(self, batches: Batches, place: str = "") -> Batches:
+        chats = Dataset(Stream(batches))
+        packed = chats.pack(CHAT_COLUMNS, self.length, whole=True, too_long=self.too_long)
+        return packed._node.batches(Run())
+
+
+AnyPacking = Packing | ChatPacking
+
+
 @dataclass(frozen=True, eq=False)
 class _Packed(Step):
-    packing: Packing
+    packing: AnyPacking
     place: str
 
     def batches(self, run: Run) -> Batches:
@@ -45,7 +60,7 @@ class _Packed(Step):
 
 
 def pack_file(
-    rows: Dataset, *, build: Callable[..., Dataset], packing: Packing, **options: Any
+    rows: Dataset, *, build: Callable[..., Dataset], packing: AnyPacking, **options: Any
 ) -> Dataset:
     """As ``build``, for an input file that gives an output of its own."""
     assert isinstance(rows._node, Files)

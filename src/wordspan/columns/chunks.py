@@ -44,7 +44,9 @@ def with_short_first(chunks: list[Numbered]) -> list[Numbered]:
 
 
 def cut_list(texts: list[Cell]) -> Iterator[tuple[int, list[list[Cell]]]]:
-    """As ``cut_columns``, for a list of texts."""
+    """As ``cut_columns``, for a list of texts, or of chats, whose sizes are not known."""
+    if isinstance(next((row for row in texts if row is not None), None), list | np.ndarray):
+        return ((start, [texts[start : start + 256]]) for start in range(0, len(texts), 256))
     sizes = np.frombuffer(native.rough_sizes(texts, pa.allocate_buffer), np.int64)
     return ((start, [texts[start:end]]) for start, end in cut_rows(bytes_before(sizes)))
 

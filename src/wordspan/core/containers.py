@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from wordspan.columns.kinds import IDS, TEXT, UNKNOWN, Kind
+from wordspan.columns.kinds import IDS, TEXT, TOKENS, UNKNOWN, Kind
 from wordspan.columns.strings import Array
 from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
 from wordspan.core.errors import DataError, InputTypeError, show
 from wordspan.core.executor import thread_count
 from wordspan.core.imports import LazyModule, np, pa
-from wordspan.core.plan import ColumnPath, Plan, Planner
+from wordspan.core.plan import ColumnPath, Plan, Planner, RowPath
 from wordspan.core.rows import (
     Cell,
     is_array,
@@ -88,7 +88,9 @@ def _run_lists(plan_for: Planner, columns: Sequence[Container], threads: int) ->
     kinds = tuple(TEXT if kind[:2] == TEXT[:2] else kind for kind in map(kind_of_rows, lists))
     plan = plan_for(kinds)
     if _is_worth_a_column(plan, len(lists[0])):
-        if kinds == (TEXT,):
+        first = plan.flat()[0]
+        makes_texts = isinstance(first.column, RowPath) and first.outputs == (TOKENS,)
+        if kinds == (TEXT,) or (makes_texts and len(lists) == 1):
             return engine.map_texts(plan, lists[0], threads)
         if len(lists) == 1 and plan.outputs == (TEXT,) and (ids := _as_ids(lists[0])) is not None:
             return engine.map_texts(plan_for((IDS,)), ids, threads)

@@ -6,7 +6,9 @@ tells later padding which id means "no token". A step takes part through these m
 
 - ``__wordspan_respell__(word)`` gives a word as the step would leave it inside any text.
 - ``__wordspan_pad_id__()`` marks a step that gives ids, and gives their pad id or ``None``.
+  Such a step has ``__wordspan_highest_id__()`` too.
 - ``__wordspan_after__(earlier)`` gives the step as it must run after those steps.
+- ``__wordspan_second_output__`` stands for the step as the maker of its second column.
 - ``__wordspan_wraps__`` names the option that holds the transforms which a wrapper runs.
 """
 

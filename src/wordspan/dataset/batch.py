@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.dataset.node import Batches, Node, Run, Step, numbered
+from wordspan.dataset.node import Batches, Node, Positions, Run, Step, Stream, numbered
 from wordspan.dataset.padding import Padding, stack
 from wordspan.dataset.row_pool import Indexes, Pool, in_groups
 from wordspan.dataset.take_skip_shard import sharded, skipped
@@ -44,6 +44,19 @@ class Batch(Step):
         if self.padding and rows.num_columns:
             return self.padding.stacked(rows, sizes, {})
         return iter([stack(rows, sizes)])
+
+    @property
+    def element_count(self) -> int | None:
+        rows = self.source.element_count
+        return rows and (rows + (self.size - 1) * (not self.drop_remainder)) // self.size
+
+    def at(self, run: Run, positions: Positions) -> Batches:
+        """A batch that is short is the last one, and may only be asked for last."""
+        count = self.source.element_count or 0
+        size = min(self.size, count)
+        rows = ((some[:, None] * size + np.arange(size)).reshape(-1) for some in positions)
+        chosen = self.source.at(run, (some[some < count] for some in rows))
+        return replace(self, source=Stream(chosen)).batches(run)
 
     def skipping(self, count: int) -> Node:
         return replace(self, source=skipped(self.source, count * self.size))

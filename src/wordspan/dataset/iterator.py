@@ -71,6 +71,14 @@ class DatasetIterator:
         batches = skipped(self._node, self._position).batches(Run(self._epoch))
         return elements(batches, self._as_arrays)
 
+    @property
+    def place(self) -> dict[str, int]:
+        return {"epoch": self._epoch, "position": self._position}
+
+    def close(self) -> None:
+        """Stop the pass and its threads."""
+        self._elements = None
+
     def _fingerprint(self) -> str:
         if self._pipeline is None:
             self._pipeline = _fingerprint(self._node, self._files or _files_of(self._node))
@@ -90,8 +98,7 @@ class DatasetIterator:
             >>> rows.state_dict()
             {'version': 3, 'pipeline': '...', 'epoch': 0, 'position': 1}
         """
-        place = {"epoch": self._epoch, "position": self._position}
-        return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **place}
+        return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **self.place}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Go on from where another iterator over the same dataset was, in its epoch.

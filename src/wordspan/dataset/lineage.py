@@ -7,6 +7,7 @@ from wordspan.core.context import id_source, unwrapped
 from wordspan.dataset.map import Map
 from wordspan.dataset.node import Node, Step
 from wordspan.dataset.pack import Pack
+from wordspan.dataset.pack_whole import POSITIONS, PackWhole
 from wordspan.dataset.select import Rename, Select
 from wordspan.io.schema.column_choice import matching_columns
 
@@ -51,6 +52,8 @@ def _lineage(node: Node) -> Lineage:
         elif isinstance(step, Rename):
             renamed: Lineage = {new: _of_column(lineage, old) for old, new in step.pairs}
             lineage = {n: s for n, s in lineage.items() if n not in dict(step.pairs)} | renamed
+        elif isinstance(step, PackWhole):
+            lineage |= {POSITIONS: []}
         elif isinstance(step, Map):
             lineage |= _outputs_of(step, lineage)
     return lineage
@@ -65,5 +68,7 @@ def _outputs_of(step: Map, lineage: Lineage) -> Lineage:
     # A function that adds a column makes something new of its input, such as a mask.
     is_new = outputs[0] not in inputs and any(isinstance(s, Function) for s in own)
     earlier = [] if is_new else _of_column(lineage, inputs[0])
-    # The further outputs are offsets, tags, masks and the like.
-    return {outputs[0]: [*earlier, *own]} | {name: [] for name in outputs[1:]}
+    # The further outputs are offsets, tags, masks and the like, or labels, which pad as -100.
+    second = getattr(own[-1], "__wordspan_second_output__", None) if own else None
+    further: Lineage = {name: [second] if second else [] for name in outputs[1:]}
+    return {outputs[0]: [*earlier, *own]} | further

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import tee
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from wordspan.core.errors import (
     OptionError,
@@ -19,6 +21,9 @@ from wordspan.io import tasks
 from wordspan.io.tasks import Tasks
 
 Batches = Iterator[pa.RecordBatch]
+Positions = Iterator[NDArray[np.int64]]  # the numbers of elements, some at a time
+
+ENDLESS = 2**62  # stands for the count of elements of a dataset that has no end
 
 _FRAMES_PER_STEP = 3
 _FRAMES_ELSEWHERE = 130  # for the caller, the source's reader and the user's functions
@@ -87,6 +92,15 @@ class Node(PickledByName):
                 f"{most}. Give one map a list of transforms, or raise sys.setrecursionlimit."
             )
 
+    @property
+    def element_count(self) -> int | None:
+        """How many elements each epoch has, if this node can find them by their positions."""
+        return None
+
+    def at(self, run: Run, positions: Positions) -> Batches:
+        """Those elements, and no other is made. Only a node with an ``element_count`` has this."""
+        raise NotImplementedError
+
     def skipping(self, count: int) -> "Node | None":
         """Without the first elements, if this node can do better than make and drop them."""
         return None
@@ -149,6 +163,14 @@ def numbered(batches: Batches) -> Iterator[tuple[int, pa.RecordBatch]]:
     for batch in batches:
         yield first_row, batch
         first_row += len(batch)
+
+
+def all_positions(count: int) -> Positions:
+    """Few at first, so that the first element comes soon."""
+    start, step = 0, 16
+    while start < count:
+        yield np.arange(start, min(start + step, count))
+        start, step = start + step, min(4 * step, 1024)
 
 
 _peeking = ForkSafeLock()

@@ -7,13 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.dataset.concat import Concat
-from wordspan.dataset.node import Batches, Node, Run, Step
-from wordspan.dataset.randomness import Rng
+from wordspan.dataset.node import ENDLESS, Batches, Node, Positions, Run, Step, all_positions
+from wordspan.dataset.randomness import Permutation, Rng
 from wordspan.dataset.repeat import Repeat
 from wordspan.dataset.row_pool import Indexes, Pool, in_groups
+from wordspan.dataset.shards.source import Shards
 from wordspan.dataset.split import Part
 
 _FEWEST_SHUFFLED = 16  # batches; a smaller buffer would hardly change their order
+_MIXED_ROWS = 4096  # of shards, where their whole order cannot be drawn anew
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +53,57 @@ class Reshuffle(Shuffle):
         return ["reshuffle", self.size, self.seed]
 
 
+@dataclass(frozen=True, eq=False)
+class Permute(Step):
+    """As ``Reshuffle``, for a source that seeks. Each run of ``size`` elements gets a new order."""
+
+    size: int
+    seed: int
+
+    @property
+    def element_count(self) -> int | None:
+        return self.source.element_count
+
+    def batches(self, run: Run) -> Batches:
+        return self.at(run, all_positions(self.element_count or 0))
+
+    def at(self, run: Run, positions: Positions) -> Batches:
+        order = Permutation(self.seed, run.epoch, *run.rounds)
+        count = (self.element_count or 0) - self.is_batched  # a short batch must stay the last
+        whole = count - count % self.size
+
+        def moved(some: Indexes) -> Indexes:
+            places = some % self.size
+            starts = some - places
+            for chosen, size in (some < whole, self.size), (some >= whole, count - whole):
+                if (chosen := chosen & (some < count)).any():
+                    places[chosen] = order(places[chosen], size)
+            return starts + places
+
+        is_first = not run.epoch and not any(run.rounds)
+        first = replace(run, epoch=0, rounds=())
+        return self.source.at(first, positions if is_first else map(moved, positions))
+
+    def settings(self) -> list[Any]:
+        return ["permute", self.size, self.seed]
+
+
 def with_fixed_elements(choice: Step, across_repeat: bool) -> Node:
     """``choice`` takes elements by their positions. With this, it takes the same in each epoch.
 
     Unless ``across_repeat``, a ``repeat`` in between shows that the user wants fresh elements.
     """
-    waiting = [(choice.source, 1)]
+    waiting, repeats = [(choice.source, 1)], False
     while waiting:
         node, batch_size = waiting.pop()
         if isinstance(node, Shuffle):
             return Reshuffle(choice, max(node.size // batch_size, _FEWEST_SHUFFLED), node.seed)
+        if isinstance(node, Shards) and node.seed is not None:
+            size = max(_MIXED_ROWS // batch_size, _FEWEST_SHUFFLED)
+            if choice.element_count is None:
+                return Reshuffle(choice, size, node.seed)
+            return Permute(choice, size if repeats else ENDLESS, node.seed)
+        repeats |= isinstance(node, Repeat)
         if isinstance(node, Concat):
             waiting.append((node.other, batch_size))
         stops = isinstance(node, Part) or (isinstance(node, Repeat) and not across_repeat)

@@ -1,44 +1,105 @@
 """Feeding a function from a dataset, without end."""
 
+import importlib.util
 import weakref
-from collections.abc import Callable, Iterator, Mapping
-from itertools import count
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordspan.core.errors import ExhaustedError, InputTypeError, check_count, show
+from wordspan.core.errors import (
+    ExhaustedError,
+    InputTypeError,
+    MissingExtraError,
+    check_count,
+    option,
+    show,
+)
 from wordspan.dataset.dataset import Dataset
-from wordspan.dataset.elements import Element, elements
-from wordspan.dataset.node import Node, Run
+from wordspan.dataset.elements import Element
+from wordspan.dataset.iterator import DatasetIterator
+from wordspan.dataset.node import Node
 from wordspan.dataset.prefetch import Prefetcher
-from wordspan.dataset.repeat import at_least_one
+from wordspan.dataset.repeat import nothing_from
 from wordspan.io.schema.column_choice import listed
 
 Signature = Mapping[str, tuple[Any, tuple[int | None, ...]]]
 
-_MOST_ELEMENTS = 100
+_MOST_ELEMENTS, _MOST_ON_DEVICE = 100, 8
+
+# Starts to copy an element to a device. The function that it gives waits for the copies.
+Mover = Callable[[Element], Callable[[], Iterable[Any]]]
+
+
+class _Ready(NamedTuple):
+    element: Element
+    arguments: Callable[[], Iterable[Any]]
+    place: dict[str, int]
 
 
 class DataSink:
     """What ``data_sink`` gives. Closing it, or dropping it, stops its thread."""
 
-    def __init__(self, fn: Callable[..., Any], node: Node, size: int, signature: Signature) -> None:
-        self._fn, self._size, self._signature = fn, size, signature
-        self._elements = Prefetcher(_endlessly(node), _MOST_ELEMENTS, _size_of)
-        self._closer = weakref.finalize(self, self._elements.close)
+    def __init__(
+        self, fn: Callable[..., Any], node: Node, size: int, signature: Signature, device: Any
+    ) -> None:
+        self._fn, self._node, self._size, self._signature = fn, node, size, signature
+        self._mover = None if device is None else _mover_to(device)
+        self._first = DatasetIterator(node, 0, as_arrays=True)
+        self._place: dict[str, int] = {}  # of the last element that ``fn`` was given
+        self._ahead: Prefetcher[_Ready] | None = None
+        self._closer: Callable[[], object] = tuple
+        self._is_closed = False
 
     def __call__(self) -> Any:
-        if not self._closer.alive:
+        if self._is_closed:
             raise ExhaustedError("the sink is closed; make a new one with data_sink.")
+        if self._ahead is None:  # not sooner, so that a state can be loaded before any row is read
+            most = _MOST_ON_DEVICE if self._mover else _MOST_ELEMENTS
+            self._place = self._first.place
+            ready = _endlessly(self._node, self._first, self._mover)
+            self._ahead = Prefetcher(ready, most, _size_of)
+            self._closer = weakref.finalize(self, self._ahead.close)
         for _ in range(self._size):
-            element = next(self._elements)
+            element, arguments, self._place = next(self._ahead)
             for name, (dtype, shape) in self._signature.items():
                 _check(element, name, dtype, shape)
-            result = self._fn(*element.values())
+            result = self._fn(*arguments())
         return result
 
+    def state_dict(self) -> dict[str, Any]:
+        """Note how far ``fn`` has been fed. What was read ahead does not count.
+
+        Returns:
+            A small dict that JSON can hold, as an iterator's ``state_dict`` gives.
+
+        Example:
+            >>> with ws.data_sink(int, ws.Dataset.from_columns({"n": [1, 2]}), 3) as step:
+            ...     step(), step.state_dict()
+            (1, {'version': 3, 'pipeline': '...', 'epoch': 1, 'position': 1})
+        """
+        return self._first.state_dict() | self._place
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Go on from where another sink over the same dataset was.
+
+        Args:
+            state: What ``state_dict`` gave.
+
+        Example:
+            >>> rows = ws.Dataset.from_columns({"n": [1, 2]})
+            >>> with ws.data_sink(int, rows) as first, ws.data_sink(int, rows) as second:
+            ...     first(), second.load_state_dict(first.state_dict()), second()
+            (1, None, 2)
+        """
+        first = DatasetIterator(self._node, 0, as_arrays=True)
+        first.load_state_dict(state)
+        self._closer()
+        self._first, self._place, self._ahead = first, {}, None
+
     def close(self) -> None:
+        self._is_closed = True
         self._closer()
 
     def __enter__(self) -> "DataSink":
@@ -53,6 +114,8 @@ def data_sink(
     dataset: Dataset,
     sink_size: int = 1,
     input_signature: Signature | None = None,
+    *,
+    device: Any = None,
 ) -> DataSink:
     """Make a callable that feeds a function with the next elements of a dataset.
 
@@ -66,10 +129,13 @@ def data_sink(
         input_signature: The ``(dtype, shape)`` that columns must have, by name, with ``None`` for
             an axis of any size: ``{"ids": ("int32", (32, None))}``. An element that differs raises
             ``InputTypeError``.
+        device: A PyTorch device, such as ``"cuda"``. ``fn`` then gets tensors that were copied
+            there ahead of its call. Strings come as lists.
 
     Returns:
         The sink. Calling it with no arguments runs ``fn`` ``sink_size`` times and gives the last
-        result. ``close()``, the end of a ``with`` block, or dropping it stops its thread.
+        result. ``close()``, the end of a ``with`` block, or dropping it stops its thread. It
+        has ``state_dict`` and ``load_state_dict``.
 
     Example:
         >>> pairs = ws.Dataset.from_columns({"x": [1, 2], "y": [10, 20]})
@@ -92,15 +158,29 @@ def data_sink(
             f"input_signature is {show(input_signature)}; pass a dict such as "
             "{'ids': ('int32', (32, None))}."
         ) from None
-    return DataSink(fn, dataset._node, size, signature)
+    return DataSink(fn, dataset._node, size, signature, device)
 
 
-def _endlessly(node: Node) -> Iterator[Element]:
-    for epoch in count():
-        yield from elements(at_least_one(node, Run(epoch), "feed the sink"), as_arrays=True)
+def _mover_to(device: Any) -> Mover:
+    if importlib.util.find_spec("torch") is None:
+        raise MissingExtraError(option("device") + " needs PyTorch; run pip install torch.")
+    from wordspan.integrations.pytorch_devices import DeviceMover
+
+    return DeviceMover(device)
 
 
-def _size_of(element: Element) -> int:
+def _endlessly(node: Node, rows: DatasetIterator, mover: Mover | None) -> Iterator[_Ready]:
+    while True:
+        with closing(rows):
+            for element in rows:
+                yield _Ready(element, mover(element) if mover else element.values, rows.place)
+        if not rows.place["position"]:
+            raise nothing_from(node, "feed the sink")
+        rows = DatasetIterator(node, rows.place["epoch"] + 1, as_arrays=True)
+
+
+def _size_of(ready: _Ready) -> int:
+    element = ready.element
     texts = (
         t
         for a in element.values()

@@ -6,15 +6,57 @@ from typing import Any
 
 import numpy as np
 
-from wordspan.dataset.node import Batches, Node, Run, Step, numbered
-from wordspan.dataset.row_pool import kept_rows
+from wordspan.dataset.node import (
+    ENDLESS,
+    Batches,
+    Node,
+    Positions,
+    Run,
+    Step,
+    Stream,
+    all_positions,
+    numbered,
+)
+from wordspan.dataset.row_pool import Indexes, kept_rows
+
+
+class Choice(Step):
+    """It seeks if its source can, and otherwise drops the elements that it does not keep."""
+
+    def chosen_of(self, count: int) -> int:
+        """How many it keeps of so many."""
+        raise NotImplementedError
+
+    def in_source(self, positions: Indexes) -> Indexes:
+        raise NotImplementedError
+
+    def by_dropping(self, run: Run) -> Batches:
+        raise NotImplementedError
+
+    @property
+    def element_count(self) -> int | None:
+        count = self.source.element_count
+        return None if count is None else self.chosen_of(count)
+
+    def at(self, run: Run, positions: Positions) -> Batches:
+        return self.source.at(run, map(self.in_source, positions))
+
+    def batches(self, run: Run) -> Batches:
+        count = self.element_count
+        return self.by_dropping(run) if count is None else self.at(run, all_positions(count))
 
 
 @dataclass(frozen=True, eq=False)
-class Take(Step):
+class Take(Choice):
     count: int
 
-    def batches(self, run: Run) -> Batches:
+    def chosen_of(self, count: int) -> int:
+        return min(count, self.count)
+
+    def in_source(self, positions: Indexes) -> Indexes:
+        return positions
+
+    def by_dropping(self, run: Run) -> Batches:
         for first_row, batch in numbered(self.source.batches(run)):
             yield batch.slice(0, min(self.count - first_row, len(batch)))
             if first_row + len(batch) >= self.count:
@@ -29,10 +71,16 @@ class Take(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Skip(Step):
+class Skip(Choice):
     count: int
 
-    def batches(self, run: Run) -> Batches:
+    def chosen_of(self, count: int) -> int:
+        return max(count - self.count, 0)
+
+    def in_source(self, positions: Indexes) -> Indexes:
+        return positions + self.count
+
+    def by_dropping(self, run: Run) -> Batches:
         for first_row, batch in numbered(self.source.batches(run)):
             yield batch.slice(min(max(self.count - first_row, 0), len(batch)))
 
@@ -41,12 +89,20 @@ class Skip(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Shard(Step):
+class Shard(Choice):
     count: int
     index: int
     block: int = 1
 
-    def batches(self, run: Run) -> Batches:
+    def chosen_of(self, count: int) -> int:
+        turns, rest = divmod(count, self.count * self.block)
+        return turns * self.block + min(max(rest - self.index * self.block, 0), self.block)
+
+    def in_source(self, positions: Indexes) -> Indexes:
+        block, count = min(self.block, ENDLESS), min(self.count, ENDLESS)
+        return (positions // block * count + self.index) * block + positions % block
+
+    def by_dropping(self, run: Run) -> Batches:
         # The share is taken as early as it can be. That is done here, and not when the dataset
         # is built, so that the steps keep the order which saved states describe.
         if earlier := self.source.sharded(self.count, self.index, self.block):
@@ -69,6 +125,13 @@ class Shard(Step):
 
 class OneToOne(Step):
     """A step that gives one element for each that it gets."""
+
+    @property
+    def element_count(self) -> int | None:
+        return self.source.element_count
+
+    def at(self, run: Run, positions: Positions) -> Batches:
+        return replace(self, source=Stream(self.source.at(run, positions))).batches(run)
 
     def skipping(self, count: int) -> Node:
         return replace(self, source=skipped(self.source, count))

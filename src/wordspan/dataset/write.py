@@ -31,18 +31,27 @@ def format_for_output(destination: StrPath | BinaryIO, format: str | None) -> st
 
 def write(node: Node, destination: StrPath | BinaryIO, options: WriteOptions) -> int:
     sources = [step for step in upstream(node) if isinstance(step, Files)]
-    run = Run(
-        keeps_json=options.format in ("json", "jsonl") and any(s.may_hold_json for s in sources)
-    )
-    for step in upstream(node):
-        run = run.on_threads(step.threads) if isinstance(step, Map) else run
+    is_json = options.format in ("json", "jsonl")
+    run = run_for(node, keeps_json=is_json and any(s.may_hold_json for s in sources))
     if is_stream(destination):
         return write_rows(node.pipeline(run), destination, options)
-    path, inputs = path_text(destination), [path for source in sources for path in source.paths]
+    path, inputs = path_text(destination), inputs_of(node)
     _refuse_earlier_output(path, inputs)
     if not is_folder(path):
         return write_rows(node.pipeline(run), path, options)
     return write_folder(node.pipeline(run), path, options, manifest_of(inputs, node, options))
+
+
+def run_for(node: Node, keeps_json: bool = False) -> Run:
+    """On no more threads than any step has asked for."""
+    run = Run(keeps_json=keeps_json)
+    for step in upstream(node):
+        run = run.on_threads(step.threads) if isinstance(step, Map) else run
+    return run
+
+
+def inputs_of(node: Node) -> list[FoundPath]:
+    return [path for step in upstream(node) if isinstance(step, Files) for path in step.paths]
 
 
 def _refuse_earlier_output(output: str, inputs: list[FoundPath]) -> None:
@@ -63,8 +72,11 @@ def _refuse_earlier_output(output: str, inputs: list[FoundPath]) -> None:
 
 
 def manifest_of(inputs: list[FoundPath], node: Node, options: WriteOptions) -> Manifest:
-    digests = {without_secrets(path.shown): _version_of(path) for path in inputs}
-    return Manifest(digests, steps_of(node, options))
+    return Manifest(input_versions(inputs), steps_of(node, options))
+
+
+def input_versions(inputs: list[FoundPath]) -> dict[str, str | None]:
+    return {without_secrets(path.shown): _version_of(path) for path in inputs}
 
 
 def _version_of(path: FoundPath) -> str | None:

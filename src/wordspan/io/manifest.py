@@ -11,6 +11,7 @@ from wordspan.io.atomic import StorageOptions, atomic_write, file_system, on_sto
 from wordspan.io.side_files import MANIFEST
 
 FORMAT, VERSION = "wordspan-manifest", 1
+SHARDS_FORMAT = "wordspan-shards"
 
 
 @dataclass
@@ -51,6 +52,11 @@ def read_manifest(path: str, options: StorageOptions) -> Manifest | None:
     with on_store(f"read {path}"):
         system.invalidate_cache()
         text = system.cat_file(inner) if system.isfile(inner) else b""
+    if f'"format": "{SHARDS_FORMAT}"'.encode() in text[:100]:
+        raise DataError(
+            f"{path.removesuffix(MANIFEST) or './'} holds shards of ids, which only "
+            "Dataset.from_shards reads. For other files, choose another folder."
+        )
     if FORMAT.encode() not in text:
         return None
     try:

@@ -25,7 +25,7 @@ from wordspan.io.atomic import StorageOptions, StrPath
 TableFormat = Literal["text", "csv", "tsv", "jsonl", "json", "parquet", "arrow"]
 NumberFormat = Literal["npy", "bin"]  # one column of number lists
 WriteFormat = Literal[TableFormat, NumberFormat]
-ReadFormat = Literal[TableFormat, "xlsx"]
+ReadFormat = Literal[TableFormat, "npy", "xlsx"]
 ErrorMode = Literal["strict", "replace", "skip"]
 TextUnit = Literal["line", "paragraph", "file"]
 
@@ -54,7 +54,7 @@ _USERS = {
     **dict.fromkeys(["delimiter", "quote", "escape"], ("csv", "tsv")),
     "unit": ("text",),
     "skip_rows": ("csv", "tsv", "text", "jsonl", "xlsx"),
-    "column_names": ("csv", "tsv", "text", "jsonl", "json", "xlsx"),
+    "column_names": ("csv", "tsv", "text", "jsonl", "json", "npy", "xlsx"),
     "sheet": ("xlsx",),
 }
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")

@@ -27,7 +27,7 @@ from wordspan.io.schema.schemas import empty_batch
 from wordspan.io.schema.selection import Selection
 from wordspan.io.tasks import Batches, Loaded, Partition, PartitionSize, in_order
 
-_BINARY_FORMATS = ("parquet", "arrow", "xlsx")
+_BINARY_FORMATS = ("parquet", "arrow", "npy", "xlsx")
 _DEEPEST_ARCHIVE = 4  # an archive can be made to hold itself
 _LEAST_REMOTE_RANGE = 8  # batches; each range costs some requests
 _EDGE_BYTES = 2**14
@@ -179,7 +179,7 @@ def partitions(path: FoundPath, options: ReadOptions, cut: PartitionSize) -> Ite
         is_serial = (
             is_archive
             or not source.seekable()
-            or format_for(path, options) in ("json", "xlsx", "arrow")
+            or format_for(path, options) in ("json", "xlsx", "arrow", "npy")
         )
         if size is not None and is_serial and size <= cut.largest:
             yield whole
@@ -310,6 +310,12 @@ def _binary_partitions(
         return
     from wordspan.io.columnar import reader
 
+    if file.format == "npy":
+        from wordspan.io.npy_reader import read_npy
+
+        arrays = read_npy(source, file.options.column_names)
+        yield from _loaded(file, reader.as_rows(arrays, file.selection, faults), faults)
+        return
     with ExitStack() as stack:
         stack.enter_context(reader.reporting_damage(file.name, file.format))
         if file.format == "parquet":

@@ -27,7 +27,7 @@ def as_pattern(words: Sequence[str], ignore_case: bool, whole_words: bool) -> st
 
 def word_finder(
     lists: Sequence[Sequence[str]], ignore_case: bool, whole_words: bool
-) -> native.WordFinder:
+) -> "native.WordFinder":
     """Its labels are the numbers of the lists."""
     folding: list[memoryview] = []
     if ignore_case:

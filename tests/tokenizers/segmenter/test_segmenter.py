@@ -192,11 +192,16 @@ def test_one_text_needs_no_numpy():
 
 
 @pytest.mark.heavy
-def test_the_tool_makes_the_models_again(here):
+def test_the_tool_makes_models_as_good_as_the_packaged_ones(here):
     done = python(ROOT / "tools" / "train_models.py", shared("segmented"), "-o", here)
     assert done.returncode == 0, done.stderr
     for name in ("zh", "ja", "th"):
-        assert ws.WordSegmenter(f"{name}.model").model.weights.grams == packaged(name).weights.grams
+        # Packaged weights never change, but the rules of what stays whole take part in training.
+        dev = next(shared("segmented").glob(f"{name}_*.dev.txt"))
+        made, ours = (
+            ws.score(ws.WordSegmenter(model), dev).f1 for model in (f"{name}.model", name)
+        )
+        assert made == pytest.approx(ours, abs=0.002)
 
 
 @pytest.mark.heavy

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
-from catalogue import VOCAB
+from every_transform import VOCAB
 from support import ROOT, corpus, python, rows_of, texts
 
 _MARKS = st.text("ae \u0301\u0316\u0345\u05b0\u200b\U0001d165\U0001d16d각ｶﾞ½İ漢\ufa6c", max_size=6)
@@ -117,4 +117,4 @@ def test_generated_text_against_hugging_face(tmp_path, lowercase, traits, text):
 @pytest.mark.heavy
 def test_the_character_classes_are_the_librarys():
     probed = python(ROOT / "tools" / "probe_hub_classes.py").stdout
-    assert probed == (ROOT / "tokenizers" / "bert" / "hub_classes.json").read_text()
+    assert probed == (ROOT / "tokenizers/subword/bert/hub_classes.json").read_text()

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tokenizers import AddedToken, models, pre_tokenizers, processors
 
 import wordspan as ws
-from catalogue import BERT, MODEL, MODEL_FILE
+from every_transform import BERT, MODEL, MODEL_FILE
 from support import SAMPLES, fresh, python, rows_of
 from wordspan.columns.alignment import byte_edges
 from wordspan.columns.strings import Texts

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import wordspan as ws
-from catalogue import MODEL_FILE
+from every_transform import MODEL_FILE
 from support import ROOT
 
 BYTE_LEVEL = json.loads((ROOT / "corpora" / "tokenizer.json").read_text(encoding="utf-8"))

@@ -19,7 +19,11 @@ from wordspan.core.imports import import_extra
 from wordspan.io.paths import StrPath
 from wordspan.io.words.word_files import WordReader
 from wordspan.tokenizers.subword.loaders import vocab_folder
-from wordspan.tokenizers.subword.loaders.model_settings import SETTINGS_FILES, read_settings
+from wordspan.tokenizers.subword.loaders.model_settings import (
+    SETTINGS_FILES,
+    TEMPLATE_FILE,
+    read_settings,
+)
 
 _FILE_NAME, _VOCAB_NAME = "tokenizer.json", "vocab.txt"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.json)(?<!\.txt)(?<!\.model)", re.ASCII)
@@ -131,7 +135,7 @@ def _download(repository: _Repository) -> str:
     cached = next((p for p in map(repository.cached, main_files) if isinstance(p, str)), None)
     try:
         # The settings come first, so a model whose main file is in the cache has them there too.
-        for file in SETTINGS_FILES:
+        for file in (*SETTINGS_FILES, TEMPLATE_FILE):
             repository.fetch(file)
         path = next(filter(None, map(repository.fetch, main_files)), None)
     except FileError:

@@ -21,6 +21,7 @@ Json = dict[str, Any]
 
 CONFIGURATIONS = ("tokenizer_config.json", "config.json")  # either tells the model's family
 SETTINGS_FILES = (*CONFIGURATIONS, "special_tokens_map.json", "added_tokens.json")
+TEMPLATE_FILE = "chat_template.jinja"
 
 # transformers has a tokenizer class for each family, and these classes act on more settings.
 BERT_FAMILIES = (
@@ -87,8 +88,18 @@ def read_settings(folder: str, defaults: Json | None = None) -> str:
         settings["new"] = [by_text.get(t) or _added_token(t, is_special=False) for t in older]
         settings["new"] += special
         settings["special"] = list(by_text)
+        if template := _chat_template(folder, config.get("chat_template")):
+            settings["chat_template"] = template
         settings["roles"] = {role: _text_of(token) for role, token in roles.items()}
     return json.dumps(settings, sort_keys=True)
+
+
+def _chat_template(folder: str, stated: object) -> str | None:
+    if os.path.isfile(path := os.path.join(folder, TEMPLATE_FILE)):
+        return WordReader("utf-8", has_options=False).text(path).replace("\r\n", "\n")
+    if isinstance(stated, list):  # several, by name
+        stated = {entry["name"]: entry["template"] for entry in stated}.get("default")
+    return stated if isinstance(stated, str) else None
 
 
 def _defaults_of(family: str) -> Json:

@@ -132,6 +132,9 @@ class ModelInputs(SeveralOutputs, Transform):
         for_words = getattr(self.tokenizer, "__wordspan_for_words__", None)
         return _encoder_of(for_words() if self.words and for_words else self.tokenizer)
 
+    def __wordspan_highest_id__(self) -> int:
+        return _encoder_of(self.tokenizer).facts.vocab._highest_id
+
     def __wordspan_pad_id__(self) -> int | None:
         return padding_id(_encoder_of(self.tokenizer).facts)
 

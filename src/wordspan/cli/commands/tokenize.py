@@ -7,6 +7,7 @@ import click
 
 import wordspan
 from wordspan.cli.engines import engine_flags, map_column, transform
+from wordspan.cli.options.chat_flags import CHAT_COLUMNS, chat_flags, with_chat
 from wordspan.cli.options.flags import Flags, given
 from wordspan.cli.options.ids import gives_ids, id_flags, with_ids
 from wordspan.cli.options.inputs import input_flags
@@ -16,6 +17,7 @@ from wordspan.cli.options.row_outputs import (
     folder_and_format,
     row_output_flags,
 )
+from wordspan.cli.options.separators import separator_flags, separator_of
 from wordspan.cli.options.step_flags import (
     build_pipeline,
     explain_if_asked,
@@ -47,14 +49,8 @@ _ADDED_COLUMNS = {2: ["tags"], 3: ["starts", "ends"], 4: ["tags", "starts", "end
     metavar="N",
     help="Join all ids, and cut them into rows of N. The last may be shorter, but not in npy.",
 )
-@click.option(
-    "--separator",
-    metavar="TOKEN",
-    help="With --pack, follows each input row. Default: the model's end of text; '' for none.",
-)
-@click.option(
-    "--separator-id", type=click.IntRange(0, 2**31 - 1), metavar="ID", help="The same, by its id."
-)
+@separator_flags
+@chat_flags
 @click.option("--offsets", is_flag=True, help="Add starts and ends; as text, token/start/end.")
 @click.option("--offset-unit", type=click.Choice(["char", "byte"]), help="Default: char.")
 @click.option("--tags", is_flag=True, help="jieba, matcher: add tags or labels; as text, word/tag.")
@@ -82,10 +78,16 @@ def tokenize(**flags: Any) -> None:
       wordspan tokenize reviews.csv -t jieba --vocab vocab.json -o ids.parquet
       wordspan tokenize corpus/ -c text -f parquet -o tokens/ --skip-existing
       wordspan tokenize corpus/ -t huggingface --model gpt2/ --ids --pack 1024 -o train.npy
+      wordspan tokenize chats.jsonl --model SmolLM2/ --chat --pack 2048 -o train.parquet
     """
     folder, format = folder_and_format(flags)
     is_text = format == "text"
-    steps = with_ids(_with_replacing(build_pipeline(flags), flags), flags)
+    steps = build_pipeline(flags)
+    flags["chat"] |= type(steps).__name__ == "ChatInputs"  # by name, to spare its import
+    steps = with_chat(steps, flags, format)
+    if flags["chat"]:
+        return _tokenize_chats(steps, flags, folder, format)
+    steps = with_ids(_with_replacing(steps, flags), flags)
     _check_length_and_pack(steps, flags, format)
     pipeline = _with_annotations(steps, flags)
     names = _output_names(pipeline, flags)
@@ -93,9 +95,9 @@ def tokenize(**flags: Any) -> None:
         _check_gives_numbers(pipeline, format)
     packing = None
     if flags["pack"]:
-        from wordspan.cli.options.pack_flags import packing_of  # they need pyarrow
+        from wordspan.cli.packing import Packing  # it needs pyarrow
 
-        packing = packing_of(flags, steps, names[0], format)
+        packing = Packing(names[0], flags["pack"], separator_of(flags, steps), format == "npy")
     save_if_asked(flags, steps)
     flags["delimiter"] = delimiter_for(steps, flags)
     if is_text and len(names) > 1:
@@ -106,6 +108,16 @@ def tokenize(**flags: Any) -> None:
         map_column, pipeline=pipeline, names=None if is_alone else names, threads=flags["threads"]
     )
     transform(flags, build, folder, format, is_alone, packing)
+
+
+def _tokenize_chats(chat: "Transform", flags: Flags, folder: str | None, format: str) -> None:
+    from wordspan.cli.packing import ChatPacking
+
+    save_if_asked(flags, chat)
+    explain_if_asked(flags, chat)
+    build = partial(map_column, pipeline=chat, names=CHAT_COLUMNS, threads=flags["threads"])
+    packing = ChatPacking(flags["pack"], flags["too_long"] or "error") if flags["pack"] else None
+    transform(flags, build, folder, format, packing is not None, packing)
 
 
 def _check_length_and_pack(steps: "Transform", flags: Flags, format: str) -> None:

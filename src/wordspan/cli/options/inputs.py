@@ -197,7 +197,7 @@ def open_input(
         while not len(first) and (following := next(batches, None)) is not None:
             first = following if following.num_columns else first
         del batches
-    column = choose_column(wanted, first)
+    column = choose_column(wanted, first, bool(flags.get("chat")))
     if is_narrowed and first.num_columns > 1 and not files.streams:
         files = Files(paths, replace(options, columns=[column]))
         files.is_announced = True

@@ -1,10 +1,12 @@
 """Which column of a table holds the text."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from wordspan.cli.display.terminal import say
-from wordspan.core.errors import ColumnError, show
+from wordspan.core.errors import ColumnError, DataError, show
 from wordspan.io.schema.column_choice import find_column, listed
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 1000, 200
@@ -24,7 +26,7 @@ _CODE = re.compile(r"(?=.*(?:[\d_@/]|\w\.\w))[!-~]+")
 _PHRASE = re.compile(r"\S\s+\S|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u9fff，！？]{4}")
 
 
-def choose_column(wanted: str | None, sample: Any) -> str:
+def choose_column(wanted: str | None, sample: Any, is_chat: bool = False) -> str:
     """``sample`` is the first batch with rows, or an empty one if there is none."""
     names: list[str] = sample.schema.names
     if not names:
@@ -33,9 +35,11 @@ def choose_column(wanted: str | None, sample: Any) -> str:
         return find_column(wanted, names)
     if len(names) == 1 or not len(sample):
         return names[0]
-    plausible = plausible_columns(sample)
+    plausible = _chat_columns(sample) if is_chat else plausible_columns(sample)
     if len(plausible) != 1:
         hint = f" Text seems to be in {listed(plausible)}." if plausible else ""
+        if not plausible and (chats := _chat_columns(sample)):
+            hint = f" For the messages in {listed(chats)}, use tokenize --chat."
         raise ColumnError(f"the columns are {listed(names)}; choose one with -c.{hint}")
     say(f"note: using the column {show(plausible[0])}; -c chooses another.")
     return plausible[0]
@@ -44,7 +48,7 @@ def choose_column(wanted: str | None, sample: Any) -> str:
 def plausible_columns(sample: Any) -> list[str]:
     """The columns of phrases or, if there are none, those of single words."""
     phrases, words = [], []
-    for name, column in zip(sample.schema.names, sample.columns, strict=True):
+    for name, column in _typed_columns(sample):
         cells = _sampled_strings(column)
         texts = [c for c in cells if not (_NUMBER_OR_DATE.fullmatch(c) or _CODE.fullmatch(c))]
         if 2 * len(texts) > len(cells) and not _are_labels(cells):
@@ -52,6 +56,20 @@ def plausible_columns(sample: Any) -> list[str]:
             if 4 * sum(bool(_PHRASE.search(text)) for text in texts) >= len(cells):
                 phrases.append(name)
     return phrases or words
+
+
+def _chat_columns(sample: Any) -> list[str]:
+    records = re.compile(r"list<\w+: struct<(.*, )?(role|from): ")
+    return [name for name, column in _typed_columns(sample) if records.search(str(column.type))]
+
+
+def _typed_columns(sample: Any) -> Iterator[tuple[str, Any]]:
+    """A column that is kept as JSON text shows its values, if they have one type."""
+    from wordspan.io.json.columns import typed_json
+
+    for name, column in zip(sample.schema.names, sample.columns, strict=True):
+        with suppress(DataError):
+            yield name, typed_json(column, name)
 
 
 def _sampled_strings(column: Any) -> list[str]:

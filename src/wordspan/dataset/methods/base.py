@@ -1,7 +1,7 @@
 """What all methods of a dataset share: its last node, and checks of their arguments."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import wordspan
 from wordspan.core.errors import (
@@ -13,10 +13,6 @@ from wordspan.core.errors import (
 from wordspan.core.values import FORMAT_VERSION, is_built_in
 from wordspan.dataset.node import Batches, Node, Run
 from wordspan.io.schema.naming import Names, as_names
-
-if TYPE_CHECKING:
-    pass
-
 
 ByColumn = Mapping[str, Any] | None
 

@@ -1,7 +1,7 @@
 """The methods that gather rows into batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from wordspan.core.errors import (
     OptionError,
@@ -18,9 +18,6 @@ from wordspan.dataset.methods.base import ByColumn, DatasetBase
 from wordspan.dataset.padding import Padding
 from wordspan.dataset.randomness import checked_seed
 from wordspan.io.schema.naming import Names, as_names
-
-if TYPE_CHECKING:
-    pass
 
 
 class BatchMethods(DatasetBase):

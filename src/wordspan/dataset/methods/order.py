@@ -1,7 +1,7 @@
 """The methods that choose elements, or change their order."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from wordspan.core.errors import (
     InputTypeError,
@@ -18,9 +18,6 @@ from wordspan.dataset.repeat import Repeat
 from wordspan.dataset.shuffle import Shuffle, with_fixed_elements
 from wordspan.dataset.split import split
 from wordspan.dataset.take_skip_shard import Shard, Skip, Take
-
-if TYPE_CHECKING:
-    pass
 
 
 class OrderMethods(DatasetBase):

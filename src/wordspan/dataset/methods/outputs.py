@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import pyarrow as pa
 
 from wordspan.core.errors import (
+    InputTypeError,
     MissingExtraError,
     check_count,
+    option,
+    show,
 )
 from wordspan.dataset import write as writing
 from wordspan.dataset.arrow_stream import reader_of
@@ -17,6 +20,9 @@ from wordspan.dataset.iterator import DatasetIterator, EpochIterator
 from wordspan.dataset.lineage import row_length
 from wordspan.dataset.methods.base import DatasetBase, count_or_all
 from wordspan.dataset.node import Run
+from wordspan.dataset.shards.options import Layout, ShardOptions
+from wordspan.dataset.shards.writer import ShardWriter
+from wordspan.io.atomic import path_text
 from wordspan.io.options import WriteFormat, WriteOptions
 from wordspan.io.paths import StrPath
 from wordspan.io.schema.naming import Names, as_names
@@ -207,3 +213,50 @@ class OutputMethods(DatasetBase):
             chosen, delimiter, escape_formulas, bom, dtype, storage_options, row_length(node)
         )
         return writing.write(node, path, options)
+
+    def write_shards(
+        self,
+        folder: StrPath,
+        column: str | None = None,
+        *,
+        separator: int | None,
+        layout: Layout = "bin",
+        tokens_per_shard: int = 100_000_000,
+        dtype: "DTypeLike | None" = None,
+        validation: float = 0.0,
+        storage_options: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """Write a column's ids end to end, into files that trainers and ``from_shards`` read.
+
+        After a kill, the same call finishes the job. A folder with other shards is refused.
+
+        Args:
+            folder: A folder or any fsspec URL. It gets ``train-00000.bin`` and so on,
+                ``validation-00000.bin`` and so on, and ``_manifest.json``.
+            column: The column of lists of ids. It may be left out if there is only one.
+            separator: The id that follows each row, such as a model's ``eos_id``, or ``None``.
+            layout: ``"bin"`` cuts shards of equal size. ``"megatron"`` ends them between rows, and
+                adds to each the ``.idx`` that Megatron-LM reads.
+            tokens_per_shard: How many ids a shard holds.
+            dtype: The type of the ids. The default is ``uint16`` if the dataset's tokenizer or
+                ``Lookup`` has no id above 65,535, and otherwise ``int32``.
+            validation: The share of the rows that go to validation. A hash of a row's ids decides,
+                so equal rows land together.
+            storage_options: For a URL, what fsspec passes to its file system.
+
+        Returns:
+            The manifest. Its ``"tokens"`` and ``"documents"`` have the counts of each split, and
+            ``"left_out"`` that of null rows.
+
+        Example:
+            >>> rows = Dataset.from_columns({"ids": [[1, 2], [3]]})
+            >>> rows.write_shards("shards", separator=0)["tokens"]
+            {'train': 5, 'validation': 0}
+        """
+        if not isinstance(column, str | None):
+            raise InputTypeError(option("column") + f" is {show(column)}; pass one column's name.")
+        self._unbatched("write_shards")
+        node = self._finite()
+        options = ShardOptions(column, separator, layout, tokens_per_shard, dtype, validation)
+        writer = ShardWriter(path_text(folder), options.settings(node), storage_options)
+        return writer.write(node, writing.run_for(node), column, is_described=False)

@@ -1,7 +1,7 @@
 """The methods that change rows and columns."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from wordspan.core.base_transform import as_transform
 from wordspan.core.compose import Compose
@@ -10,8 +10,10 @@ from wordspan.core.context import in_context
 from wordspan.core.errors import (
     InputTypeError,
     OptionError,
+    check_choice,
     check_count,
     check_flag,
+    keyword,
     option,
     show,
 )
@@ -23,7 +25,10 @@ from wordspan.dataset.lineage import steps_before
 from wordspan.dataset.map import Map, Mapper
 from wordspan.dataset.methods.base import DatasetBase, distinct_names
 from wordspan.dataset.pack import Pack
+from wordspan.dataset.pack_whole import POSITIONS, PackWhole, TooLong
 from wordspan.dataset.select import Rename, Select
+from wordspan.dataset.shuffle import with_fixed_elements
+from wordspan.dataset.unique import Unique
 from wordspan.io.schema.naming import Names, as_names
 
 if TYPE_CHECKING:
@@ -100,6 +105,27 @@ class RowMethods(DatasetBase):
         inputs = as_names("input_columns", input_columns)
         return self._of(Filter(self._node, predicate, inputs))
 
+    def unique(self, columns: Names) -> Self:
+        """Keep the first of each set of rows that are equal in these columns.
+
+        Rows are compared by a 128-bit hash, which takes 16 bytes for each distinct one. After
+        ``shuffle``, it keeps the rows of epoch 0, in a new order each epoch.
+
+        Args:
+            columns: A column's name, or a list of names. Nulls are equal to each other.
+
+        Returns:
+            A dataset of those rows, with all their columns.
+
+        Example:
+            >>> list(Dataset.from_columns({"text": ["a", "b", "a"], "n": [1, 2, 3]}).unique("text"))
+            [{'text': 'a', 'n': 1}, {'text': 'b', 'n': 2}]
+        """
+        names = distinct_names("columns", () if columns is None else columns) or ()
+        self._finite()  # its next new row might never come
+        firsts = Unique(self._unbatched("unique"), names)
+        return self._of(with_fixed_elements(firsts, across_repeat=True))
+
     def explode(self, columns: Names) -> Self:
         """Make a row for each item of these columns of lists. The other columns repeat.
 
@@ -119,30 +145,38 @@ class RowMethods(DatasetBase):
 
     def pack(
         self,
-        column: str,
+        column: Names,
         length: int,
         *,
         separator: str | int | float | None = None,
         drop_remainder: bool = False,
+        whole: bool = False,
+        too_long: TooLong = "error",
     ) -> Self:
         """Join a column's lists end to end, and cut them into rows of one length.
 
         Args:
-            column: The name of a column of lists, such as ids.
+            column: The name of a column of lists, such as ids. Or a list of names, such as of ids
+                and labels, whose lists have equal lengths and are packed alike.
             length: How many items make a row.
             separator: An id or a token to put after each list, even an empty one. A null in place
                 of a list adds nothing.
             drop_remainder: Whether to leave out a last row that is too short.
+            whole: If true, no list is cut. Each goes to the row that it fills best, among some
+                thousands, so a row may be a little short. A new column ``position_ids`` counts
+                from 0 in each list.
+            too_long: With ``whole``, what becomes of a list that is longer than a row:
+                ``"error"``, ``"truncate"`` or ``"drop"``. A warning counts what was left out.
 
         Returns:
-            A dataset with that column alone.
+            A dataset with those columns alone.
 
         Example:
             >>> list(Dataset.from_columns({"ids": [[1, 2, 3], [4]]}).pack("ids", 4, separator=0))
             [{'ids': [1, 2, 3, 0]}, {'ids': [4, 0]}]
         """
-        if not isinstance(column, str):
-            raise InputTypeError(option("column") + f" is {show(column)}; pass one column's name.")
+        names = distinct_names("column", () if column is None else column) or ()
+        chosen = names[0] if len(names) == 1 else names
         length, separator = (
             check_count("length", length, maximum=MAX_ROW_ITEMS),
             to_plain(separator),
@@ -153,7 +187,18 @@ class RowMethods(DatasetBase):
             )
         check_flag("drop_remainder", drop_remainder)
         rows = self._unbatched("pack")
-        return self._of(Pack(rows, column, length, separator, drop_remainder))
+        check_flag("whole", whole)
+        check_choice("too_long", too_long, get_args(TooLong))
+        if drop_remainder if whole else too_long != "error":
+            name = "drop_remainder" if whole else "too_long"
+            raise OptionError(
+                option(name) + " has no effect with " + keyword("whole", whole) + "; leave it out."
+            )
+        if whole and POSITIONS in names:
+            raise OptionError(f"pack makes the column {POSITIONS!r} itself; leave it out.")
+        if whole:
+            return self._of(PackWhole(rows, chosen, length, separator, too_long))
+        return self._of(Pack(rows, chosen, length, separator, drop_remainder))
 
     def select(self, columns: Names, *more: str) -> Self:
         """Keep these columns, in this order.

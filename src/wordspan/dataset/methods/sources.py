@@ -1,19 +1,23 @@
 """The methods that make a dataset."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
+from wordspan.core.errors import check_choice, check_count, check_flag
+from wordspan.core.limits import MAX_ROW_ITEMS
 from wordspan.dataset.from_columns import Memory, table_of
 from wordspan.dataset.from_files import Files
 from wordspan.dataset.from_generator import Generated
 from wordspan.dataset.methods.base import DatasetBase, distinct_names
+from wordspan.dataset.randomness import checked_seed
+from wordspan.dataset.shards.manifest import SPLITS
+from wordspan.dataset.shards.source import Shards
+from wordspan.io.atomic import is_url, path_text
 from wordspan.io.listing import expand_paths
 from wordspan.io.options import ErrorMode, ReadFormat, ReadOptions, TextUnit
 from wordspan.io.paths import StrPath
 from wordspan.io.schema.naming import Names
-
-if TYPE_CHECKING:
-    pass
 
 
 class SourceMethods(DatasetBase):
@@ -49,8 +53,8 @@ class SourceMethods(DatasetBase):
                 of them. Globs and folders are read in sorted order. Read-me, licence and metadata
                 files beside data of another kind are left out, with a warning.
             format: ``"text"``, ``"csv"``, ``"tsv"``, ``"jsonl"``, ``"json"``, ``"parquet"``,
-                ``"arrow"`` or ``"xlsx"``. By default each file's suffix decides, and an unknown
-                suffix means text, which gives one column named ``text``.
+                ``"arrow"``, ``"npy"`` or ``"xlsx"``. By default each file's suffix decides, and an
+                unknown suffix means text, which gives one column named ``text``.
             encoding: The name of a Python text encoding, such as ``"gb18030"``. By default it is
                 detected.
             errors: What to do with damaged data. ``"strict"`` raises an error, ``"replace"`` puts
@@ -105,6 +109,49 @@ class SourceMethods(DatasetBase):
             partitions=partitions,
         )
         return cls(Files(expand_paths(paths, storage_options), options))
+
+    @classmethod
+    def from_shards(
+        cls,
+        folder: StrPath,
+        length: int,
+        *,
+        split: Literal["train", "validation"] = "train",
+        shuffle: bool = True,
+        seed: int | None = 0,
+        storage_options: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Read rows of ids from what ``write_shards`` wrote.
+
+        Rows are found by their index. So resuming, ``skip``, ``take``, ``shard`` and ``to_torch``
+        read only their own, also through ``map``, ``batch`` and ``repeat``.
+
+        Args:
+            folder: The folder, or any fsspec URL.
+            length: How many ids make a row. Fewer than this many are left over at the very end.
+            split: ``"train"`` or ``"validation"``.
+            shuffle: Whether each epoch has a new order of the whole corpus.
+            seed: The same seed gives the same order for the same epoch. ``None`` draws a seed.
+            storage_options: For a URL, what fsspec passes to its file system.
+
+        Returns:
+            A dataset with the column ``input_ids``, as ``int32``. A shard that is missing or short
+            is an error.
+
+        Example:
+            >>> _ = Dataset.from_columns({"ids": [[1, 2], [3]]}).write_shards("ids", separator=0)
+            >>> list(Dataset.from_shards("ids", 2, shuffle=False))
+            [{'input_ids': [1, 2]}, {'input_ids': [0, 3]}]
+        """
+        check_choice("split", split, SPLITS)
+        check_flag("shuffle", shuffle)
+        path, length = path_text(folder), check_count("length", length, maximum=MAX_ROW_ITEMS)
+        path = path if is_url(path) else os.path.abspath(os.path.expanduser(path))
+        shards = Shards(
+            path, length, split, checked_seed(seed) if shuffle else None, storage_options
+        )
+        shards.check()
+        return cls(shards)
 
     @classmethod
     def from_columns(cls, columns: Any) -> Self:

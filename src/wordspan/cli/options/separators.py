@@ -1,10 +1,11 @@
-"""The flags that say how ``--pack`` separates the rows."""
+"""The flags that say what separates rows whose ids are joined."""
 
 from typing import TYPE_CHECKING
 
-from wordspan.cli.options.flags import Flags
+import click
+
+from wordspan.cli.options.flags import Flags, flag_group
 from wordspan.cli.options.ids import vocab_of
-from wordspan.cli.packing import Packing
 from wordspan.core.context import unwrapped
 from wordspan.core.errors import OptionError, did_you_mean, show
 
@@ -12,11 +13,22 @@ if TYPE_CHECKING:
     from wordspan import Transform
 
 
-def packing_of(flags: Flags, pipeline: "Transform", column: str, format: str) -> Packing:
-    return Packing(column, flags["pack"], _separator(flags, pipeline), format == "npy")
+separator_flags = flag_group(
+    click.option(
+        "--separator",
+        metavar="TOKEN",
+        help="Follows each row where ids are joined. Default: the end of text; '' for none.",
+    ),
+    click.option(
+        "--separator-id",
+        type=click.IntRange(0, 2**31 - 1),
+        metavar="ID",
+        help="The same, by its id.",
+    ),
+)
 
 
-def _separator(flags: Flags, pipeline: "Transform") -> int | None:
+def separator_of(flags: Flags, pipeline: "Transform") -> int | None:
     token, number = flags["separator"], flags["separator_id"]
     if token is not None and number is not None:
         raise OptionError("--separator and --separator-id say the same; pass one or the other.")
@@ -42,6 +54,6 @@ def _end_of_text(pipeline: "Transform") -> int:
         if number is not None and vocab_of(step) == vocab:
             return number
     raise OptionError(
-        "--pack would run the rows together, since these ids have no end-of-text token. Name one "
+        "the rows would run together, since these ids have no end-of-text token. Name one "
         "with --separator TOKEN or --separator-id ID, or pass --separator '' for none."
     )
