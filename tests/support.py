@@ -9,10 +9,13 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from hypothesis import strategies as st
+
+from wordspan.testing import generated_texts
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "corpora"
+
+texts = generated_texts
 
 
 def shared(name):
@@ -68,19 +71,6 @@ def python(*arguments, env=None, **options):
 
 def cli(*arguments, **options):
     return python("-m", "wordspan", *arguments, **options)
-
-
-_FRAGMENTS = [
-    *"aAbZ019 \t\n\r\0.,-%+#'_\x1c\x85\xa0\u2003\u3000éİßΣ\u0301\u200d😀🇳ラー한。我的爱北京",
-    *["\r\n", "北京大学", "研究生命", "C++", "T恤", "1.5%", "the", "don't", "龘", "[CLS]", "ﬁ"],
-]
-
-
-def texts(*, surrogates=False, max_size=40):
-    """Any Unicode, rich in the characters that tokenizers care about."""
-    anything = st.characters(exclude_categories=[] if surrogates else ["Cs"])
-    fragments = st.sampled_from(_FRAGMENTS)
-    return st.lists(st.one_of(fragments, fragments, anything), max_size=max_size).map("".join)
 
 
 def write_batches(batches, destination, format=None, threads=1, **options):

@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from wordspan.core.tokenizer import Tokenizer as Tokenizer
     from wordspan.dataset.dataset import Dataset as Dataset
     from wordspan.dataset.sink import data_sink as data_sink
+    from wordspan.integrations.duckdb import register_duckdb as register_duckdb
     from wordspan.integrations.map_columns import map_columns as map_columns
+    from wordspan.integrations.notebooks import show as show
     from wordspan.patterns.presets import PATTERNS as PATTERNS
     from wordspan.serialize.files import load as load
     from wordspan.tokenizers.characters import UnicodeCharTokenizer as UnicodeCharTokenizer
@@ -112,6 +114,8 @@ _PUBLIC = {
     "dataset.dataset": "Dataset",
     "dataset.sink": "data_sink",
     "integrations.map_columns": "map_columns",
+    "integrations.duckdb": "register_duckdb",
+    "integrations.notebooks": "show",
     "tokenizers.unicode_segments": "GraphemeTokenizer SentenceTokenizer UnicodeWordTokenizer",
     "tokenizers.characters": "UnicodeCharTokenizer",
     "tokenizers.keywords.transforms": "TextRankKeywords TfidfKeywords",

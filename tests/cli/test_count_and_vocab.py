@@ -27,3 +27,13 @@ def test_a_vocabulary_gives_ids(run, write, name):
     assert ws.Vocab.from_file(name).tokens == ["<pad>", "<unk>", "b", " ", "a"]
     assert run("tokenize", "in.txt", "-t", "char", "--vocab", name).out == "2 2 3 4 3 1\n2 4 2\n"
     assert run("vocab", "in.txt", "-t", "char", "--top-k", 1).out == "b\n"
+
+
+@pytest.mark.parametrize("flags", [[], ["-c", "text"]])
+def test_counting_by_a_column(run, write, flags):
+    write("in.jsonl", '{"text": "a b b", "y": 2}\n{"text": "c d", "y": 1}\n{"text": "e f"}\n')
+    done = run("count", "in.jsonl", "--by", "y", "--top", "1", *flags)
+    assert done.out == "1\tc\t1\n2\tb\t2\n\te\t1\n"
+    done = run("count", "in.jsonl", "--by", "y", "--min-freq", "2", "-f", "jsonl", *flags)
+    assert done.out == '{"label":2,"token":"b","count":2}\n'
+    assert run("count", "in.jsonl", "--by", "z", *flags).status == 2

@@ -176,3 +176,18 @@ def test_help_imports_nothing_heavy():
     done = python("-X", "importtime", "-m", "wordspan", "tokenize", "--help")
     assert "--no-hmm" in done.stdout
     assert not re.search("numpy|pyarrow", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("tokenize --text-column a", "Did you mean --column?"),
+        ("tokenize --min_length 2", "Did you mean --min-length?"),
+        ("count -j 2", "Did you mean --threads?"),
+        ("shard --dedup", "Did you mean --unique?"),
+        ("stats --input a.txt", "with no flag before them"),
+    ],
+)
+def test_flags_that_people_guess(run, typed, advice):
+    done = run(*typed.split())
+    assert (done.status, advice in done.err) == (2, True)

@@ -33,14 +33,17 @@ def backends():
     roberta = processors.RobertaProcessing(("</s>", 261), ("<s>", 260))
     template = processors.TemplateProcessing("<s> $A", "<s> $B:1 <s> $A", [("<s>", 260)])
     trimming = processors.ByteLevel(trim_offsets=True)
-    for processor in (None, roberta, processors.Sequence([template, trimming])):
+    both = (processors.Sequence([trimming, template][::way]) for way in (1, -1))
+    for processor in (None, roberta, *both):
         backend = Tokenizer.from_str(model_text())
         backend.post_processor = processor
         yield backend
     yield Tokenizer.from_str(json.dumps(MODEL_FILE))
 
 
-@pytest.mark.parametrize("original", list(backends()), ids=["plain", "roberta", "template", "bert"])
+@pytest.mark.parametrize(
+    "original", list(backends()), ids=["plain", "roberta", "template", "trimmed", "bert"]
+)
 @given(data=st.data(), are_words=st.booleans(), adds=st.booleans())
 def test_the_backend_gives_the_librarys_encodings(original, data, are_words, adds):
     cell = WORDS if are_words else TEXT
@@ -152,7 +155,11 @@ def test_the_same_with_transformers_4():
     packages = ["transformers==4.57.*", "huggingface-hub<1", "tokenizers==0.22.*"]
     install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "-t", folder, *packages]
     subprocess.run(install, check=True, capture_output=True)
-    environment = {"PYTHONPATH": str(folder), "USE_TORCH": "0"}
+    environment = {
+        "PYTHONPATH": str(folder),
+        "USE_TORCH": "0",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
     version = python("-c", "import transformers; print(transformers.__version__)", env=environment)
     assert version.stdout.startswith("4.57"), version.stderr
     chosen = f"{__file__}::test_every_argument_keeps_its_meaning"

@@ -19,6 +19,8 @@ from support import fresh, rows_of, texts
 from wordspan.core import limits
 from wordspan.core.compose import steps_of
 from wordspan.core.rows import as_outputs
+from wordspan.kernels import available
+from wordspan.testing import check_transform
 
 ALL = [*ON_TEXT, *ON_TOKENS, *ON_PAIRS]
 TEXTS = ["我爱北京 ab", "", " Two  Words\n", "é\1x"]
@@ -55,23 +57,32 @@ def test_every_public_transform_is_in_the_catalogue():
     assert {c.__name__ for c in classes - set(map(type, ALL))} == apart
 
 
-@each(ALL)
-@settings(max_examples=settings().max_examples // 3)
-@given(data=st.data(), chunk_bytes=st.sampled_from([1, 64, 2**19]), threads=st.integers(1, 3))
-def test_every_path_gives_the_reference(transform, backend, data, chunk_bytes, threads):
-    cells = texts() if transform in ON_TEXT else st.lists(texts(max_size=3), max_size=6)
-    rows = data.draw(st.lists(st.none() | cells | cells, max_size=8))
-    cut = data.draw(st.integers(0, len(rows)))
-    array = pa.array(rows, sample(transform)[1])
-    column = pa.chunked_array([array[:cut], array[cut:]])
-    tested = fresh(transform)
-    expected = [call(tested.reference, transform, row) for row in rows]
+def on_each_backend(transforms):
+    """The quick tests give each transform one backend, in turn. The heavy ones add the others."""
+    names = available()
+    compiled = [name for name in names if name != "python"] or names
+    cases = [
+        pytest.param(
+            transform,
+            name,
+            id=f"{name}-{ascii(transform)[:70]}",
+            marks=[pytest.mark.heavy] * (name != compiled[number % len(compiled)]),
+        )
+        for number, transform in enumerate(transforms)
+        for name in names
+    ]
+    return pytest.mark.parametrize(("transform", "backend"), cases, indirect=["backend"])
 
-    assert [call(tested, transform, row) for row in rows] == expected
-    assert by_row(call(tested.batch, transform, rows)) == expected
-    with mock.patch.multiple(limits, CHUNK_BYTES=chunk_bytes, LARGE_BATCH_ROWS=1):
-        assert rows_of(call(tested.batch, transform, column, threads=threads)) == expected
-        assert by_row(call(tested.batch, transform, rows, threads=threads)) == expected
+
+@on_each_backend(ALL)
+def test_every_path_gives_the_reference(transform, backend):
+    profile = settings.get_current_profile_name()
+    settings.load_profile("brief" if profile == "quick" else profile)
+    try:
+        with mock.patch.object(limits, "CHUNK_BYTES", 2**10):
+            check_transform(fresh(transform))
+    finally:
+        settings.load_profile(profile)
 
 
 @each(ON_TEXT)
@@ -88,7 +99,7 @@ def test_lone_surrogates_give_the_reference(transform, text, lone):
     assert by_row(transform.batch([text])) == [transform.reference(text)]
 
 
-@each(SLICING)
+@on_each_backend(SLICING)
 @settings(max_examples=settings().max_examples // 3)
 @given(text=texts(), before=texts())
 def test_offsets_slice_out_the_tokens(transform, backend, text, before):
@@ -124,7 +135,7 @@ def test_batch_gives_the_kind_that_it_got(transform):
     assert as_outputs(call(transform.batch, transform, series))[0].index.equals(series.index)
 
 
-@each(ALL)
+@on_each_backend(ALL)
 def test_types_do_not_depend_on_the_data(transform, backend):
     rows, type_ = sample(transform)
     tested = fresh(transform)

@@ -15,10 +15,11 @@ LAYERS = [
     {"integrations"},
     {"cli", "compat"},
 ]
-# Two public methods stand for code further up, and import it when they are called.
+# A few public names stand for code further up, and import it when they are called.
 UPWARD = {
     ("core.base_transform", "serialize.files"),
     ("dataset.methods.outputs", "integrations.pytorch"),
+    ("dataset.sink", "integrations.pytorch_devices"),
 }
 
 

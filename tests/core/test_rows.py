@@ -141,3 +141,22 @@ def test_the_wrong_number_of_inputs():
     for use in (lambda: SPACE("x", "y"), lambda: SPACE.batch(["x"], ["y"]), rows.to_arrow):
         with pytest.raises(ws.InputTypeError, match=r"takes 1 input\(s\), but got 2"):
             use()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ws.WhitespaceTokenizer(with_offsets=True), r"call \.with_offsets\('byte'\)"),
+        (lambda: ws.UnicodeCharTokenizer(True), r"call \.with_offsets"),
+        (lambda: ws.JiebaTokenizer("hmm.utf8", "dict.utf8"), "hmm_path and mp_path are not needed"),
+        (lambda: ws.JiebaTokenizer(hmm_path="a"), "hmm_path and mp_path are not needed"),
+        (lambda: ws.RegexTokenizer(r"\s"), "by name: pattern, delim_pattern"),
+        (lambda: ws.JiebaTokenizer(user_dic=[]), "Did you mean 'user_dict'"),
+        (lambda: ws.Lowercase("Text"), r"Lowercase\(\)\(text\)"),
+        (lambda: SPACE([{"role": "user", "content": "a"}]), "use ChatInputs"),
+        (lambda: SPACE.batch(pa.array([[{"from": "gpt", "value": "a"}]])), "use ChatInputs"),
+    ],
+)
+def test_other_libraries_habits_get_a_pointer(call, message):
+    with pytest.raises(ws.InputTypeError, match=message):
+        call()

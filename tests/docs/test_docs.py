@@ -12,7 +12,7 @@ from support import ROOT, python
 
 CLUSTER_PAGES = ("ray.md", "spark.md")  # the tests of those engines run them
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
-HEAVY_IMPORT = r"^>>> (import|from) (bm25s|datasets|duckdb|mindspore|sklearn|torch)\b"
+HEAVY_IMPORT = r"^>>> (import|from) (bm25s|datasets|transformers|mindspore|sklearn|torch)\b"
 
 
 def as_case(page):
@@ -30,7 +30,7 @@ def test_pages(page, here):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", [*ws._PUBLIC, "tokenizers.named_rules"])
+@pytest.mark.parametrize("name", [*ws._PUBLIC, "tokenizers.named_rules", "testing"])
 def test_docstrings(name, here):
     module = importlib.import_module(f"wordspan.{name}")
     assert doctest.testmod(module, extraglobs={"ws": ws}, optionflags=FLAGS).failed == 0

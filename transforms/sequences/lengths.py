@@ -152,6 +152,8 @@ class TruncateSequencePair(Transform):
 
     max_length: int
 
+    __wordspan_outputs__ = ("first", "second")
+
     def __post_init__(self) -> None:
         set_options(self, max_length=check_count("max_length", self.max_length, 0))
 

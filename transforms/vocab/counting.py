@@ -1,8 +1,5 @@
 """Counting tokens without making a Python string for each."""
 
-import re
-import threading
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, overload
 
@@ -10,10 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.columns import conversion
-from wordspan.columns.kinds import TEXT, TOKENS, Kinds
-from wordspan.columns.strings import Array, Texts, as_ints
+from wordspan.columns.kinds import TEXT
 from wordspan.core import engine
-from wordspan.core.backend import has_kernels
 from wordspan.core.base_transform import Transform, as_transform, planner
 from wordspan.core.containers import (
     Container,
@@ -23,20 +18,13 @@ from wordspan.core.containers import (
     to_arrow,
     to_list,
 )
-from wordspan.core.errors import InputTypeError, check_flag, keyword, show
+from wordspan.core.errors import InputTypeError, check_flag, show
 from wordspan.core.executor import thread_count
-from wordspan.core.plan import Plan, RowPath, kernel
-from wordspan.core.rows import RowFunction, is_null, kind_of_rows, to_plain
+from wordspan.core.rows import RowFunction, kind_of_rows
 from wordspan.io.schema.naming import Names, as_names, find_inputs
-from wordspan.kernels import native
+from wordspan.transforms.vocab.counting_by_label import count_by_label, labelled_rows, table_of
 from wordspan.transforms.vocab.counts import Counts
-
-_ROWS_JUDGED, _SHARE_OF_ODD_TOKENS = 10_000, 0.2
-# A space within, or in a script that has none, punctuation or more letters than a word has.
-_SEVERAL_WORDS = re.compile(
-    r"\S\s+\S|\w[，。！？、]|[\u4e00-\u9fff]{5}|[\u3041-\u30ff\u4e00-\u9fff]{9}"
-    r"|[\u0e00-\u109f\u1780-\u17ff]{13}"
-)
+from wordspan.transforms.vocab.tally import Tally, unchanged
 
 
 @overload
@@ -44,6 +32,7 @@ def count_tokens(
     column: Container,
     tokenizer: RowFunction | None = None,
     *,
+    by: None = None,
     threads: int | None = None,
     as_table: Literal[False] = False,
 ) -> dict[str, int]: ...
@@ -52,6 +41,16 @@ def count_tokens(
     column: Container,
     tokenizer: RowFunction | None = None,
     *,
+    by: Container,
+    threads: int | None = None,
+    as_table: Literal[False] = False,
+) -> dict[Any, dict[str, int]]: ...
+@overload
+def count_tokens(
+    column: Container,
+    tokenizer: RowFunction | None = None,
+    *,
+    by: Container = None,
     threads: int | None = None,
     as_table: bool,
 ) -> pa.Table: ...
@@ -59,32 +58,40 @@ def count_tokens(
     column: Container,
     tokenizer: RowFunction | None = None,
     *,
+    by: Container = None,
     threads: int | None = None,
     as_table: bool = False,
-) -> dict[str, int] | pa.Table:
+) -> dict[Any, Any] | pa.Table:
     """How often each token occurs, by falling count, ties in code point order.
 
     Args:
         column: Anything that ``batch`` takes, or a ``Dataset`` of one column.
         tokenizer: Makes tokens of each row. Without one, the column must hold lists of
             tokens, or a single token in each row.
+        by: A column with each row's label, to count for each label apart. For a ``Dataset``, it is
+            the name of one of its two columns.
         threads: How many threads may work. The default is all cores.
         as_table: Whether to give an Arrow table, which is made sooner than a large dict.
 
     Returns:
         A dict from each token to its count, or a table with the columns ``token`` and ``count``.
-        Nulls are not counted.
+        Nulls are not counted. With ``by``, a dict from each label to such a dict, or a table that
+        begins with the column ``label``. Labels are sorted, and a null one comes last.
 
     Example:
         >>> count_tokens(["b a b", None, "c b a"], ws.simple_space_split)
         {'b': 3, 'a': 2, 'c': 1}
         >>> count_tokens([["b", "a", "b"]], as_table=True).to_pydict()
         {'token': ['b', 'a'], 'count': [2, 1]}
+        >>> count_tokens(["a b", "b", "b"], ws.simple_space_split, by=[1, 0, 1])
+        {0: {'b': 1}, 1: {'b': 2, 'a': 1}}
     """
     check_flag("as_table", as_table)
-    counts = count_in_column(
-        column, None if tokenizer is None else as_transform(tokenizer), threads
-    )
+    transform = None if tokenizer is None else as_transform(tokenizer)
+    if by is not None:
+        each = count_by_label(labelled_rows(column, by), transform, threads)
+        return table_of(each) if as_table else {label: c.as_dict() for label, c in each.items()}
+    counts = count_in_column(column, transform, threads)
     return pa.Table.from_batches([counts.as_batch()]) if as_table else counts.as_dict()
 
 
@@ -113,12 +120,6 @@ def _as_arrow_text(rows: list[Any], transform: Transform) -> pa.Array | None:
     return conversion.to_arrow(texts if valid is None else texts.take(np.flatnonzero(valid)), valid)
 
 
-def _unchanged(inputs: Kinds) -> Plan:
-    """The plan for a column that holds its tokens already."""
-    path = kernel("identity", lambda column: column) if has_kernels() else RowPath("row by row")
-    return Plan(inputs, lambda row: row, path, name="count_tokens")
-
-
 def count_in_dataset(
     dataset: Any,
     names: Names | None,
@@ -144,89 +145,6 @@ def _count(
 ) -> Counts:
     tally = Tally(are_cut=transform is not None)
     engine.feed_chunks(
-        planner(transform) if transform else _unchanged, columns, tally.add, thread_count(threads)
+        planner(transform) if transform else unchanged, columns, tally.add, thread_count(threads)
     )
     return tally.ranked()
-
-
-class Tally:
-    """Each thread counts in a table of its own."""
-
-    def __init__(self, are_cut: bool) -> None:
-        """``are_cut`` says that the rows come from a tokenizer, and so cannot be whole texts."""
-        self._are_cut, self._has_bare_rows = are_cut, False
-        self._tables: dict[int, native.Words] = {}
-        self._counters: defaultdict[int, Counter[str]] = defaultdict(Counter)
-
-    def add(self, chunk: engine.Chunk, first_row: int) -> None:
-        thread = threading.get_ident()
-        if isinstance(chunk, engine.Output) and chunk.column.kind in (TEXT, TOKENS):
-            column, rows = chunk.finished(), chunk.fallback_rows
-            if not column.kind.depth and len(column):
-                self._has_bare_rows = True
-            tokens = (column.lists.items if column.kind.depth else column).strings
-            if thread not in self._tables:
-                self._tables[thread] = native.Words()
-            self._tables[thread].add(tokens.data, tokens.starts, tokens.ends, pa.allocate_buffer)
-        else:
-            rows = dict(enumerate(engine.to_values(chunk, first_row)))
-        for number, row in rows.items():
-            if isinstance(row, str):
-                self._has_bare_rows = True
-            self._counters[thread].update(_tokens_in_row(row, first_row + number))
-
-    def ranked(self) -> Counts:
-        """The last call: it merges the tables into one of them."""
-        counts = self._merged_counts()
-        if self._has_bare_rows and not self._are_cut:
-            _refuse_whole_texts(counts)
-        return counts
-
-    def _merged_counts(self) -> Counts:
-        if self._tables and not self._counters:
-            return Counts.of_strings(*_merged(*self._tables.values()))
-        total: Counter[str] = Counter()
-        if self._tables:
-            tokens, counts = _merged(*self._tables.values())
-            total.update(dict(zip(tokens.tolist(), counts.tolist(), strict=True)))
-        for counter in self._counters.values():
-            total.update(counter)
-        return Counts.of_mapping(total)
-
-
-def _refuse_whole_texts(counts: Counts) -> None:
-    """A column of strings may hold a token in each row, as after ``explode``, or else texts."""
-    sample = counts[:: len(counts) // _ROWS_JUDGED + 1].as_dict()
-    texts = {row: count for row, count in sample.items() if _SEVERAL_WORDS.search(row[:200])}
-    if sum(texts.values()) > _SHARE_OF_ODD_TOKENS * sum(sample.values()):
-        raise InputTypeError(
-            f"the column holds texts, such as {show(next(iter(texts)))}, and each would count as "
-            "one token. Tokenize it first, or give count_tokens a " + keyword("tokenizer") + ". "
-            "To count whole rows, let that be lambda row: [row]."
-        )
-
-
-def _tokens_in_row(row: Any, number: int) -> list[str]:
-    row = to_plain(row)
-    tokens = row if isinstance(row, list | tuple) else [row]
-    if not all(isinstance(token, str) or is_null(token) for token in tokens):
-        raise InputTypeError(
-            f"row {number}: {show(row)} is not tokens; count strings or lists of them. "
-            "Flatten() turns lists of lists into one list."
-        )
-    return [token for token in tokens if isinstance(token, str)]
-
-
-def _merged(first: "native.Words", *others: "native.Words") -> tuple[Texts, Array]:
-    """The words of all the tables, and their counts."""
-    missing = []
-    for other in others:
-        data, offsets, counts = other.export()
-        words = Texts.of_buffers(offsets, data)
-        added = first.add(words.data, words.starts, words.ends, pa.allocate_buffer)  # each once
-        missing.append((as_ints(added), np.frombuffer(counts, np.int64) - 1))
-    data, offsets, counts = first.export()
-    totals = np.frombuffer(counts, np.int64).copy()
-    for positions, more in missing:
-        totals[positions] += more
-    return Texts.of_buffers(offsets, data), totals

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -77,6 +77,23 @@ def token_counts(flags: Flags, pipeline: "Transform") -> "Counts":
         return ray_counts(opened.files, opened.column, pipeline, flags["address"])
     with progress(paths_of(flags), prints_data=False) as on_bytes:
         return count_in_dataset(open_texts(flags, on_bytes)[0], None, pipeline, flags["threads"])
+
+
+def counts_by_label(flags: Flags, pipeline: "Transform") -> "dict[Any, Counts]":
+    from wordspan.dataset.filter import with_values
+    from wordspan.dataset.node import Stream
+    from wordspan.transforms.vocab.counting_by_label import count_by_label, labelled_rows
+
+    if runs_on_ray(flags):
+        raise OptionError("--by runs on the built-in engine; leave out --engine ray.")
+    if flags["column"] == flags["by"]:
+        raise OptionError("--by names the column of the text; pass another, or leave it out.")
+    with progress(paths_of(flags), prints_data=False) as on_bytes:
+        _, column, run, rows = open_input(flags, on_bytes)
+        batches = filter(len, rows.select(column, flags["by"])._node.batches(run))
+        values = (with_values(batch, batch.schema.names) for batch in batches)
+        parts = labelled_rows(wordspan.Dataset(Stream(values)), flags["by"])
+        return count_by_label(parts, pipeline, flags["threads"])
 
 
 def open_texts(flags: Flags, on_bytes: Callable[[int], object] | None) -> tuple["Dataset", str]:

@@ -18,6 +18,7 @@ from wordspan.cli.commands.train import train
 from wordspan.cli.commands.verify import verify
 from wordspan.cli.commands.vocab import vocab
 from wordspan.cli.display.failures import WRONG_CALL, fail, reporting_failures
+from wordspan.cli.options.guesses import advice_for
 from wordspan.core.errors import check_choice, did_you_mean
 
 
@@ -41,8 +42,10 @@ def _unicode_version() -> str:
     return stated[1] if stated else "unknown"
 
 
-def _explain(error: click.ClickException) -> str:
+def _explain(error: click.ClickException, command: click.Command) -> str:
     message = error.format_message()
+    if isinstance(error, click.NoSuchOption):
+        return advice_for(error.option_name, command) or message
     if isinstance(error, click.BadParameter) and error.param is not None:
         choices = getattr(error.param.type, "choices", ())
         if typed := re.match(r"'(.*?)' is not", error.message):
@@ -89,7 +92,7 @@ def main() -> None:
     # No command does linear algebra, and starting those threads delays NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     named = (commands.commands[word] for word in sys.argv[1:] if word in commands.commands)
-    with reporting_failures(next(named, commands)):
+    with reporting_failures(command := next(named, commands)):
         try:
             with commands.make_context("wordspan", sys.argv[1:]) as context:
                 commands.invoke(context)
@@ -99,4 +102,4 @@ def main() -> None:
             error.show()
             sys.exit(WRONG_CALL)
         except click.ClickException as error:
-            fail(_explain(error), WRONG_CALL)
+            fail(_explain(error, command), WRONG_CALL)

@@ -14,6 +14,7 @@ from wordspan.columns.strings import Span
 from wordspan.core.errors import WordspanError
 from wordspan.core.forking import ForkSafeLock, cached_property
 from wordspan.tokenizers.subword.hugging_face import HuggingFaceTokenizer
+from wordspan.tokenizers.subword.loaders.model_settings import steps_in
 from wordspan.tokenizers.subword.model_inputs.templates import Slot, special_count, template_of
 from wordspan.tokenizers.subword.model_inputs.windows import Windowing
 from wordspan.tokenizers.subword.pipeline import Pipeline
@@ -38,8 +39,12 @@ class Snapshot:
             tokenizer = HuggingFaceTokenizer(self._text, "int", special_tokens="match")
             encoder = tokenizer.__wordspan_encoder__
             self.templates = {count: template_of(encoder.facts, count) for count in (1, 2)}
-            self.trimmers = len(trimmers_of(encoder))
-            if isinstance(encoder, Pipeline) and not getattr(backend.model, "dropout", None):
+            self.trims = bool(trimmers_of(encoder))
+            # A step after the template takes each special token for a text of its own.
+            *earlier, _ = steps_in(encoder.facts.post_processor, "processors") or [None]
+            is_usual = all(step and step["type"] == "ByteLevel" for step in earlier)
+            is_usual &= isinstance(encoder, Pipeline)
+            if is_usual and not getattr(backend.model, "dropout", None):
                 self.tokenizer = tokenizer
 
     @cached_property
@@ -224,10 +229,8 @@ class Encoding:
     def offsets(self) -> Any:
         call = self._call
         # A post-processor that trims offsets treats a text's first token apart.
-        opens = {part.opens for part in call.template if isinstance(part, Slot)}
         is_first_kept = not self._spans or not any(start for start, _ in self._spans)
-        is_plain = is_first_kept and opens <= {None, call.snapshot.trimmers}
-        if call.are_words or (call.snapshot.trimmers and not is_plain):
+        if call.are_words or (call.snapshot.trims and not is_first_kept):
             return self._original.offsets
 
         def of_text(slot: Slot, _: object) -> list[Span]:

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from inspect import CO_VARARGS
 from typing import TYPE_CHECKING
 
 from wordspan.columns.items import Item
 from wordspan.columns.kinds import IDS, TEXT, TOKENS, UNKNOWN, Kind, Kinds, plain_lists
 from wordspan.core import offsets
+from wordspan.core.arguments import check_arguments
 from wordspan.core.backend import has_kernels, why_no_kernels
+from wordspan.core.display import Lines, short_repr, shortened
 from wordspan.core.errors import InputTypeError, OptionError, check_choice, show
 from wordspan.core.forking import cached_property
 from wordspan.core.limits import MAX_ROW_BYTES
@@ -58,7 +61,18 @@ class Transform(Stored, AnyOutputs):
         """
         raise NotImplementedError(f"{type(self).__name__} must define apply(self, *values).")
 
-    if not TYPE_CHECKING:  # hints.py has their signatures
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        # A dataclass keeps a ``__repr__`` that its class already has.
+        if is_built_in(cls) and cls.__repr__ in (object.__repr__, short_repr):
+            cls.__repr__ = short_repr  # type: ignore[method-assign]
+
+    if not TYPE_CHECKING:  # type_hints.py has their signatures
+
+        def __new__(cls, *positional, **named):
+            if (positional or named) and (is_built_in(cls) or cls.__init__ is object.__init__):
+                check_arguments(cls, positional, named)
+            return super().__new__(cls)
 
         def __call__(self, *values):
             """Transform one row.
@@ -67,7 +81,8 @@ class Transform(Stored, AnyOutputs):
                 *values: One value for each input: a text, a list, a NumPy array or a null.
 
             Returns:
-                The result, or a tuple of them. Arrays give arrays, and a null gives null.
+                The result, or a tuple of them. Arrays give arrays, and a null gives null. Polars
+                expressions give an expression, in which several outputs are a struct.
 
             Example:
                 >>> ws.SimpleSpaceSplit()("to be")
@@ -75,6 +90,11 @@ class Transform(Stored, AnyOutputs):
             """
             if len(values) == 1 and type(text := values[0]) is str and len(text) < _SURELY_FITS:
                 return self.__on_text(text)
+            expression = getattr(sys.modules.get("polars"), "Expr", None)
+            if expression and any(isinstance(value, expression) for value in values):
+                from wordspan.core.expressions import polars_expression
+
+                return polars_expression(planner(self), partial(output_names, self), values)
             return _call(planner(self), values)
 
         def batch(self, *columns, threads=None):
@@ -140,7 +160,7 @@ class Transform(Stored, AnyOutputs):
             1. SimpleSpaceSplit: vector kernel (...)
             2. len: Python, row by row (it is a plain callable)
         """
-        return _usual_plan(self, has_kernels()).explain()
+        return Lines(_usual_plan(self, has_kernels()).explain())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file with every option, word and vocabulary. ``load`` reads it.
@@ -231,17 +251,37 @@ def _call(plan_for: Planner, values: tuple[Cell, ...]) -> Cell:
     return call_row(plan.row, plan.outputs, values)
 
 
-def _usual_plan(transform: Transform, kernels: bool) -> Plan:
-    """The plan for the simplest input that the transform takes."""
+def usual_inputs(transform: Transform, kernels: bool = False) -> Kinds:
+    """The simplest input that the transform takes."""
     errors = []
     for inputs in [(TEXT,), (TOKENS,), (IDS,), (TOKENS, TOKENS), (TOKENS.listed(),), (UNKNOWN,)]:
         try:
-            return plan_of(transform, Request(inputs, kernels))
+            plan_of(transform, Request(inputs, kernels))
         except InputTypeError as error:
             errors.append(error)
+        else:
+            return inputs
     # What is wrong inside a chain says more than that its first step takes no text.
     inner = (error for error in errors if not isinstance(error, Mismatch))
     raise next(inner, InputTypeError(f"{name_of(transform)} {errors[0]}"))
+
+
+def _usual_plan(transform: Transform, kernels: bool) -> Plan:
+    return plan_of(transform, Request(usual_inputs(transform, kernels), kernels))
+
+
+def output_names(transform: Transform, types: Sequence[object]) -> Sequence[str]:
+    """For several outputs of these Arrow types, as the fields of a struct."""
+    last = getattr(transform, "transforms", [transform])[-1]
+    if own := getattr(last, "__wordspan_outputs__", None):
+        return tuple(own)
+    first = "tokens" if "string" in str(types[0]) else "ids"
+    second = {"string": "tags", "double": "weights"}.get(str(types[1]).strip(">").split()[-1])
+    if isinstance(last, WithOffsets):
+        return [first, *[second or "tags"] * (len(types) - 3), "starts", "ends"]
+    if second and len(types) == 2 and is_built_in(type(last)) and not isinstance(last, Function):
+        return [first, second]
+    return [f"output_{number}" for number in range(len(types))]
 
 
 def defining_class(transform: Transform, method: str) -> type | None:
@@ -361,7 +401,7 @@ class WithOffsets(SeveralOutputs, Transform):
         return kind.depth + 2
 
     def explain(self) -> str:
-        return f"{self.transform.explain()}\nwith offsets in {self.unit}s"
+        return Lines(f"{self.transform.explain()}\nwith offsets in {self.unit}s")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -381,7 +421,7 @@ class Function(Transform):
         return Plan(None, self.function, RowPath("Python, row by row (it is a plain callable)"))
 
     def __repr__(self) -> str:
-        return repr(self.function)
+        return shortened(repr(self.function), 200)
 
 
 def as_transform(step: object) -> Transform:

@@ -9,6 +9,7 @@ tells later padding which id means "no token". A step takes part through these m
   Such a step has ``__wordspan_highest_id__()`` too.
 - ``__wordspan_after__(earlier)`` gives the step as it must run after those steps.
 - ``__wordspan_second_output__`` stands for the step as the maker of its second column.
+- ``__wordspan_outputs__`` names its outputs, for a query in which they are a struct.
 - ``__wordspan_wraps__`` names the option that holds the transforms which a wrapper runs.
 """
 

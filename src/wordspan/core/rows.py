@@ -47,6 +47,9 @@ def as_text(value: object, transform: object) -> str:
         if isinstance(value, Iterable)
         else "Convert the column to text first."
     )
+    message = value[0] if isinstance(value, list | tuple) and value else value
+    if isinstance(message, dict) and not message.keys().isdisjoint(["role", "from"]):
+        fix = "For a chat's messages, use ChatInputs(tokenizer), or --chat on the command line."
     raise InputTypeError(
         f"{name_of(transform)} takes a text, not the {type(value).__name__} {show(value)}. {fix}"
     )

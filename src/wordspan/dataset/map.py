@@ -28,6 +28,12 @@ class Mapper(PickledByName):
     inputs: tuple[str, ...] | None
     outputs: tuple[str, ...] | None
     parses_json: bool = False  # see Run.keeps_json
+    replaces: bool = False  # whether an output may take the place of a column that is no input
+
+    def output_names(self, inputs: list[str], count: int, present: list[str]) -> list[str]:
+        # Of several columns that share a name, none could be said to be replaced.
+        kept = [name for name in present if not self.replaces or present.count(name) > 1]
+        return name_outputs(inputs, self.outputs, count, kept)
 
     def __call__(self, batch: pa.RecordBatch, first_row: int) -> list[pa.RecordBatch]:
         if not batch.num_columns:  # an empty file, with not even a header
@@ -47,7 +53,7 @@ class Mapper(PickledByName):
         results = map_arrow(planner(self.transform), columns, threads, first_row)
         if len(results) == 1 and pa.types.is_null(results[0].type):
             results *= len(self.outputs or inputs)  # null rows do not show how many outputs
-        names = name_outputs(inputs, self.outputs, len(results), present)
+        names = self.output_names(inputs, len(results), present)
         for name, result in zip(names, results, strict=True):
             if name in present:
                 table = table.set_column(present.index(name), name, result)

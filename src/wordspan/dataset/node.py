@@ -35,11 +35,16 @@ class Run:
 
     epoch: int = 0
     rounds: tuple[int, ...] = ()  # which round of each enclosing `repeat` this is
-    is_peek: bool = False  # only the columns are wanted, so no source may be used up
+    is_peek: bool = False  # only the first elements are wanted, and no source may be used up
+    needs_order: bool = False  # whether those must be the true first, though a buffer has to fill
     keeps_json: bool = False  # the rows are bound for JSON, so JSON files may give JSON text
     on_bytes: Callable[[int], object] | None = None  # told of each part of a file that is read
     threads: int | None = None  # the fewest that a later step has asked for
     is_remote: bool = False  # the tasks go to other processes, where Python code runs in parallel
+
+    @property
+    def wants_only_columns(self) -> bool:
+        return self.is_peek and not self.needs_order
 
     def thread_count(self) -> int:
         return 1 if self.is_peek else thread_count(self.threads)

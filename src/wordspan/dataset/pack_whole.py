@@ -40,7 +40,7 @@ class PackWhole(Packing):
             items.append(more)
             lengths.append(more_lengths)
             count += len(more)
-            while count >= (1 if run.is_peek else window):
+            while count >= (1 if run.wants_only_columns else window):
                 pool, every = Pool(items), np.concatenate(lengths)
                 last = int(np.cumsum(every).searchsorted(window)) + 1
                 yield from self._packed(pool, every[:last])

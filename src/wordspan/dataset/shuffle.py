@@ -30,7 +30,7 @@ class Shuffle(Step):
 
     def batches(self, run: Run) -> Batches:
         rng = Rng(self.seed, run.epoch, *run.rounds)
-        return _shuffled(self.source.batches(run), self.size, rng, run.is_peek)
+        return _shuffled(self.source.batches(run), self.size, rng, run.wants_only_columns)
 
     def settings(self) -> list[Any]:
         return ["shuffle", self.size, self.seed]
@@ -47,7 +47,9 @@ class Reshuffle(Shuffle):
         batches = self.source.batches(replace(run, epoch=0, rounds=()))
         if not run.epoch and not any(run.rounds):
             return batches
-        return _shuffled(batches, self.size, Rng(self.seed, run.epoch, *run.rounds), run.is_peek)
+        return _shuffled(
+            batches, self.size, Rng(self.seed, run.epoch, *run.rounds), run.wants_only_columns
+        )
 
     def settings(self) -> list[Any]:
         return ["reshuffle", self.size, self.seed]

@@ -9,7 +9,7 @@ from wordspan.core.containers import to_list
 from wordspan.core.errors import ColumnError
 from wordspan.core.rows import as_outputs
 from wordspan.dataset.map import Mapper
-from wordspan.io.schema.naming import find_inputs, name_outputs
+from wordspan.io.schema.naming import find_inputs
 
 
 def map_dict(data: Mapping[Any, Any], mapper: Mapper, threads: int | None) -> dict[Any, Any]:
@@ -39,5 +39,5 @@ def output_columns(
     if len(results) == 1 < wanted and all(row is None for row in to_list(results[0])):
         # Null rows do not show how many outputs a plain function has.
         results *= wanted if outputs_of(mapper.transform, *[UNKNOWN] * len(inputs)) is None else 1
-    names = name_outputs(inputs, mapper.outputs, len(results), present)
+    names = mapper.output_names(inputs, len(results), present)
     return {key_of.get(name, name): result for name, result in zip(names, results, strict=True)}

@@ -26,19 +26,21 @@ def map_columns(
     """As ``Dataset.map``, on another library's table or dataset.
 
     Args:
-        data: A dict of columns, or a table or dataset of Arrow, pandas, Polars, Hugging Face,
-            MindSpore, Ray Data, Spark or wordspan.
+        data: A dict of columns, or a table or dataset of Arrow, pandas, Polars, DuckDB,
+            Hugging Face, MindSpore, Ray Data, Spark or wordspan.
         transform: A transform, or a function that takes one value from each input column. A list of
             them runs in order. A null input gives null without a call.
         input_columns: The name of the column to read, or a list of names. It may be left out if
             there is only one column.
         output_columns: A name for each result, to add it as a new column. By default the results
-            replace the inputs. No other column is ever overwritten.
+            replace the inputs. A column that has one of these names is replaced, so a notebook's
+            cell can run again.
         threads: How many threads run compiled transforms. The default is one for each core. Ray and
             Spark share out the work themselves, and ignore it.
 
     Returns:
-        A new table or dataset of the kind that ``data`` is. A lazy one stays lazy.
+        A new table or dataset of the kind that ``data`` is. A lazy one stays lazy, but for
+        DuckDB's relation.
 
     Example:
         >>> map_columns({"text": ["a b", None]}, ws.simple_space_split, "text", "tokens")
@@ -46,7 +48,7 @@ def map_columns(
     """
     step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)
     inputs = as_names("input_columns", input_columns)
-    mapper = Mapper(step, inputs, as_names("output_columns", output_columns))
+    mapper = Mapper(step, inputs, as_names("output_columns", output_columns), replaces=True)
     thread_count(threads)
     result: Data = _map(data, mapper, threads)
     return result
@@ -54,7 +56,11 @@ def map_columns(
 
 def _map(data: Any, mapper: Mapper, threads: int | None) -> Any:
     if isinstance(data, Dataset):
-        return data.map(mapper.transform, mapper.inputs, mapper.outputs, threads=threads)
+        return data._mapped(mapper, threads, None)
+    if type(data).__name__ == "DuckDBPyRelation":
+        from wordspan.integrations.duckdb import map_relation
+
+        return map_relation(data, mapper, threads)
     if is_instance(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
         from wordspan.integrations.arrow import map_arrow_table
 
@@ -94,6 +100,6 @@ def _map(data: Any, mapper: Mapper, threads: int | None) -> Any:
         return map_dict(data, mapper, threads)
     raise InputTypeError(
         f"map_columns takes a table, not the {type(data).__name__} {show(data)}. Pass a dict of "
-        "columns, or Arrow, pandas, Polars, Hugging Face, MindSpore, Ray or Spark data. "
+        "columns, or Arrow, pandas, Polars, DuckDB, Hugging Face, MindSpore, Ray or Spark data. "
         "For one column, use transform.batch(column)."
     )

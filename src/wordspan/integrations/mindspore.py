@@ -31,8 +31,9 @@ def map_mindspore(data: Any, mapper: Mapper, threads: int | None) -> Any:
     present = data.get_col_names()
     inputs = find_inputs(mapper.inputs, present)
     kinds = outputs_of(mapper.transform, *[UNKNOWN] * len(inputs))
-    outputs = name_outputs(inputs, mapper.outputs, len(kinds or mapper.outputs or inputs), present)
-    mapped = data.map(
+    outputs = mapper.output_names(inputs, len(kinds or mapper.outputs or inputs), present)
+    kept = [name for name in present if name in inputs or name not in outputs]
+    mapped = (data if kept == present else data.project(kept)).map(
         KeepingInputs(mapper.transform, inputs, outputs),
         input_columns=inputs,
         output_columns=[name for name in inputs if name not in outputs] + outputs,

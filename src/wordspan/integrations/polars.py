@@ -1,6 +1,7 @@
 """Polars, eager and lazy."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -11,7 +12,7 @@ from wordspan.core.executor import thread_count
 from wordspan.dataset.map import Mapper
 from wordspan.integrations.dicts import output_columns
 from wordspan.integrations.output_types import SAMPLE_ROWS, output_types, with_types
-from wordspan.io.schema.naming import find_inputs, name_outputs
+from wordspan.io.schema.naming import find_inputs
 
 
 def map_polars(frame: Any, mapper: Mapper, threads: int | None) -> Any:
@@ -25,8 +26,8 @@ def _map_lazy(frame: Any, mapper: Mapper, threads: int) -> Any:
     """As an expression, so that Polars still pushes filters and projections past it."""
     schema = frame.collect_schema()
     inputs = find_inputs(mapper.inputs, schema.names())
-    names = name_outputs(inputs, mapper.outputs, len(mapper.outputs or inputs), schema.names())
-    mapper = Mapper(mapper.transform, tuple(inputs), mapper.outputs)
+    names = mapper.output_names(inputs, len(mapper.outputs or inputs), schema.names())
+    mapper = replace(mapper, inputs=tuple(inputs))
     read = list(dict.fromkeys(inputs))
     # Polars takes names such as `*` and `^a.*$` for patterns, so columns go by position.
     sources = [pl.nth(schema.names().index(name)).alias(str(n)) for n, name in enumerate(read)]

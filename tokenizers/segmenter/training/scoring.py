@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 from wordspan.columns.strings import Span
 from wordspan.core.base_transform import Transform, WithOffsets, as_transform
+from wordspan.core.display import html_table
 from wordspan.core.errors import DataError, InputTypeError, OptionError, show
 from wordspan.io.decoding import split_lines
 from wordspan.io.paths import StrPath
@@ -55,6 +56,14 @@ class Score:
             + ("" if unknown is None else f"unknown_recall={unknown:.3f}, ")
             + f"mistakes=<{len(self.mistakes):,} distinct>)"
         )
+
+    def _repr_html_(self) -> str:
+        names = ("precision", "recall", "f1", "unknown_recall")
+        figures = {name: value for name in names if (value := getattr(self, name)) is not None}
+        scores = html_table(list(figures), [[f"{value:.3f}" for value in figures.values()]])
+        shown = self.mistakes[:10]
+        caption = f"The {len(shown)} commonest of {len(self.mistakes):,} distinct mistakes"
+        return scores + (html_table(["gold", "found", "count"], shown, caption) if shown else "")
 
 
 def score(

@@ -135,4 +135,5 @@ class ChatInputs(SeveralOutputs, Transform):
     def __wordspan_highest_id__(self) -> int:
         return self.tokenizer.__wordspan_highest_id__()
 
+    __wordspan_outputs__ = ("input_ids", "labels")
     __wordspan_second_output__ = _Labels()

@@ -132,6 +132,10 @@ class ModelInputs(SeveralOutputs, Transform):
         for_words = getattr(self.tokenizer, "__wordspan_for_words__", None)
         return _encoder_of(for_words() if self.words and for_words else self.tokenizer)
 
+    @property
+    def __wordspan_outputs__(self) -> list[str]:
+        return output_names(self.words, None)
+
     def __wordspan_highest_id__(self) -> int:
         return _encoder_of(self.tokenizer).facts.vocab._highest_id
 
@@ -218,6 +222,10 @@ class ModelInputsWithOffsets(WithOffsets):
                 f"this file runs on {encoder.describe()}, and that release gives no offsets. "
                 'Run pip install "tokenizers<1".'
             )
+
+    @property
+    def __wordspan_outputs__(self) -> list[str]:
+        return output_names(self.transform.words, self.unit)
 
     def apply(self, *texts: Cell) -> Cell:
         return self.transform.__wordspan_inputs__(Request((UNKNOWN,), False), self.unit).row(*texts)

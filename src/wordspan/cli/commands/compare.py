@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.display.terminal import visible
 from wordspan.cli.display.terminal_tables import table
 from wordspan.cli.options.outputs import write_lines
 from wordspan.cli.options.tokenizer_flags import (
@@ -13,6 +12,7 @@ from wordspan.cli.options.tokenizer_flags import (
     labelled_tokenizers,
     several_tokenizers_flags,
 )
+from wordspan.core.display import visible
 from wordspan.core.errors import OptionError
 
 if TYPE_CHECKING:

@@ -1,10 +1,11 @@
 """``wordspan count``."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.engines import engine_flags, token_counts
+from wordspan.cli.engines import counts_by_label, engine_flags, token_counts
 from wordspan.cli.options.flags import given
 from wordspan.cli.options.inputs import input_flags
 from wordspan.cli.options.outputs import (
@@ -41,6 +42,7 @@ min_freq_flag = click.option(
 @input_flags
 @pipeline_flags
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="Only the N most frequent.")
+@click.option("--by", metavar="COLUMN", help="Count apart for each value of this column.")
 @min_freq_flag
 @output_flags
 @engine_flags
@@ -48,7 +50,8 @@ def count(**flags: Any) -> None:
     """Count how often each token occurs.
 
     The most frequent come first. Text output has a token, a tab and a count on each line. The
-    other formats have the columns token and count.
+    other formats have the columns token and count. With --by, a label comes before those, and
+    --top and --min-freq apply to each label.
 
     \b
     Examples:
@@ -59,18 +62,26 @@ def count(**flags: Any) -> None:
     pipeline = build_token_pipeline(flags)
     save_if_asked(flags, pipeline)
     explain_if_asked(flags, pipeline)
-    counts = token_counts(flags, pipeline)
-    if not given(flags, "tokenizer", "pipeline", "ngrams"):
-        _refuse_uncut_chinese(counts)
-    kept = counts.within(flags["min_freq"])[: flags["top"]]
+    by = flags["by"] is not None
+    each = counts_by_label(flags, pipeline) if by else {None: token_counts(flags, pipeline)}
+    if not given(flags, "tokenizer", "model", "pipeline", "ngrams"):
+        for counts in each.values():
+            _refuse_uncut_chinese(counts)
+    kept = {label: c.within(flags["min_freq"])[: flags["top"]] for label, c in each.items()}
     if is_text:
-        pairs = zip(kept.token_list(), kept.counts.tolist(), strict=True)
-        lines = (f"{token.translate(_ESCAPES)}\t{number}" for token, number in pairs)
-        write_lines(output_path(flags), lines, flags["bom"])
-    else:
-        from wordspan.io.tasks import Tasks
+        write_lines(output_path(flags), _lines(kept, by), flags["bom"])
+        return
+    from wordspan.io.tasks import Tasks
+    from wordspan.transforms.vocab.counting_by_label import table_of
 
-        write_output(flags, Tasks.of([kept.as_batch()]))
+    write_output(flags, Tasks.of(table_of(kept).to_batches() if by else [kept[None].as_batch()]))
+
+
+def _lines(each: dict[Any, "Counts"], has_labels: bool) -> Iterator[str]:
+    for label, counts in each.items():
+        start = ("" if label is None else str(label).translate(_ESCAPES)) + "\t" * has_labels
+        for token, number in zip(counts.token_list(), counts.counts.tolist(), strict=True):
+            yield f"{start}{token.translate(_ESCAPES)}\t{number}"
 
 
 def _refuse_uncut_chinese(counts: "Counts") -> None:

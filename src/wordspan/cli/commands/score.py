@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import wordspan
-from wordspan.cli.display.terminal import printable, visible
 from wordspan.cli.display.terminal_tables import table
 from wordspan.cli.options.flags import Flags
 from wordspan.cli.options.outputs import write_lines
@@ -19,6 +18,7 @@ from wordspan.cli.options.tokenizer_flags import (
     several_tokenizers_flags,
 )
 from wordspan.cli.options.word_files import encoding_flags, word_file
+from wordspan.core.display import printable, visible
 from wordspan.core.errors import OptionError
 
 if TYPE_CHECKING:

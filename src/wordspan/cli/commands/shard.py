@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wordspan.cli.display.terminal import printable, progress
+from wordspan.cli.display.terminal import progress
 from wordspan.cli.display.terminal_tables import table
 from wordspan.cli.engines import engine_flags, map_column, runs_on_ray
 from wordspan.cli.options.ids import id_flags, with_ids
@@ -18,6 +18,7 @@ from wordspan.cli.options.step_flags import (
     pipeline_flags,
     save_if_asked,
 )
+from wordspan.core.display import printable
 from wordspan.core.errors import OptionError
 
 _REASONS = {"null": "null", "short": "too short", "duplicate": "duplicates"}

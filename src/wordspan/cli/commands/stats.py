@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from wordspan.cli.display.summary import Summary, summarize
-from wordspan.cli.display.terminal import progress, say, visible
+from wordspan.cli.display.terminal import progress, say
 from wordspan.cli.display.terminal_tables import bar, cells_in, table
 from wordspan.cli.engines import open_texts
 from wordspan.cli.options.inputs import input_flags, paths_of
@@ -21,6 +21,7 @@ from wordspan.cli.options.step_flags import (
     save_if_asked,
 )
 from wordspan.core.compose import steps_of
+from wordspan.core.display import visible
 from wordspan.io.paths import display_name
 
 _BINS, _TOP_TOKENS, _TOKEN_LENGTH, _LONGEST_BAR = 12, 10, 20, 40
@@ -34,7 +35,7 @@ def stats(**flags: Any) -> None:
     """Show row lengths and vocabulary coverage.
 
     Types are distinct tokens. Coverage is the share of all tokens that a vocabulary of the most
-    frequent types holds.
+    frequent types holds. Tokens per byte of UTF-8 compares tokenizers: fewer make a text shorter.
 
     \b
     Examples:
@@ -47,7 +48,8 @@ def stats(**flags: Any) -> None:
     paths = paths_of(flags)
     with progress(paths, prints_data=False) as on_bytes:
         texts, column = open_texts(flags, on_bytes)
-        summary = summarize(texts.map(pipeline, threads=flags["threads"])._batches())
+        both = texts.map(pipeline, None, f"tokens of {column}", threads=flags["threads"])
+        summary = summarize(both._batches())
     if flags["report"] is not None:  # first, since the reader of the rest may stop early
         from wordspan.cli.display.report import report_page
 
@@ -63,7 +65,7 @@ def stats(**flags: Any) -> None:
 
 
 def _lines(summary: Summary) -> Iterator[str]:
-    yield from table([[name, f"{n:,}"] for name, n in summary.totals().items()], right=[1])
+    yield from table(list(summary.totals().items()), right=[1])
     if not summary.counts:
         return
     figures = summary.length_figures()

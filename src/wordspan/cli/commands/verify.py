@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordspan.cli.display.failures import BAD_DATA
-from wordspan.cli.display.terminal import printable, progress
+from wordspan.cli.display.terminal import progress
 from wordspan.cli.display.terminal_tables import table
 from wordspan.cli.engines import open_texts
 from wordspan.cli.options.inputs import input_flags, paths_of
 from wordspan.cli.options.outputs import write_lines
 from wordspan.cli.options.tokenizer_flags import chosen_tokenizer, one_tokenizer_flags
+from wordspan.core.display import printable
 from wordspan.core.errors import DataError, show
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from math import log
 
 from wordspan.cli.display.summary import Summary, round_numbers
-from wordspan.cli.display.terminal import visible
+from wordspan.core.display import visible
 
 _WIDTH, _HEIGHT = 860, 300
 _LEFT, _RIGHT, _TOP, _BOTTOM = 72, 830, 22, 252

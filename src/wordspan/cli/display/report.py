@@ -7,7 +7,7 @@ from itertools import islice
 import wordspan
 from wordspan.cli.display import charts
 from wordspan.cli.display.summary import Summary
-from wordspan.cli.display.terminal import printable, visible
+from wordspan.core.display import as_html, visible
 
 _TOP_TOKENS, _TOKEN_LENGTH = 30, 24
 
@@ -44,7 +44,7 @@ polyline { fill: none; stroke: var(--mark); stroke-width: 2; stroke-linejoin: ro
 
 
 def report_page(summary: Summary, title: str, subtitle: str) -> str:
-    title, subtitle = _as_html(title), _as_html(subtitle)
+    title, subtitle = as_html(title), as_html(subtitle)
     body = "\n".join(_sections(summary)) if summary.counts else "<p>There are no tokens.</p>"
     return f"""<!DOCTYPE html>
 <html lang="en">
@@ -58,16 +58,11 @@ def report_page(summary: Summary, title: str, subtitle: str) -> str:
 <body>
 <h1>Tokens in {title}</h1>
 <p>{subtitle}</p>
-{_cards({name: f"{number:,}" for name, number in summary.totals().items()})}
+{_cards(summary.totals())}
 {body}
 <footer>Made by wordspan {wordspan.__version__}</footer>
 </body>
 </html>"""
-
-
-def _as_html(text: str) -> str:
-    # A file's name may hold bytes that are not UTF-8.
-    return escape(printable(text).encode(errors="backslashreplace").decode())
 
 
 def _sections(summary: Summary) -> Iterator[str]:

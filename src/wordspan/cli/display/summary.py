@@ -38,21 +38,25 @@ class Summary:
     lengths: Counter[int]  # how many rows have each number of tokens
     nulls: int
     counts: dict[str, int]  # by falling count
+    size: int  # of the texts, in bytes of UTF-8
 
     @cached_property
     def covered(self) -> list[int]:
         """Item n is how many tokens the n most frequent types account for."""
         return list(accumulate(self.counts.values(), initial=0))
 
-    def totals(self) -> dict[str, int]:
-        return {
+    def totals(self) -> dict[str, str]:
+        counts = {
             "rows": self.lengths.total() + self.nulls,
             "null rows": self.nulls,
             "rows without tokens": self.lengths[0],
             "tokens": self.covered[-1],
             "types": len(self.counts),
             "types seen once": sum(number == 1 for number in self.counts.values()),
+            "bytes": self.size,
         }
+        totals = {name: f"{number:,}" for name, number in counts.items()}
+        return totals | {"tokens per byte": f"{self.covered[-1] / max(self.size, 1):.3f}"}
 
     def percentile(self, percent: int) -> int:
         """The least length that this share of the rows does not exceed."""
@@ -89,23 +93,27 @@ class Summary:
 
 
 def summarize(batches: "Batches") -> Summary:
-    """One pass over batches of one column of tokens."""
+    """One pass over batches of two columns: texts, and their tokens."""
     import pyarrow.compute as pc
 
+    from wordspan.columns.arrow import decoded
+
     lengths: Counter[int] = Counter()
-    nulls = 0
+    nulls = size = 0
 
     def measured() -> "Batches":
-        nonlocal nulls
+        nonlocal nulls, size
         for batch in batches:
-            tokens = batch.column(0)
+            texts, tokens = batch.columns
             nulls += tokens.null_count
             if tokens.null_count < len(tokens):
                 found = pc.value_counts(pc.list_value_length(tokens).drop_null()).to_pylist()
                 lengths.update({entry["values"]: entry["counts"] for entry in found})
-                yield batch
+                if "list" not in str(texts.type):
+                    size += pc.sum(pc.binary_length(decoded(texts))).as_py() or 0
+                yield batch.select([1])
 
     from wordspan.dataset.node import Stream  # it imports pyarrow, which --help does without
 
     counts = wordspan.count_tokens(wordspan.Dataset(Stream(measured())))
-    return Summary(lengths, nulls, counts)
+    return Summary(lengths, nulls, counts, size)

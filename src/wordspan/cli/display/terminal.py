@@ -10,28 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
+from wordspan.core.display import CONTROL, printable, spelt_out
 from wordspan.core.windows import IS_WINDOWS
 from wordspan.io.paths import FoundPath
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_CONTROL_BUT_LAYOUT = re.compile(f"(?![\t\n]|\r\n){_CONTROL.pattern}")
-_BLANK = re.compile(r"[\s\u200b\ufeff\ud800-\udfff]")
-
-
-def _escape(match: re.Match[str]) -> str:
-    return match[0].encode("unicode_escape").decode()
-
-
-def printable(text: str) -> str:
-    """``text`` on one line, with control characters spelt out."""
-    return _CONTROL.sub(_escape, text)
-
-
-def visible(token: str, limit: int | None = None) -> str:
-    """As ``printable``, with blanks made plain too, and cut short after ``limit`` characters."""
-    if limit is not None and len(token) > limit:
-        token = token[: limit - 1] + "…"
-    return _BLANK.sub(_escape, printable(token).replace(" ", "␣"))
+_CONTROL_BUT_LAYOUT = re.compile(f"(?![\t\n]|\r\n){CONTROL.pattern}")
 
 
 def say(message: str) -> None:
@@ -71,7 +54,7 @@ def _is_pipe(descriptor: int) -> bool:
 
 class _Screen(io.RawIOBase):
     def write(self, data: Any) -> int:
-        text = _CONTROL_BUT_LAYOUT.sub(_escape, bytes(data).decode())
+        text = _CONTROL_BUT_LAYOUT.sub(spelt_out, bytes(data).decode())
         sys.stdout.buffer.write(text.encode())
         sys.stdout.buffer.flush()
         return len(data)

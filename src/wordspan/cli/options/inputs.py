@@ -18,6 +18,7 @@ from wordspan.core.errors import OptionError, WordspanWarning, show
 from wordspan.io.listing import expand_paths
 from wordspan.io.options import ERROR_MODES, READ_FORMATS, UNITS, ReadOptions
 from wordspan.io.paths import STANDARD_STREAM, FoundPath, place_of
+from wordspan.io.schema.column_choice import find_column
 
 if TYPE_CHECKING:
     from wordspan.dataset.dataset import Dataset
@@ -178,12 +179,14 @@ def open_input(
 
     paths, options, wanted = paths or paths_of(flags), read_options(flags), flags["column"]
     is_narrowed = output_format == "text" and options.columns is None
-    files = Files(paths, replace(options, columns=[wanted]) if is_narrowed and wanted else options)
+    labels = [flags["by"]] if flags.get("by") is not None else []
+    is_known = is_narrowed and wanted
+    files = Files(paths, replace(options, columns=[wanted, *labels]) if is_known else options)
     # JSON text needs no common type, which suits a look at the columns as well.
     keeps_json = files.may_hold_json and output_format in ("text", "json", "jsonl")
     run = Run(
         on_bytes=on_bytes,
-        keeps_json=keeps_json and not (is_narrowed and wanted),
+        keeps_json=keeps_json and not is_known,
         threads=flags["threads"],
     )
     files.announce()
@@ -197,9 +200,11 @@ def open_input(
         while not len(first) and (following := next(batches, None)) is not None:
             first = following if following.num_columns else first
         del batches
+    if labels and first.num_columns > 1 and len(first):
+        first = first.drop_columns(find_column(labels[0], first.schema.names))
     column = choose_column(wanted, first, bool(flags.get("chat")))
     if is_narrowed and first.num_columns > 1 and not files.streams:
-        files = Files(paths, replace(options, columns=[column]))
+        files = Files(paths, replace(options, columns=[column, *labels]))
         files.is_announced = True
     if output_format == "text" and not files.streams:
         run = replace(run, keeps_json=False)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordspan.cli.display.terminal import printable
 from wordspan.cli.options.flags import Command, Flags, OptionFlag, flag_group, given, split_commas
 from wordspan.cli.options.word_files import word_file
+from wordspan.core.display import printable
 from wordspan.core.errors import OptionError
 from wordspan.tokenizers.registry import (
     TOKENIZERS,

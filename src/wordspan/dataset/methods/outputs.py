@@ -5,8 +5,11 @@ import itertools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 
+from wordspan.core import engine
+from wordspan.core.display import html_table
 from wordspan.core.errors import (
     InputTypeError,
     MissingExtraError,
@@ -14,22 +17,31 @@ from wordspan.core.errors import (
     option,
     show,
 )
+from wordspan.core.rows import to_plain
 from wordspan.dataset import write as writing
 from wordspan.dataset.arrow_stream import reader_of
+from wordspan.dataset.elements import elements
 from wordspan.dataset.iterator import DatasetIterator, EpochIterator
 from wordspan.dataset.lineage import row_length
 from wordspan.dataset.methods.base import DatasetBase, count_or_all
 from wordspan.dataset.node import Run
 from wordspan.dataset.shards.options import Layout, ShardOptions
 from wordspan.dataset.shards.writer import ShardWriter
+from wordspan.dataset.take_skip_shard import Take
 from wordspan.io.atomic import path_text
 from wordspan.io.options import WriteFormat, WriteOptions
 from wordspan.io.paths import StrPath
 from wordspan.io.schema.naming import Names, as_names
-from wordspan.io.schema.schemas import concat, settle
+from wordspan.io.schema.schemas import concat, refuse_repeated_names, settle
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
+
+
+def _library(name: str, method: str) -> Any:
+    if importlib.util.find_spec(name) is None:
+        raise MissingExtraError(f"{method} needs the {name} package; run pip install {name}.")
+    return importlib.import_module(name)
 
 
 class OutputMethods(DatasetBase):
@@ -136,6 +148,65 @@ class OutputMethods(DatasetBase):
         """
         return concat(self._batches())
 
+    def head(self, n: int = 5) -> list[dict[str, Any]]:
+        """Look at the first elements of epoch 0, without using up the source.
+
+        Args:
+            n: How many to give at most.
+
+        Returns:
+            A list of dicts, as a loop gives them.
+
+        Example:
+            >>> Dataset.from_columns({"n": [1, 2, 3]}).head(2)
+            [{'n': 1}, {'n': 2}]
+        """
+        first = Take(self._node, check_count("n", n, 0))
+        return list(elements(first.batches(Run(is_peek=True, needs_order=True)), first.is_batched))
+
+    def _repr_html_(self) -> str:
+        rows = self.head()
+        names = list(dict.fromkeys(name for row in rows for name in row)) or self.column_names
+        cells = ([to_plain(row.get(name)) for name in names] for row in rows)
+        kind = "batches" if self._node.is_batched else "rows"
+        return html_table(names, cells, f"The first {kind} of a Dataset from {self._node.name}")
+
+    def to_pandas(self) -> Any:
+        """Read epoch 0 into a pandas ``DataFrame``.
+
+        Returns:
+            A frame in which lists are Python lists. Whole numbers beside nulls stay whole.
+
+        Example:
+            >>> Dataset.from_columns({"tokens": [["a", "b"]]}).to_pandas()["tokens"][0]
+            ['a', 'b']
+        """
+        pandas, table = _library("pandas", "to_pandas"), self.to_arrow()
+        refuse_repeated_names(table.column_names)
+        columns = {}
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            if pa.types.is_nested(column.type):
+                rows = [row for chunk in column.chunks for row in engine.to_values(chunk, 0)]
+                columns[name] = pandas.Series(np.fromiter(rows, object, len(rows)))
+            elif pa.types.is_integer(column.type) and column.null_count:
+                whole = pandas.api.types.pandas_dtype(str(column.type).title().replace("Ui", "UI"))
+                columns[name] = column.to_pandas(types_mapper={column.type: whole}.get)
+            else:
+                columns[name] = column.to_pandas()
+        return pandas.DataFrame(columns)
+
+    def to_polars(self) -> Any:
+        """Read epoch 0 into a Polars ``DataFrame``.
+
+        Returns:
+            A frame with a row for each element.
+
+        Example:
+            >>> Dataset.from_columns({"n": [1, 2]}).to_polars().shape
+            (2, 1)
+        """
+        return _library("polars", "to_polars").DataFrame(self.to_arrow())
+
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Epoch 0 as a new Arrow stream, which DuckDB, Polars and pyarrow read."""
         return reader_of(self._finite()).__arrow_c_stream__(requested_schema)
@@ -160,8 +231,7 @@ class OutputMethods(DatasetBase):
             >>> list(DataLoader(batches.to_torch(), batch_size=None))  # doctest: +SKIP
             [{'n': tensor([1, 2])}]
         """
-        if importlib.util.find_spec("torch") is None:
-            raise MissingExtraError("to_torch needs the torch package; run pip install torch.")
+        _library("torch", "to_torch")
         from wordspan.integrations.pytorch import TorchDataset
 
         return TorchDataset(self._node, rank, world_size)

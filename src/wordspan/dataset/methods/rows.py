@@ -1,6 +1,7 @@
 """The methods that change rows and columns."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, get_args
 
 from wordspan.core.base_transform import as_transform
@@ -68,11 +69,15 @@ class RowMethods(DatasetBase):
         """
         step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)
         inputs = as_names("input_columns", input_columns)
-        [step] = in_context([step], steps_before(self._node, inputs[0] if inputs else None))
         mapper = Mapper(step, inputs, as_names("output_columns", output_columns))
+        return self._mapped(mapper, threads, workers)
+
+    def _mapped(self, mapper: Mapper, threads: int | None, workers: int | None) -> Self:
+        earlier = steps_before(self._node, mapper.inputs[0] if mapper.inputs else None)
+        [step] = in_context([mapper.transform], earlier)
         threads = None if threads is None else check_count("threads", threads)
         workers = None if workers is None else check_count("workers", workers, 0, MAX_WORKERS)
-        return self._of(Map(self._node, mapper, threads, workers))
+        return self._of(Map(self._node, replace(mapper, transform=step), threads, workers))
 
     def filter(
         self, predicate: "Callable[..., Any] | Expression", input_columns: Names | None = None
