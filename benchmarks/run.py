@@ -31,7 +31,10 @@ GROUPS = [
     "scaling",
     "command",
     "cluster",
+    "chats",
+    "queries",
 ]
+FOR_DOCUMENTS = ["documents", "shards"]
 HEADER = [
     "Job",
     "wordspan, MB/s",
@@ -48,7 +51,7 @@ os.environ.update(POLARS_MAX_THREADS="1", RAYON_NUM_THREADS="1", OMP_NUM_THREADS
 
 @click.command(help=__doc__)
 @click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--only", multiple=True, type=click.Choice(GROUPS), help="A group of jobs.")
+@click.option("--only", multiple=True, metavar="GROUP[.FUNCTION]", help="Such as patterns.")
 @click.option("--rounds", default=25, show_default=True, help="At most; slow contenders get fewer.")
 def main(corpora: list[Path], only: list[str], rounds: int) -> None:
     from harness import Corpus
@@ -57,8 +60,10 @@ def main(corpora: list[Path], only: list[str], rounds: int) -> None:
         print(f"\n### {path.name}\n\n| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
         with tempfile.TemporaryDirectory() as scratch:
             corpus = Corpus(path, Path(scratch), rounds)
-            for group in only or (["documents"] if path.suffix == ".jsonl" else GROUPS):
-                for row in importlib.import_module(f"jobs.{group}").measure(corpus):
+            for group in only or (FOR_DOCUMENTS if path.suffix == ".jsonl" else GROUPS):
+                module, _, function = group.partition(".")
+                measure = getattr(importlib.import_module(f"jobs.{module}"), function or "measure")
+                for row in measure(corpus):
                     print(
                         f"| {' | '.join(cell.replace('|', '&#124;') for cell in row)} |", flush=True
                     )

@@ -70,12 +70,10 @@ def check_transform(
         AssertionError: With the rule that is broken, and the smallest text that shows it.
 
     Example:
-        >>> class Backwards(ws.Tokenizer):
-        ...     def spans(self, text):
-        ...         return [(n, n + 1) for n in reversed(range(len(text)))]
-        >>> check_transform(Backwards())
+        >>> check_transform(ws.UnicodeCharTokenizer())
+        >>> check_transform(ws.Lookup(ws.Vocab(["a"])), texts=["a", "b"])
         Traceback (most recent call last):
-        AssertionError: Backwards fails on 'aa': its spans are not in order: [(1, 2), (0, 1)].
+        AssertionError: Lookup fails on 'b': it raises UnknownTokenError(...).
     """
     hypothesis = import_extra("hypothesis", "testing", "check_transform")
     contract = _Contract(as_transform(transform))

@@ -17,12 +17,12 @@ def test_the_figures(run, write):
 
 
 def test_long_rows_do_not_flatten_the_histogram():
-    summary = Summary(Counter({1: 60, 3: 39, 5000: 1}), 0, {"a": 5177})
+    summary = Summary(Counter({1: 60, 3: 39, 5000: 1}), 0, {"a": 5177}, 9)
     assert summary.histogram(2) == ([Bin(0, 1, 60), Bin(2, 3, 39)], Bin(4, 5000, 1))
 
 
 def test_the_size_that_covers_a_share():
-    summary = Summary(Counter({10: 1}), 0, {"a": 5, "b": 4, "c": 1})
+    summary = Summary(Counter({10: 1}), 0, {"a": 5, "b": 4, "c": 1}, 9)
     assert [summary.size_covering(percent) for percent in (50, 51, 90, 100)] == [1, 2, 2, 3]
 
 
@@ -43,3 +43,8 @@ def test_tokens_stay_text(run, write, here):
     assert not re.search("<script|<b>|\x1b", page)
     assert "\\x1b[2J" in done.out
     assert "\x1b" not in done.out
+
+
+def test_tokens_per_byte(run, write):
+    lines = map(str.split, run("stats", write("in.txt", "a b\n我们 c\n")).out.splitlines())
+    assert {("bytes", "11"), ("tokens", "per", "byte", "0.364")} <= set(map(tuple, lines))

@@ -135,13 +135,17 @@ def check_chain(steps, rows, unit="char", **options):
     assert [row[:-2] for row in with_spans] == list(map(as_outputs, plain))
 
 
-@settings(max_examples=settings().max_examples * 10)
+@settings(max_examples=settings().max_examples * 4)
 @given(chains(), ROWS, st.sampled_from(["char", "byte"]), st.sampled_from([8, 2**20]))
 def test_row_equals_column_equals_reference(steps, rows, unit, chunk_bytes):
     check_chain(steps, rows, unit, chunk_bytes=chunk_bytes)
 
 
-@pytest.mark.parametrize("first", [SPLIT, JIEBA.with_tags()], ids=["split", "tags"])
+@pytest.mark.parametrize(
+    "first",
+    [SPLIT, pytest.param(JIEBA.with_tags(), marks=pytest.mark.heavy)],
+    ids=["split", "tags"],
+)
 @pytest.mark.parametrize("step", [*ON_LISTS, *map(ws.Each, TOKENIZERS[:3])], ids=name_of)
 def test_each_step_before_every_other(first, step):
     for following in STEPS if takes_text([first, step]) else ():

@@ -52,7 +52,7 @@ def scanners():
         *(cutters_of(chinese, mode).compiled._cutter._scanner for mode in modes),
         cutters_of(chinese, "precise").finders[0]._kernel,
         ModelCutter(packaged("th"), ("AB", "a 我"))._kernel.keeping(np.array([2, 9, -4, 1], "i")),
-        *(getattr(e, "_encoder", e).model.kernel for e in encoders),
+        *(getattr(e, "unwatched", e).model.kernel for e in encoders),
         *(splitter_for(translated(p, "tiktoken")) for p in NAMED_PATTERNS.values()),
         MODELS[0].__wordspan_encoder__._raw._kernel,
         BERT._BertTokenizer__model.scanner,

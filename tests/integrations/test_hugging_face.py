@@ -135,5 +135,4 @@ def test_a_stream_of_python_rows_with_nulls(hf, step, transform):
     assert list(added) == [{**row, "tokens": t} for row, t in zip(rows, tokens, strict=True)]
     again = ws.map_columns(ws.map_columns(stream, transform, "text"), len, "text")
     assert [tuple(row.values()) for row in again] == [(2, None), (None, 1), (0, 2)]
-    with pytest.raises(ws.ColumnError, match="already a column 'n'"):
-        list(ws.map_columns(stream, transform, "text", "n"))
+    assert [row["n"] for row in ws.map_columns(stream, transform, "text", "n")] == tokens

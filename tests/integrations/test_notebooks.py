@@ -26,7 +26,7 @@ class Page(HTMLParser):
     [
         (ws.simple_space_split, " a  b ", " [a]  [b] "),
         (ws.simple_space_split.with_offsets("byte"), "我 a", "[我] [a]"),
-        (MATCHER, "x the 12", "x [the]/word [12]/n"),
+        (MATCHER, "? the 12", "? [the]/word [12]/n"),
         (MODEL, "The", f"[The]/{MODEL.vocab['the']}"),
         (ws.ModelInputs(MODEL), "the", f"[]/1[the]/{MODEL.vocab['the']}[]/26"),
         (ws.JiebaTokenizer(mode="search"), "北京大学", "[北京][大学][北京大学]"),

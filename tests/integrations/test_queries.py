@@ -82,10 +82,10 @@ def test_duckdb_takes_lists_and_chats(connection):
     for name, transform in {"words": SPLIT, "ids": ws.Lookup(VOCAB, "[UNK]"), "chat": chat}.items():
         ws.register_duckdb(connection, name, transform)
     query = connection.sql("select ids(words(text)) from rows")
-    assert (str(query.types[0]), query.fetchone()) == ("INTEGER[]", (IDS(TEXTS[0]),))
+    assert (str(query.types[0]), query.fetchall()[0]) == ("INTEGER[]", (IDS(TEXTS[0]),))
     labels = connection.sql(
         "select chat([{'role': 'assistant', 'content': 'a'}]).labels"
-    ).fetchone()
+    ).fetchall()[0]
     assert labels == (chat([{"role": "assistant", "content": "a"}])[1],)
 
 

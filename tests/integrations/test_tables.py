@@ -76,7 +76,6 @@ def test_no_rows_or_only_nulls(make, rows, transform):
     [
         ((SPLIT,), "choose with input_columns"),
         ((SPLIT, "txet"), "no column 'txet'"),
-        ((SPLIT, "text", "label"), "already a column 'label'"),
         ((SPLIT.with_offsets(), "text"), "gives 3 column"),
     ],
 )

@@ -110,8 +110,9 @@ def test_a_started_iterator_goes_on_in_both_processes():
 @pytest.mark.posix
 def test_a_sink_says_that_it_stayed_in_the_parent():
     with ws.data_sink(int, ROWS) as step:
+        assert in_a_daemonic_fork(step) == step() == 1
         assert "before a fork" in str(in_a_daemonic_fork(step))
-        assert step() == 1
+        assert step() == 2
 
 
 @pytest.mark.posix

@@ -72,10 +72,10 @@ class DatasetIterator:
         return elements(batches, self._as_arrays)
 
     @property
-    def place(self) -> dict[str, int]:
+    def _place(self) -> dict[str, int]:
         return {"epoch": self._epoch, "position": self._position}
 
-    def close(self) -> None:
+    def _stop(self) -> None:
         """Stop the pass and its threads."""
         self._elements = None
 
@@ -98,7 +98,7 @@ class DatasetIterator:
             >>> rows.state_dict()
             {'version': 3, 'pipeline': '...', 'epoch': 0, 'position': 1}
         """
-        return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **self.place}
+        return {"version": STATE_VERSION, "pipeline": self._fingerprint(), **self._place}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Go on from where another iterator over the same dataset was, in its epoch.

@@ -3,7 +3,6 @@
 import importlib.util
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +56,7 @@ class DataSink:
             raise ExhaustedError("the sink is closed; make a new one with data_sink.")
         if self._ahead is None:  # not sooner, so that a state can be loaded before any row is read
             most = _MOST_ON_DEVICE if self._mover else _MOST_ELEMENTS
-            self._place = self._first.place
+            self._place = self._first._place
             ready = _endlessly(self._node, self._first, self._mover)
             self._ahead = Prefetcher(ready, most, _size_of)
             self._closer = weakref.finalize(self, self._ahead.close)
@@ -171,12 +170,14 @@ def _mover_to(device: Any) -> Mover:
 
 def _endlessly(node: Node, rows: DatasetIterator, mover: Mover | None) -> Iterator[_Ready]:
     while True:
-        with closing(rows):
+        try:
             for element in rows:
-                yield _Ready(element, mover(element) if mover else element.values, rows.place)
-        if not rows.place["position"]:
+                yield _Ready(element, mover(element) if mover else element.values, rows._place)
+        finally:
+            rows._stop()
+        if not rows._place["position"]:
             raise nothing_from(node, "feed the sink")
-        rows = DatasetIterator(node, rows.place["epoch"] + 1, as_arrays=True)
+        rows = DatasetIterator(node, rows._place["epoch"] + 1, as_arrays=True)
 
 
 def _size_of(ready: _Ready) -> int:

@@ -11,15 +11,24 @@ from typing import Any
 import pyarrow as pa
 
 from wordspan.columns import arrow
-from wordspan.columns.kinds import TEXT
-from wordspan.core.base_transform import as_transform, output_names, planner, usual_inputs
+from wordspan.columns.kinds import TOKENS
+from wordspan.core.base_transform import (
+    as_transform,
+    output_names,
+    outputs_of,
+    planner,
+    usual_inputs,
+)
+from wordspan.core.context import unwrapped
 from wordspan.core.errors import InputTypeError, show
 from wordspan.core.executor import thread_count
-from wordspan.core.expressions import SAMPLE_TEXT, one_column
+from wordspan.core.expressions import one_column, sample_of
+from wordspan.core.rows import name_of
 from wordspan.dataset.map import Mapper
 from wordspan.integrations.dicts import distinct_inputs
 from wordspan.integrations.output_types import with_types
 
+_TAKE_A_LONE_TOKEN_TOO = ("Lookup", "MapTokens", "Stem", "ToVectors", "WordpieceTokenizer")
 _NOT_IN_ARROW = re.compile(r"\b(U?HUGEINT|TIME WITH TIME ZONE|BIT|BIGNUM|VARINT)\b")
 
 
@@ -29,8 +38,8 @@ def register_duckdb(connection: Any, name: str, transform: Callable[..., Any]) -
     Args:
         connection: A DuckDB connection, or the module ``duckdb`` for its default one.
         name: The function's name in queries.
-        transform: A transform or a function. It takes a text or, if it cannot, a list of tokens or
-            ids. Several outputs are a struct, and a null gives null.
+        transform: A transform or a function. It takes a text, or a list if it is a step for tokens
+            or ids. Several outputs are a struct, and a null gives null.
 
     Example:
         >>> import duckdb
@@ -47,12 +56,15 @@ def register_duckdb(connection: Any, name: str, transform: Callable[..., Any]) -
     step = as_transform(transform)
     run = partial(one_column, planner(step), partial(output_names, step))
     kinds = usual_inputs(step)
+    first = unwrapped([step])[:1]
+    if first and name_of(first[0]) in _TAKE_A_LONE_TOKEN_TOO:
+        kinds = (TOKENS,)
     if kinds[0].item is None:  # a chat
         inputs = [pa.list_(pa.struct({"role": pa.string(), "content": pa.string()}))]
     else:
         inputs = list(map(arrow.type_of, kinds))
-    is_declared = planner(step)(kinds).outputs is not None or kinds != (TEXT,)
-    output = run([pa.array([] if is_declared else [SAMPLE_TEXT], type_) for type_ in inputs]).type
+    rows = int(outputs_of(step, *kinds) is None)
+    output = run([pa.array([sample_of(type_)] * rows, type_) for type_ in inputs]).type
 
     def function(*columns: Any) -> pa.ChunkedArray:
         return with_types(pa.table({name: run(columns)}), {name: output})[name]

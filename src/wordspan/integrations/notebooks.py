@@ -51,7 +51,11 @@ class Shown:
             # An inline block takes no part in the direction of the text around it.
             small = "display:inline-block;font-size:.7em;opacity:.8;margin:0 .25em;line-height:1"
             label = note and f'<span dir="ltr" style="{small}">{as_html(note)}</span>'
-            parts.append(f'{_faint(before)}<span style="{style}">{_lines(text)}{label}</span>')
+            style += ";white-space:pre" * (len(text) < 30)  # its label stays on its line
+            line = text.rstrip("\n")
+            ends = len(text) - len(line)
+            token = f'<span style="{style}">{_lines(line)}{"↵" * min(ends, 9)}{label}</span>'
+            parts.append(_faint(before) + token + "<br>" * bool(ends))
         content = "".join(parts) + _faint(self._ending(_MOST_TOKENS))
         return html_block(f'<div dir="auto">{content}</div>', "white-space:pre-wrap;line-height:2")
 

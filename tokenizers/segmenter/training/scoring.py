@@ -62,7 +62,7 @@ class Score:
         figures = {name: value for name in names if (value := getattr(self, name)) is not None}
         scores = html_table(list(figures), [[f"{value:.3f}" for value in figures.values()]])
         shown = self.mistakes[:10]
-        caption = f"The {len(shown)} commonest of {len(self.mistakes):,} distinct mistakes"
+        caption = f"The commonest mistakes, of {len(self.mistakes):,} distinct"
         return scores + (html_table(["gold", "found", "count"], shown, caption) if shown else "")
 
 

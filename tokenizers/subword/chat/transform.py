@@ -12,7 +12,7 @@ from wordspan.core.context import with_options
 from wordspan.core.errors import InputTypeError, OptionError, check_count, option, show
 from wordspan.core.forking import cached_property
 from wordspan.core.imports import import_extra
-from wordspan.core.plan import ColumnPath, Plan, Request, RowPath, chain
+from wordspan.core.plan import ColumnPath, Mismatch, Plan, Request, RowPath, chain
 from wordspan.core.rows import Cell
 from wordspan.core.type_hints import SeveralOutputs
 from wordspan.core.values import set_options
@@ -120,6 +120,8 @@ class ChatInputs(SeveralOutputs, Transform):
         return self.__labeller.row(self.__turns.parts(chat), kernels=False)
 
     def __wordspan_plan__(self, request: Request) -> Plan:
+        if request.inputs[0].item:
+            raise Mismatch("takes a list of messages. For a text, use the tokenizer itself.")
         how = "Jinja, row by row"
         render = Plan((TOKENS,), self.__turns.parts, RowPath(how), name="Chat template", arity=1)
         path: ColumnPath | RowPath = RowPath("Python reference, row by row")
