@@ -1,4 +1,4 @@
-"""Print docs/ratios.svg: for each job in docs/benchmarks.md, the ratio to its fastest peer."""
+"""Write docs/ratios.svg: the ratios of the main jobs in docs/benchmarks.md."""
 
 import html
 import math
@@ -6,24 +6,46 @@ import re
 from pathlib import Path
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
-LEFT, PER_DOUBLING, ROW = 560, 38, 20
+LEFT, PER_DOUBLING, ROW = 320, 50, 22
+
+
+# A job on a corpus, as its row begins, and what the chart calls it.
+MAIN_JOBS = {
+    "JSON Lines → split → a folder of Parquet, cores=2 | documents": "Documents: file to Parquet",
+    "`wordspan shard`, whole process, cores=2 | documents": "Documents: file to training shards",
+    "GPT-2, first pass | documents": "Documents: GPT-2's ids",
+    "GPT-2, second pass | documents": "Documents: GPT-2's ids, seen before",
+    "o200k, first pass | documents": "Documents: o200k's ids",
+    "Multilingual BERT, first pass | documents": "Documents: BERT's ids",
+    "8,000 chats to ids and labels | en": "Chats to ids and labels",
+    "`datasets.map` with `speed_up`, GPT-2 | en": "transformers, with speed_up",
+    "JiebaTokenizer, column | zh": "Chinese words",
+    "SimpleSpaceSplit, column | en": "Splitting at spaces",
+    r"`\b\w\w+\b`, column | en": "A regular expression",
+    "`treebank` | en": "NLTK's Treebank tokens",
+    "Reading CSV, threads=1 | en": "Only reading CSV",
+}
+
+
+def is_our_own(peer: str) -> bool:
+    """Some rows compare two of our own jobs."""
+    return peer.startswith(("our ", "wordspan", "tokenizing"))
 
 
 def closest_peers() -> dict[str, tuple[float, str]]:
-    """From the rows that begin with a job, a corpus, a speed, a peer and a ratio."""
-    row = r"^\| ([^|]+) \| (\w+) \|[\d, ]+\| ([^|]+) \| \**([\d.]+)×"
-    ratios: dict[str, tuple[float, str]] = {}
-    page = PAGE.read_text("utf-8").replace("`", "")
-    for job, corpus, peer, ratio in re.findall(row, page, re.M):
-        name = f"{html.unescape(job)} ({corpus})"
-        ratios[name] = min(ratios.get(name, (math.inf, "")), (float(ratio), peer))
-    return ratios
+    rows = [line[2:-2].split(" | ") for line in PAGE.read_text("utf-8").splitlines()]
+    found = {
+        " | ".join(row[:2]): (float(row[5].strip("*×")), row[3])
+        for row in rows
+        if len(row) == 7 and re.fullmatch(r"\**[\d.]+×\**", row[5]) and not is_our_own(row[3])
+    }
+    return {name: found[job] for job, name in MAIN_JOBS.items()}
 
 
 def draw(ratios: dict[str, tuple[float, str]]) -> str:
     height = ROW * (len(ratios) + 3)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="1060" height="{height}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{height}" '
         'font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="{LEFT}" y="18" font-weight="bold">'
@@ -42,5 +64,9 @@ def draw(ratios: dict[str, tuple[float, str]]) -> str:
     return "\n".join([*parts, axis, "</svg>"])
 
 
+def write() -> None:
+    PAGE.with_name("ratios.svg").write_text(draw(closest_peers()) + "\n", "utf-8")
+
+
 if __name__ == "__main__":
-    print(draw(closest_peers()))
+    write()

@@ -58,6 +58,30 @@ def fastokens(path):
     return list, fastokens.Tokenizer.from_file(path).encode_batch_flat, flat
 
 
+def snaptokens(path):
+    import snaptokens
+
+    def flat(result):
+        return np.diff(np.frombuffer(result[1], np.int64)), np.frombuffer(result[0], np.uint32)
+
+    return list, snaptokens.Tokenizer.from_file(path).encode_batch_flat, flat
+
+
+def nanotoken(path):
+    import nanotoken
+
+    tokenizer = nanotoken.Tokenizer(path)
+
+    def encode(lines):
+        return tokenizer.encode_batch(lines, add_special_tokens=False, parallel=False)
+
+    return (
+        list,
+        encode,
+        lambda ids: (ids.lengths, np.concatenate([ids[n] for n in range(len(ids))])),
+    )
+
+
 def tokie(path):
     import tokie
 
@@ -75,19 +99,6 @@ def tokenizers(path):
         lambda lines: tokenizer.encode_batch(lines, add_special_tokens=False),
         from_encodings,
     )
-
-
-def sentencepiece(path):
-    """XLM-R's ids are this model's plus one, but for the unknown token."""
-    import sentencepiece
-
-    model = sentencepiece.SentencePieceProcessor(model_file=path)
-
-    def flat(lists):
-        lengths, ids = from_lists(lists)
-        return lengths, np.where(ids == 0, 3, ids + 1)
-
-    return list, lambda lines: model.encode(lines, num_threads=1), flat
 
 
 def main(library, model, corpus, output):

@@ -5,6 +5,7 @@ A corpus of plain text gets the others.
 """
 
 import importlib
+import json
 import os
 import tempfile
 from pathlib import Path
@@ -53,7 +54,8 @@ os.environ.update(POLARS_MAX_THREADS="1", RAYON_NUM_THREADS="1", OMP_NUM_THREADS
 @click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--only", multiple=True, metavar="GROUP[.FUNCTION]", help="Such as patterns.")
 @click.option("--rounds", default=25, show_default=True, help="At most; slow contenders get fewer.")
-def main(corpora: list[Path], only: list[str], rounds: int) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print each row as a list in JSON.")
+def main(corpora: list[Path], only: list[str], rounds: int, as_json: bool) -> None:
     from harness import Corpus
 
     for path in corpora:
@@ -64,9 +66,8 @@ def main(corpora: list[Path], only: list[str], rounds: int) -> None:
                 module, _, function = group.partition(".")
                 measure = getattr(importlib.import_module(f"jobs.{module}"), function or "measure")
                 for row in measure(corpus):
-                    print(
-                        f"| {' | '.join(cell.replace('|', '&#124;') for cell in row)} |", flush=True
-                    )
+                    cells = " | ".join(cell.replace("|", "&#124;") for cell in row)
+                    print(json.dumps(row) if as_json else f"| {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -29,8 +29,14 @@ from harness import (
 
 
 def measure(corpus: Corpus) -> Iterator[list[str]]:
-    if not corpus.is_chinese:
-        return
+    if corpus.is_chinese:
+        yield from measure_modes(corpus)
+        yield from measure_user_words(corpus)
+        yield from measure_start(corpus)
+        yield from measure_worst_cases(corpus)
+
+
+def measure_modes(corpus: Corpus) -> Iterator[list[str]]:
     jieba.setLogLevel("ERROR")
     jieba.initialize()
     cut, column, lines = ws.JiebaTokenizer(), corpus.column, corpus.lines
@@ -55,9 +61,6 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
             Contender(f"rjieba.{peer.__name__}", partial(each_line, peer, lines)),
         )
     yield from measure_tags(corpus)
-    yield from measure_user_words(corpus)
-    yield from measure_start(corpus)
-    yield from measure_worst_cases(corpus)
 
 
 def measure_tags(corpus: Corpus) -> Iterator[list[str]]:

@@ -32,7 +32,11 @@ JOBS = [*((source, "out/") for source in NAMES), ("jsonl", "out.jsonl"), ("jsonl
 MANY_THREADS, ROUNDS = 16, 3
 
 
-def measure(corpus: Corpus) -> Iterator[list[str]]:
+def measure_speed(corpus: Corpus) -> Iterator[list[str]]:
+    return measure(corpus, is_thorough=False)
+
+
+def measure(corpus: Corpus, is_thorough: bool = True) -> Iterator[list[str]]:
     cores = len(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory(dir="/dev/shm" if os.path.isdir("/dev/shm") else None) as name:
         folder = Path(name)
@@ -43,6 +47,8 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
         del table
         for source, output in JOBS:
             yield from scaling(corpus, folder, source, output, cores)
+        if not is_thorough:
+            return
         for output in OUTPUTS:
             share = run(folder, cores, "busiest", "jsonl", output)
             job = f"To {OUTPUTS[output]} on {MANY_THREADS} threads, the busiest one"

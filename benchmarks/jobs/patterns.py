@@ -174,7 +174,7 @@ def measure_named_rules(corpus: Corpus) -> Iterator[list[str]]:
         yield from race(corpus, f"`{name}`", ours, library, size=column.nbytes)
 
 
-def measure(corpus: Corpus) -> Iterator[list[str]]:
+def measure_usual(corpus: Corpus) -> Iterator[list[str]]:
     column, lines = corpus.column, corpus.lines
     for name, pattern in PATTERNS.items():
         without_lookahead = pattern.replace(r"\s+(?!\S)|", "")  # Polars has none
@@ -203,6 +203,10 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
             partial(each_line, unicode_segmentation_rs.split_word_bounds, lines),
         ),
     )
+
+
+def measure(corpus: Corpus) -> Iterator[list[str]]:
+    yield from measure_usual(corpus)
     yield building(corpus, "cl100k's tables", CL100K)
     yield from measure_rare_matches(corpus)
     yield from measure_hard_patterns(corpus)

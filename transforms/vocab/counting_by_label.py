@@ -1,6 +1,6 @@
 """Counting tokens for each label apart."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordspan.columns import arrow
+from wordspan.columns import arrow, layouts
 from wordspan.columns.chunks import cut_columns
 from wordspan.columns.kinds import UNKNOWN
 from wordspan.columns.strings import Array, Strings
@@ -63,10 +63,17 @@ def count_by_label(
     def count(chunk: tuple[int, pa.Array, list[Tally], Array]) -> None:
         first_row, rows, own, codes = chunk
 
-        def add(tokens: engine.Chunk, at: int) -> None:
-            _add(own, codes[at - first_row :], tokens, at)
+        def feed(rows: pa.Array, add: Callable[[engine.Chunk, int], None]) -> None:
+            engine.feed_chunks(plan_for, [(first_row, pa.chunked_array([rows]))], add, 1)
 
-        engine.feed_chunks(plan_for, [(first_row, pa.chunked_array([rows]))], add, 1)
+        # Sorting the texts by their labels costs less than sorting their tokens.
+        order = np.argsort(codes, kind="stable")
+        try:
+            by_label = layouts.plain(rows).take(arrow.from_numbers(order))
+            feed(by_label, lambda tokens, at: _add(own, codes[order[at - first_row :]], tokens, at))
+        except Exception:
+            feed(rows, Tally(are_cut=True).add)  # in their own order, an error names the right row
+            raise
 
     for _ in after_first(count, chunks(), engine.useful_threads(plan_for, thread_count(threads))):
         pass
@@ -85,6 +92,7 @@ def _coded(labels: pa.Array) -> tuple[list[Any], Array]:
 
 
 def _add(tallies: list[Tally], codes: Array, chunk: engine.Chunk, first_row: int) -> None:
+    """The chunk's rows are sorted by their ``codes``, which index ``tallies``."""
     column, rows = tokens_in(chunk, first_row)
     for number, row in rows.items():
         tallies[codes[number]].add_row(row, first_row + number)
@@ -94,8 +102,7 @@ def _add(tallies: list[Tally], codes: Array, chunk: engine.Chunk, first_row: int
         np.ones(len(chunk.column), np.bool_) if chunk.present is None else chunk.present.copy()
     )
     is_held[list(rows)] = False
-    order = np.argsort(codes := codes[: len(is_held)][is_held], kind="stable")
-    column, edges = column.take(order), codes[order].searchsorted(np.arange(len(tallies) + 1))
+    edges = codes[: len(is_held)][is_held].searchsorted(np.arange(len(tallies) + 1))
     is_listed = bool(column.kind.depth)
     tokens = (column.lists.items if is_listed else column).strings
     bounds = (column.lists.rows[edges] if is_listed else edges).tolist()

@@ -88,6 +88,7 @@ class Call:
             return None
         self.columns, template = columns, self.snapshot.templates[len(columns)]
         self.template = [part for part in template if self.adds_special or type(part) is Slot]
+        self.has_one_type = not any(part.type_id for part in template)
         try:
             rows = list(zip(*map(self._ids, columns), strict=True))
             spans = self._spans(rows)
@@ -170,11 +171,11 @@ class _Words(list[int]):
 class Encoding:
     """Stands in for a ``tokenizers.Encoding``, and pickles as one."""
 
-    _missing = 0
+    __slots__ = ("_call", "_missing", "_number", "_row", "_spans", "ids", "n_sequences")
 
     def __init__(self, call: Call, number: int, row: Any, spans: Sequence[Span] | None) -> None:
         self._call, self._number, self._row, self._spans = call, number, row, spans
-        self.n_sequences = len(row)
+        self.n_sequences, self._missing = len(row), 0
         self.ids: list[int] = []
         for part in call.template:
             self.ids += self._kept(part, row[part.text]) if type(part) is Slot else part.ids  # type: ignore[union-attr]
@@ -207,6 +208,8 @@ class Encoding:
 
     @property
     def type_ids(self) -> list[int]:
+        if self._call.has_one_type:
+            return self._padded([0] * (len(self.ids) - self._missing), "pad_type_id")
         return self._field(
             lambda slot, ids: [slot.type_id] * len(ids), lambda s: s.type_id, "pad_type_id"
         )

@@ -46,7 +46,8 @@ def _arrays(name: str, column: pa.Array, first: int) -> Iterator[NDArray[Any]]:
             break
         lengths = list_lengths(column) * (True if valid is None else valid)
         axis = np.where(np.diff(edges) > 0, np.append(lengths, 0)[edges[:-1]], 0)
-        is_ragged |= np.diff(_sums(lengths != np.repeat(axis, np.diff(edges)))[edges]) > 0
+        if len(lengths) and lengths.min() < lengths.max():
+            is_ragged |= np.diff(_sums(lengths != np.repeat(axis, np.diff(edges)))[edges]) > 0
         axes.append(axis.tolist())
         edges, column = _sums(lengths)[edges], column.flatten()
 

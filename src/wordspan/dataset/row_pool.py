@@ -34,6 +34,10 @@ class Pool:
     """Rows in one batch, to be taken from in any order."""
 
     def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
+        batches = list(batches)
+        # Joining copies, which an empty batch that adds nothing to the types is not worth.
+        if len(batches) == 2 and not len(batches[0]) and batches[0].schema == batches[1].schema:
+            del batches[0]
         table = concat(map(movable, batches))
         self.schema, self._bytes = table.schema, size_of(table)
         if self._bytes > _NARROW_BYTES:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.lib.stride_tricks import sliding_window_view
 
 from wordspan.columns import arrow
 from wordspan.columns.strings import Array
@@ -88,7 +87,8 @@ class Shards(Node):
         count, length = self.element_count, self.length
         order = Permutation(self.seed or 0, run.epoch, *run.rounds)
         reader = _Reader(self, manifests.stored_type(self._manifest), self._tokens)
-        step, is_empty = max(limits.CHUNK_BYTES // (4 * length), 1), True
+        # A power of two, so that a usual batch does not straddle two blocks.
+        step, is_empty = 1 << (limits.CHUNK_BYTES // (4 * length)).bit_length(), True
         for some in positions:
             starts = (some if self.seed is None else order(some, count)) * length
             for first in range(0, len(starts), step):
@@ -121,10 +121,13 @@ class _Reader:
 
     def rows(self, starts: Indexes) -> Array:
         length, edges = self._shards.length, self._edges
-        rows = np.empty((len(starts), length), self._type)
         numbers = edges.searchsorted(starts, "right") - 1
         crosses = starts + length > edges[numbers + 1]
-        for number in set(numbers[~crosses].tolist()):
+        sources = set(numbers[~crosses].tolist())
+        if len(sources) == 1 and not crosses.any():
+            return self._runs(numbers[0], starts - edges[numbers[0]], length).astype(self._type)
+        rows = np.empty((len(starts), length), self._type)
+        for number in sources:
             chosen = np.flatnonzero((numbers == number) & ~crosses)
             rows[chosen] = self._runs(number, starts[chosen] - edges[number], length)
         for row in np.flatnonzero(crosses):
@@ -151,4 +154,8 @@ class _Reader:
             # Unlike NumPy's, this map keeps no file open, of which a process may have few.
             with on_store(f"read {path}"), pa.memory_map(os.fspath(path)) as file:
                 self._mapped[number] = np.frombuffer(file.read_buffer(), self._dtype)
-        return np.asarray(sliding_window_view(self._mapped[number], length)[starts])
+        ids = self._mapped[number]
+        every_run: Array = np.ndarray(
+            (len(ids) - length + 1, length), ids.dtype, ids, 0, ids.strides * 2
+        )
+        return every_run[starts]
