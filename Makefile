@@ -6,7 +6,7 @@ KERNELS := $(wildcard $(addprefix src/wordspan/kernels/*/*.,c h pxi) src/wordspa
 CORPORA ?= $(wildcard ../shared/corpora/*.txt)
 
 .PHONY: demo test test-all sanitized test-sanitized fuzz test-oldest test-pandas test-windows \
-	lint bench clean
+	lint docs dist bench figures clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/python docs/demo.py
@@ -63,6 +63,19 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 
+docs: $(VENV)/.docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs/site \
+		--doctree-dir build/doctrees . build/site
+
+# The wheel is built from the source archive, and so checks that too.
+dist: $(VENV)/.dist
+	rm -rf dist .venv-dist
+	$(BIN)/python -m build --quiet
+	$(BIN)/twine check --strict dist/*
+	$(PYTHON) -m venv .venv-dist
+	.venv-dist/bin/python -m pip install --quiet dist/*.whl
+	.venv-dist/bin/python -I tools/building/check_wheel.py
+
 # The main corpus is built from Debian's packages, where the shared material is at hand.
 DOCUMENTS ?= $(if $(wildcard ../shared/make-documents),build/documents.jsonl)
 
@@ -72,6 +85,9 @@ build/documents.jsonl:
 
 bench: $(VENV)/.bench $(DOCUMENTS)
 	$(BIN)/python benchmarks/run.py $(DOCUMENTS) $(or $(CORPORA),corpora/english.txt corpora/chinese.txt)
+
+figures: $(VENV)/.bench $(DOCUMENTS)
+	$(BIN)/python benchmarks/publish.py $(DOCUMENTS) $(CORPORA)
 
 clean:
 	rm -rf $(VENV) .venv-* build dist

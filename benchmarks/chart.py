@@ -29,7 +29,7 @@ MAIN_JOBS = {
 
 def is_our_own(peer: str) -> bool:
     """Some rows compare two of our own jobs."""
-    return peer.startswith(("our ", "wordspan", "tokenizing"))
+    return peer.startswith(("our ", "wordspan", "tokenizing", "JiebaTokenizer"))
 
 
 def closest_peers() -> dict[str, tuple[float, str]]:
@@ -39,7 +39,7 @@ def closest_peers() -> dict[str, tuple[float, str]]:
         for row in rows
         if len(row) == 7 and re.fullmatch(r"\**[\d.]+×\**", row[5]) and not is_our_own(row[3])
     }
-    return {name: found[job] for job, name in MAIN_JOBS.items()}
+    return {name: found[job] for job, name in MAIN_JOBS.items() if job in found}
 
 
 def draw(ratios: dict[str, tuple[float, str]]) -> str:

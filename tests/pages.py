@@ -1,37 +1,51 @@
-"""Runs the examples of a page of the manual."""
+"""Runs the examples of the manual as a reader would: each alone, in an empty folder."""
 
 import doctest
+import io
 import os
 import re
-import shutil
 import subprocess
 import sys
-
-import wordspan as ws
-from support import SAMPLES
+import tempfile
+import types
+from contextlib import chdir, redirect_stdout
 
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+def examples(page):
+    """Each one's language and text."""
+    return re.findall(r"^```(python|console)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-def check_page(page, folder):
-    """Runs in ``folder``, which must be the current one."""
-    shutil.copytree(SAMPLES, folder / "corpora")
-    assert all(block.startswith(">>>") for block in blocks(page, "python"))
-    source = "\n".join(blocks(page, "python"))
-    test = doctest.DocTestParser().get_doctest(source, {"ws": ws}, page.name, str(page), 0)
-    assert doctest.DocTestRunner(optionflags=FLAGS).run(test).failed == 0
+def check_example(language, text):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
+        for shown, printed in run_python(text) if language == "python" else run_console(text):
+            assert doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
 
+
+def check_page(page):
+    assert examples(page)
+    for example in examples(page):
+        check_example(*example)
+
+
+def run_python(text):
+    module = types.ModuleType("example")
+    sys.modules[module.__name__] = module  # so that its classes pickle
+    with redirect_stdout(io.StringIO()) as printed:
+        exec(compile(text, "<example>", "exec"), vars(module))
+    yield "".join(re.findall(r"^#> (.*\n)", text, re.M)), printed.getvalue()
+
+
+def run_console(text):
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    sessions = "".join(blocks(page, "console"))
-    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.M):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
         done = subprocess.run(
             ["bash", "-c", f"{{ {command}; }} 2>&1"],
             env={**os.environ, "PATH": path, "COLUMNS": "80"},
             stdout=subprocess.PIPE,
             encoding="utf-8",
         )
-        assert doctest.OutputChecker().check_output(shown, done.stdout, FLAGS), done.stdout
+        assert done.returncode == 0, done.stdout
+        yield shown, done.stdout

@@ -24,7 +24,8 @@ class UnicodeCharTokenizer(Tokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> UnicodeCharTokenizer()("a 你")
+        >>> import wordspan as ws
+        >>> ws.UnicodeCharTokenizer()("a 你")
         ['a', ' ', '你']
     """
 

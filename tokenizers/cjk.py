@@ -34,7 +34,8 @@ class CjkBigramTokenizer(PatternTokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> CjkBigramTokenizer()("北京大学 PhD 班")
+        >>> import wordspan as ws
+        >>> ws.CjkBigramTokenizer()("北京大学 PhD 班")
         ['北京', '京大', '大学', 'PhD', '班']
     """
 

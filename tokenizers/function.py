@@ -22,7 +22,8 @@ class PythonTokenizer(GivesTokens, Transform):
         A transform that checks the function's results, and whose columns are lists of strings.
 
     Example:
-        >>> PythonTokenizer(lambda text: text.split("|"))("a|b")
+        >>> import wordspan as ws
+        >>> ws.PythonTokenizer(lambda text: text.split("|"))("a|b")
         ['a', 'b']
     """
 

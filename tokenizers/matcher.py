@@ -51,7 +51,8 @@ class Matcher(Tokenizer):
         A tokenizer, from a text to its matches. ``with_tags()`` gives their labels too.
 
     Example:
-        >>> places = Matcher({"city": ["York", "New York"], "email": ws.PATTERNS["email"]})
+        >>> import wordspan as ws
+        >>> places = ws.Matcher({"city": ["York", "New York"], "email": ws.PATTERNS["email"]})
         >>> places.with_tags()("New Yorkers: write to ada@example.org in New York")
         (['ada@example.org', 'New York'], ['email', 'city'])
     """
@@ -89,7 +90,8 @@ class Matcher(Tokenizer):
             with its token.
 
         Example:
-            >>> Matcher({"n": "[0-9]+"}).with_tags()("7 tides")
+            >>> import wordspan as ws
+            >>> ws.Matcher({"n": "[0-9]+"}).with_tags()("7 tides")
             (['7'], ['n'])
         """
         return MatchesWithLabels(self)
@@ -105,7 +107,9 @@ class Matcher(Tokenizer):
             A transform from a text to a text. Offsets after it index the original.
 
         Example:
-            >>> Matcher(ws.PATTERNS).replacing({"email": "[EMAIL]"})("Ask ada@example.org at 7:45")
+            >>> import wordspan as ws
+            >>> redact = ws.Matcher(ws.PATTERNS).replacing({"email": "[EMAIL]"})
+            >>> redact("Ask ada@example.org at 7:45")
             'Ask [EMAIL] at 7:45'
         """
         return ReplaceMatches(self, replacements)

@@ -166,9 +166,10 @@ class RegexTokenizer(PatternTokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> RegexTokenizer(pattern=r"\w+")("tide, 7:45")
+        >>> import wordspan as ws
+        >>> ws.RegexTokenizer(pattern=r"\w+")("tide, 7:45")
         ['tide', '7', '45']
-        >>> RegexTokenizer(delim_pattern=r"[,:]|\s+", keep_delim_pattern=":")("tide, 7:45")
+        >>> ws.RegexTokenizer(delim_pattern=r"[,:]|\s+", keep_delim_pattern=":")("tide, 7:45")
         ['tide', '7', ':', '45']
     """
 

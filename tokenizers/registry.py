@@ -447,9 +447,10 @@ def get_tokenizer(
         OptionError: The name or an option is unknown, or a required option is missing.
 
     Example:
-        >>> get_tokenizer("jieba", hmm=False)("我爱北京")
+        >>> import wordspan as ws
+        >>> ws.get_tokenizer("jieba", hmm=False)("我爱北京")
         ['我', '爱', '北京']
-        >>> get_tokenizer(str.split)("to be")
+        >>> ws.get_tokenizer(str.split)("to be")
         ['to', 'be']
     """
     if callable(name):

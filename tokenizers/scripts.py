@@ -30,9 +30,10 @@ class UnicodeScriptTokenizer(PatternTokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> UnicodeScriptTokenizer()("Tokyo東京, 2031")
+        >>> import wordspan as ws
+        >>> ws.UnicodeScriptTokenizer()("Tokyo東京, 2031")
         ['Tokyo', '東京', ',', '2031']
-        >>> UnicodeScriptTokenizer(join_marks=True)("ラーメン屋")
+        >>> ws.UnicodeScriptTokenizer(join_marks=True)("ラーメン屋")
         ['ラーメン', '屋']
     """
 

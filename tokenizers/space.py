@@ -50,7 +50,8 @@ class WhitespaceTokenizer(Tokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> WhitespaceTokenizer()("one\u3000two three")
+        >>> import wordspan as ws
+        >>> ws.WhitespaceTokenizer()("one\u3000two three")
         ['one', 'two', 'three']
     """
 
@@ -69,7 +70,8 @@ class SimpleSpaceSplit(Tokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> SimpleSpaceSplit().batch([" a  b ", "", None])
+        >>> import wordspan as ws
+        >>> ws.SimpleSpaceSplit().batch([" a  b ", "", None])
         [['a', 'b'], [], None]
     """
 
@@ -94,7 +96,8 @@ class SplitLines(SimpleSpaceSplit):
         The text's tokens, or an iterator that gives each line's.
 
     Example:
-        >>> list(simple_space_split(["a b", "c"]))
+        >>> import wordspan as ws
+        >>> list(ws.simple_space_split(["a b", "c"]))
         [['a', 'b'], ['c']]
     """
 

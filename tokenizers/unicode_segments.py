@@ -18,7 +18,8 @@ class GraphemeTokenizer(PatternTokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> GraphemeTokenizer()("🇳🇴👍🏽!")
+        >>> import wordspan as ws
+        >>> ws.GraphemeTokenizer()("🇳🇴👍🏽!")
         ['🇳🇴', '👍🏽', '!']
     """
 
@@ -40,7 +41,8 @@ class UnicodeWordTokenizer(PatternTokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> UnicodeWordTokenizer()("Don't pay £2.50, 北京的价格")
+        >>> import wordspan as ws
+        >>> ws.UnicodeWordTokenizer()("Don't pay £2.50, 北京的价格")
         ["Don't", 'pay', '£', '2.50', ',', '北京', '的', '价格']
     """
 
@@ -73,9 +75,10 @@ class SentenceTokenizer(PatternTokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> SentenceTokenizer()("It is 3.2 km. Walk? 走吧。")
+        >>> import wordspan as ws
+        >>> ws.SentenceTokenizer()("It is 3.2 km. Walk? 走吧。")
         ['It is 3.2 km. ', 'Walk? ', '走吧。']
-        >>> SentenceTokenizer()("Ask Dr. Lee. She knows.")
+        >>> ws.SentenceTokenizer()("Ask Dr. Lee. She knows.")
         ['Ask Dr. Lee. ', 'She knows.']
     """
 

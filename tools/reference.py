@@ -8,8 +8,9 @@ import wordspan as ws
 
 INTRODUCTION = """# Reference
 
-Every public name, with its arguments. `help(name)` shows more, and the
-[manual](../README.md#manual) explains them by subject. `tools/reference.py` makes this page.
+Every public name, with its arguments. For each argument and an example, call `help(name)`,
+or see "Arguments and examples" on the site. `tools/reference.py` makes this page from the
+docstrings.
 """
 
 

@@ -42,6 +42,7 @@ def generated_texts(*, surrogates: bool = False, max_size: int = 40) -> "SearchS
         The strategy that ``check_transform`` uses, for further tests of your own.
 
     Example:
+        >>> from wordspan.testing import generated_texts
         >>> from hypothesis import find
         >>> find(generated_texts(), bool)
         'a'
@@ -70,6 +71,8 @@ def check_transform(
         AssertionError: With the rule that is broken, and the smallest text that shows it.
 
     Example:
+        >>> import wordspan as ws
+        >>> from wordspan.testing import check_transform
         >>> check_transform(ws.UnicodeCharTokenizer())
         >>> check_transform(ws.Lookup(ws.Vocab(["a"])), texts=["a", "b"])
         Traceback (most recent call last):

@@ -1,39 +1,39 @@
-"""Every example in the manual and in the docstrings runs, and gives what it shows."""
+"""Every example in the manual runs, and gives what it shows."""
 
-import doctest
-import importlib
 import re
 
 import pytest
 
-import wordspan as ws
-from pages import FLAGS, check_page
+from pages import check_example, examples
 from support import ROOT, python
 
 CLUSTER_PAGES = ("ray.md", "spark.md")  # the tests of those engines run them
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
-HEAVY_IMPORT = r"^>>> (import|from) (bm25s|datasets|transformers|mindspore|sklearn|torch)\b"
+# Large libraries, and models on the hub.
+HEAVY = re.compile(
+    r"^(import|from) (bm25s|datasets|mindspore|sklearn|torch|transformers)\b"
+    r"|(openai-community|google-bert|HuggingFaceTB)/",
+    re.M,
+)
 
 
-def as_case(page):
-    marks = []
-    if re.search(HEAVY_IMPORT, page.read_text(), re.M):
-        theirs = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
-        marks = [pytest.mark.heavy, theirs]
-    return pytest.param(page, id=page.name, marks=marks)
+def cases():
+    for page in (page for page in PAGES if page.name not in CLUSTER_PAGES):
+        for number, (language, text) in enumerate(examples(page), 1):
+            marks = [pytest.mark.heavy, pytest.mark.filterwarnings("ignore")]
+            marks *= bool(HEAVY.search(text))
+            yield pytest.param(language, text, id=f"{page.name}-{number}", marks=marks)
 
 
-@pytest.mark.parametrize("page", [as_case(p) for p in PAGES if p.name not in CLUSTER_PAGES])
-def test_pages(page, here):
-    check_page(page, here)
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+@pytest.mark.parametrize(("language", "text"), list(cases()))
+def test_examples(language, text):
+    check_example(language, text)
 
 
-@pytest.mark.parametrize("name", [*ws._PUBLIC, "tokenizers.named_rules", "testing"])
-def test_docstrings(name, here):
-    module = importlib.import_module(f"wordspan.{name}")
-    assert doctest.testmod(module, extraglobs={"ws": ws}, optionflags=FLAGS).failed == 0
+def test_links():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page, target)
 
 
 def test_the_demo():

@@ -9,13 +9,22 @@ from functools import cached_property
 import pytest
 
 import wordspan as ws
+from pages import FLAGS
 from wordspan.compat import jieba
 from wordspan.compat.jieba import analyse, posseg
 from wordspan.dataset.iterator import DatasetIterator
 
 CLASSES = [ws.Dataset, ws.Vocab, DatasetIterator, jieba.Tokenizer, posseg.POSTokenizer, posseg.pair]
 CLASSES += [analyse.TFIDF, analyse.TextRank]
-FUNCTIONS = [ws.backend, ws.data_sink, ws.map_columns, analyse.set_stop_words, jieba.cut]
+FUNCTIONS = [
+    ws.backend,
+    ws.data_sink,
+    ws.map_columns,
+    ws.show,
+    ws.register_duckdb,
+    analyse.set_stop_words,
+    jieba.cut,
+]
 FUNCTIONS += [jieba.get_FREQ, jieba.enable_parallel, jieba.disable_parallel, jieba.enable_paddle]
 
 
@@ -55,17 +64,15 @@ def test_arguments_result_and_example(value):
 @pytest.mark.parametrize(
     "name",
     [
-        "dataset.iterator",
+        *ws._PUBLIC,
+        *("tokenizers.named_rules", "testing", "dataset.iterator", "compat.transformers"),
         *(f"dataset.methods.{part}" for part in ("sources", "rows", "order", "batches", "outputs")),
         *(f"compat.jieba{part}" for part in ("", "._tokenizer", ".analyse", ".posseg")),
         *(f"compat.jieba.{part}" for part in ("_internals", "finalseg")),
     ],
 )
-def test_examples_outside_the_top_level_names(name, here, monkeypatch):
+def test_examples_run_with_nothing_imported_for_them(name, here, monkeypatch):
     for extractor in (analyse.default_tfidf, analyse.default_textrank):
         monkeypatch.setattr(extractor, "stop_words", set(extractor.stop_words))
-    module, flags = importlib.import_module(f"wordspan.{name}"), doctest.ELLIPSIS
-    names = {"ws": ws, "Tokenizer": jieba.Tokenizer, "Dataset": ws.Dataset}
-    failed, attempted = doctest.testmod(module, extraglobs=names, optionflags=flags)
-    assert attempted
-    assert not failed
+    module = importlib.import_module(f"wordspan.{name}")
+    assert not doctest.testmod(module, globs={"__name__": "example"}, optionflags=FLAGS).failed

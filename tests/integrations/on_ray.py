@@ -85,6 +85,16 @@ def check_errors(address):
     assert caught.type is ws.UnknownTokenError
 
 
+def check_shards(address):
+    flags = ["shard", *write_files([3000, 0, 7]), "--model", SAMPLES / "tokenizer.json", "--unique"]
+    flags += ["--tokens-per-shard", 9000, "--validation", 0.1, "-o"]
+    assert cli(*flags, "here").returncode == 0
+    done = cli(*flags, "there", "--engine", "ray", "--address", address)
+    assert done.returncode == 0, done.stderr
+    here, there = ({p.name: p.read_bytes() for p in Path(f).iterdir()} for f in ("here", "there"))
+    assert here == there
+
+
 def check_the_command_line(address):
     files = [SAMPLES / name for name in ("english.txt", "chinese.txt", "mixed.txt")]
     for command in (["tokenize", "-f", "jsonl"], ["count"], ["vocab"]):
@@ -132,9 +142,10 @@ def check_cluster():
         check_errors(cluster.address)
         ray.init(cluster.address)
         check_map_columns(ray)
-        check_page(ROOT / "docs" / "libraries" / "ray.md", Path.cwd())
+        check_page(ROOT / "docs" / "libraries" / "ray.md")
         ray.shutdown()
         check_the_command_line(cluster.address)
+        check_shards(cluster.address)
     finally:
         ray.shutdown()
         cluster.shutdown()

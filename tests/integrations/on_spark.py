@@ -96,4 +96,4 @@ if __name__ == "__main__":
         check_plain_functions(data)
         check_repeated_names(spark)
         check_nothing_runs_early(data)
-        check_page(ROOT / "docs" / "libraries" / "spark.md", Path.cwd())
+        check_page(ROOT / "docs" / "libraries" / "spark.md")

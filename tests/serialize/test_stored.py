@@ -151,3 +151,17 @@ def test_a_dataset_is_pickled_without_the_names_of_modules(monkeypatch):
             assert b"wordspan.dataset" not in pickled
             assert b"wordspan.io" not in pickled
             assert pickle.loads(pickled).to_arrow() == dataset.to_arrow()
+
+
+@pytest.mark.parametrize("layout", ["bin", "megatron"])
+def test_shards_of_version_1(layout):
+    rows = ws.Dataset.from_shards(STORED / f"shards-{layout}-1", 3, shuffle=False)
+    assert [row["input_ids"] for row in rows] == [[1, 2, 3], [0, 4, 0], [5, 6, 0]]
+
+
+def test_a_state_in_shards_keeps_its_order():
+    """The order of an epoch is part of what a state means."""
+    sample = json.loads((STORED / "iterator-shards-3.json").read_text())
+    resumed = ws.Dataset.from_shards(STORED / "shards-bin-1", 1, seed=7).shard(2, 0).iterator()
+    resumed.load_state_dict(sample["state"])
+    assert [row["input_ids"] for row in resumed] == sample["rest"] != []

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import wordspan as ws
 from support import texts
 from wordspan.core import limits
+from wordspan.transforms.vocab import counting_by_label
 
 
 @given(
@@ -23,7 +24,8 @@ def test_each_label_is_counted_apart(rows, tokenizer, chunk_bytes):
     expected = {label: Counter() for label in ("a", "b", None) if label in labels}
     for text, label in rows:
         expected[label].update(tokenizer(text or ""))
-    with mock.patch.object(limits, "CHUNK_BYTES", chunk_bytes):
+    sorted_bytes = mock.patch.object(counting_by_label, "_SORTED_BYTES", 4 * chunk_bytes)
+    with mock.patch.object(limits, "CHUNK_BYTES", chunk_bytes), sorted_bytes:
         found = ws.count_tokens(column, tokenizer, by=labels, threads=2)
     assert list(found.items()) == list(expected.items())
     dataset = ws.Dataset.from_columns({"label": pa.array(labels, pa.string()), "text": column})

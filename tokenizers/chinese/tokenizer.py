@@ -64,11 +64,12 @@ class JiebaTokenizer(Tokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> JiebaTokenizer()("我爱北京")
+        >>> import wordspan as ws
+        >>> ws.JiebaTokenizer()("我爱北京")
         ['我', '爱', '北京']
-        >>> JiebaTokenizer(user_dict=["Deep Ocean"])("我在学Deep Ocean课程")
+        >>> ws.JiebaTokenizer(user_dict=["Deep Ocean"])("我在学Deep Ocean课程")
         ['我', '在', '学', 'Deep Ocean', '课程']
-        >>> JiebaTokenizer(allow_pos=["n*"])("我爱北京")
+        >>> ws.JiebaTokenizer(allow_pos=["n*"])("我爱北京")
         ['北京']
     """
 
@@ -149,7 +150,8 @@ class JiebaTokenizer(Tokenizer):
             The new tokenizer. This one does not change.
 
         Example:
-            >>> JiebaTokenizer().with_words(["蓝莓星球"])("去蓝莓星球")
+            >>> import wordspan as ws
+            >>> ws.JiebaTokenizer().with_words(["蓝莓星球"])("去蓝莓星球")
             ['去', '蓝莓星球']
         """
         added = user_entries(entries, WordReader(encoding, errors))
@@ -166,7 +168,8 @@ class JiebaTokenizer(Tokenizer):
             The new tokenizer. This one does not change.
 
         Example:
-            >>> JiebaTokenizer().without_words(["北京"])("北京")
+            >>> import wordspan as ws
+            >>> ws.JiebaTokenizer().without_words(["北京"])("北京")
             ['北', '京']
         """
         gone = entries.checked_words("words", words)
@@ -181,7 +184,8 @@ class JiebaTokenizer(Tokenizer):
             with its token.
 
         Example:
-            >>> ws.Compose([JiebaTokenizer().with_tags(), ws.StopWords(["的"])])("我的北京")
+            >>> import wordspan as ws
+            >>> ws.Compose([ws.JiebaTokenizer().with_tags(), ws.StopWords(["的"])])("我的北京")
             (['我', '北京'], ['r', 'ns'])
         """
         return WithTags(self)

@@ -132,7 +132,8 @@ class TfidfKeywords(_Keywords):
         A transform from a text to its keywords, or to (keywords, weights).
 
     Example:
-        >>> TfidfKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
+        >>> import wordspan as ws
+        >>> ws.TfidfKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
         ['油条', '小店']
     """
 
@@ -161,7 +162,8 @@ class TfidfKeywords(_Keywords):
             not change.
 
         Example:
-            >>> TfidfKeywords(top_k=1).fit(["豆浆和油条", "油条和包子"])("豆浆和油条")
+            >>> import wordspan as ws
+            >>> ws.TfidfKeywords(top_k=1).fit(["豆浆和油条", "油条和包子"])("豆浆和油条")
             ['豆浆']
         """
         from wordspan.transforms.vocab.counting import count_tokens  # it imports NumPy and pyarrow
@@ -205,7 +207,8 @@ class TextRankKeywords(_Keywords):
         A transform from a text to its keywords, or to (keywords, weights).
 
     Example:
-        >>> TextRankKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
+        >>> import wordspan as ws
+        >>> ws.TextRankKeywords(top_k=2)("港口旁边的小店有豆浆和油条")
         ['小店', '豆浆']
     """
 

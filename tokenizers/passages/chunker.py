@@ -64,9 +64,10 @@ class Chunker(Tokenizer):
         A tokenizer, from a text to a list of passages.
 
     Example:
-        >>> Chunker(24)("Rain at last. The river is rising fast.")
+        >>> import wordspan as ws
+        >>> ws.Chunker(24)("Rain at last. The river is rising fast.")
         ['Rain at last.', 'The river is rising', 'fast.']
-        >>> Chunker(3, overlap=1, tokenizer=str.split)("to be or not to")
+        >>> ws.Chunker(3, overlap=1, tokenizer=str.split)("to be or not to")
         ['to be or', 'or not to']
     """
 

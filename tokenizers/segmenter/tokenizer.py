@@ -54,9 +54,10 @@ class WordSegmenter(Tokenizer):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> WordSegmenter()("他在北京买了 2.5 公斤苹果")
+        >>> import wordspan as ws
+        >>> ws.WordSegmenter()("他在北京买了 2.5 公斤苹果")
         ['他', '在', '北京', '买', '了', '2.5', '公斤', '苹果']
-        >>> WordSegmenter()("ฉันชอบกินข้าว")
+        >>> ws.WordSegmenter()("ฉันชอบกินข้าว")
         ['ฉัน', 'ชอบ', 'กิน', 'ข้าว']
     """
 
@@ -107,8 +108,9 @@ class WordSegmenter(Tokenizer):
             A segmenter, which ``save`` and ``load`` carry with its model.
 
         Example:
+            >>> import wordspan as ws
             >>> lines = ["ខ្ញុំ ទៅ ផ្សារ", "គាត់ ទៅ សាលា", "ខ្ញុំ ស្រឡាញ់ គាត់"]
-            >>> WordSegmenter.train([line.split() for line in lines])("គាត់ទៅផ្សារ")
+            >>> ws.WordSegmenter.train([line.split() for line in lines])("គាត់ទៅផ្សារ")
             ['គាត់', 'ទៅ', 'ផ្សារ']
         """
         from wordspan.tokenizers.segmenter.training.train import (

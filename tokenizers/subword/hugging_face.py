@@ -51,7 +51,8 @@ class HuggingFaceTokenizer(ModelTokenizer):
         ``bos_id`` and an ``eos_id``.
 
     Example:
-        >>> HuggingFaceTokenizer("openai-community/gpt2")("Tides turn")  # doctest: +SKIP
+        >>> import wordspan as ws
+        >>> ws.HuggingFaceTokenizer("openai-community/gpt2")("Tides turn")  # doctest: +SKIP
         ['T', 'ides', 'Ġturn']
     """
 

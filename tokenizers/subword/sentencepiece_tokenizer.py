@@ -38,7 +38,8 @@ class SentencePieceTokenizer(Transform):
         A transform from a text to a list, with offsets. It needs the extra ``sentencepiece``.
 
     Example:
-        >>> SentencePieceTokenizer("spiece.model")("Tides turn")  # doctest: +SKIP
+        >>> import wordspan as ws
+        >>> ws.SentencePieceTokenizer("spiece.model")("Tides turn")  # doctest: +SKIP
         ['▁T', 'ides', '▁turn']
     """
 

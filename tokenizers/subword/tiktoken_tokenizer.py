@@ -75,8 +75,9 @@ class TiktokenTokenizer(ModelTokenizer):
         A transform from a text to a list, with offsets. Its ``vocab`` is a ``Vocab``.
 
     Example:
+        >>> import wordspan as ws
         >>> ranks = b"YQ== 0\\nYg== 1\\nIA== 2\\nYWI= 3"  # a, b, a space and ab, in base64
-        >>> TiktokenTokenizer(ranks, pattern="gpt2")("ab ba")
+        >>> ws.TiktokenTokenizer(ranks, pattern="gpt2")("ab ba")
         [3, 2, 1, 0]
     """
 

@@ -103,7 +103,8 @@ class Truncate(Transform):
         A transform of a list of tokens or numbers.
 
     Example:
-        >>> Truncate(2)(["to", "be", "or"])
+        >>> import wordspan as ws
+        >>> ws.Truncate(2)(["to", "be", "or"])
         ['to', 'be']
     """
 
@@ -146,7 +147,8 @@ class TruncateSequencePair(Transform):
         A transform with two inputs and two outputs. It has no offsets.
 
     Example:
-        >>> TruncateSequencePair(3)([1, 2, 3], [4, 5, 6])
+        >>> import wordspan as ws
+        >>> ws.TruncateSequencePair(3)([1, 2, 3], [4, 5, 6])
         ([1, 2], [4])
     """
 
@@ -196,7 +198,8 @@ class AddToken(Transform):
         A transform of a list. What it adds has the span (-1, -1) and the tag ``""``.
 
     Example:
-        >>> AddToken("</s>", begin=False)(["to", "be"])
+        >>> import wordspan as ws
+        >>> ws.AddToken("</s>", begin=False)(["to", "be"])
         ['to', 'be', '</s>']
     """
 
@@ -246,7 +249,8 @@ class PadEnd(Transform):
         A transform of a list. What it adds has the span (-1, -1) and the tag ``""``.
 
     Example:
-        >>> PadEnd(3, -1)([7])
+        >>> import wordspan as ws
+        >>> ws.PadEnd(3, -1)([7])
         [7, -1, -1]
     """
 

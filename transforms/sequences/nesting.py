@@ -29,7 +29,8 @@ class Each(Transform):
         outputs. Offsets are nested alike, and index the caller's text.
 
     Example:
-        >>> words = ws.Compose([ws.SentenceTokenizer(), Each(ws.SimpleSpaceSplit())])
+        >>> import wordspan as ws
+        >>> words = ws.Compose([ws.SentenceTokenizer(), ws.Each(ws.SimpleSpaceSplit())])
         >>> words.with_offsets()("Go on. Now")
         ([['Go', 'on.'], ['Now']], [[0, 3], [7]], [[2, 6], [10]])
     """
@@ -112,7 +113,8 @@ class Flatten(Transform):
         A transform from a list of lists to the list of their items. A null list has none.
 
     Example:
-        >>> Flatten()([["to", "be"], [], ["or"]])
+        >>> import wordspan as ws
+        >>> ws.Flatten()([["to", "be"], [], ["or"]])
         ['to', 'be', 'or']
     """
 
@@ -154,7 +156,8 @@ class Length(Transform):
         A transform that gives an ``int``, which is ``int32`` in a column. Tags are left behind.
 
     Example:
-        >>> ws.Compose([ws.SimpleSpaceSplit(), Length()]).batch(["to be", "", None])
+        >>> import wordspan as ws
+        >>> ws.Compose([ws.SimpleSpaceSplit(), ws.Length()]).batch(["to be", "", None])
         [2, 0, None]
     """
 

@@ -56,13 +56,15 @@ class ToNumber(Transform):
 
     Args:
         data_type: ``int8`` to ``uint64``, or ``float16`` to ``float64``. A text that is not such
-            a number, or does not fit, is an error.
+            a number, or does not fit, is an error. It takes ASCII digits, a sign and spaces around
+            them; for floats also a point, an exponent, ``inf`` and ``nan``.
 
     Returns:
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> ToNumber("int8")(["-5", " 007"])
+        >>> import wordspan as ws
+        >>> ws.ToNumber("int8")(["-5", " 007"])
         [-5, 7]
     """
 
@@ -154,7 +156,8 @@ class OneHot(Transform):
         A transform that gives the labels' integer type, or ``float64`` with smoothing.
 
     Example:
-        >>> OneHot(4, smoothing_rate=0.5)(1)
+        >>> import wordspan as ws
+        >>> ws.OneHot(4, smoothing_rate=0.5)(1)
         [0.125, 0.625, 0.125, 0.125]
     """
 

@@ -95,7 +95,8 @@ class ConvertChinese(Transform):
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> ConvertChinese()("頭髮很乾淨")
+        >>> import wordspan as ws
+        >>> ws.ConvertChinese()("頭髮很乾淨")
         '头发很干净'
     """
 

@@ -205,7 +205,8 @@ class Lowercase(Transform):
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> Lowercase()(["Straße", "ΟΔΟΣ"])
+        >>> import wordspan as ws
+        >>> ws.Lowercase()(["Straße", "ΟΔΟΣ"])
         ['straße', 'οδος']
     """
 
@@ -226,7 +227,8 @@ class CaseFold(Transform):
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> CaseFold()("Straße ①Ａ")
+        >>> import wordspan as ws
+        >>> ws.CaseFold()("Straße ①Ａ")
         'strasse 1a'
     """
 
@@ -254,7 +256,8 @@ class NormalizeUTF8(Transform):
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> NormalizeUTF8()("ﬁve Ｋｇ")
+        >>> import wordspan as ws
+        >>> ws.NormalizeUTF8()("ﬁve Ｋｇ")
         'five Kg'
     """
 
@@ -290,7 +293,8 @@ class StripAccents(Transform):
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> StripAccents()("Crème brûlée パン")
+        >>> import wordspan as ws
+        >>> ws.StripAccents()("Crème brûlée パン")
         'Creme brulee パン'
     """
 

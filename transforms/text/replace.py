@@ -53,7 +53,8 @@ class RegexReplace(Transform):
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> RegexReplace(r"(\w+)=(\w+)", r"\g<2>:\g<1>")("a=1 b=2")
+        >>> import wordspan as ws
+        >>> ws.RegexReplace(r"(\w+)=(\w+)", r"\g<2>:\g<1>")("a=1 b=2")
         '1:a 2:b'
     """
 

@@ -101,7 +101,8 @@ class FilterWikipediaXML(Transform):
         A transform of a text, or of each token in any depth of lists.
 
     Example:
-        >>> FilterWikipediaXML()("The [[Moon|moon]] of 42{{citation needed}}!")
+        >>> import wordspan as ws
+        >>> ws.FilterWikipediaXML()("The [[Moon|moon]] of 42{{citation needed}}!")
         'the moon of four two'
     """
 

@@ -91,7 +91,8 @@ class StopWords(Transform):
         A transform of a list of tokens, or of each innermost list.
 
     Example:
-        >>> StopWords({"the"})(["the", "tide", "The"])
+        >>> import wordspan as ws
+        >>> ws.StopWords({"the"})(["the", "tide", "The"])
         ['tide', 'The']
     """
 
@@ -156,7 +157,8 @@ class DropTokens(Transform):
         A transform of a list of tokens, or of each innermost list.
 
     Example:
-        >>> DropTokens("space", "punctuation", min_length=2)(["to", ", ", "a", "b.c"])
+        >>> import wordspan as ws
+        >>> ws.DropTokens("space", "punctuation", min_length=2)(["to", ", ", "a", "b.c"])
         ['to', 'b.c']
     """
 

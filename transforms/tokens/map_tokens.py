@@ -27,7 +27,8 @@ class MapTokens(Transform):
         A transform of a token, or of each token in any depth of lists.
 
     Example:
-        >>> ws.Compose([ws.SimpleSpaceSplit(), MapTokens(str.title)]).with_offsets()("to be")
+        >>> import wordspan as ws
+        >>> ws.Compose([ws.SimpleSpaceSplit(), ws.MapTokens(str.title)]).with_offsets()("to be")
         (['To', 'Be'], [0, 3], [2, 5])
     """
 

@@ -77,7 +77,8 @@ class Ngram(Transform):
         A transform of a list of tokens. An n-gram's span covers its real tokens.
 
     Example:
-        >>> Ngram([1, 2])(["to", "be"])
+        >>> import wordspan as ws
+        >>> ws.Ngram([1, 2])(["to", "be"])
         ['to', 'be', 'to be']
     """
 
@@ -163,9 +164,10 @@ class SlidingWindow(Transform):
         A transform from a list to a list of windows. Each has one span, which covers its tokens.
 
     Example:
-        >>> SlidingWindow(2)([1, 2, 3])
+        >>> import wordspan as ws
+        >>> ws.SlidingWindow(2)([1, 2, 3])
         [[1, 2], [2, 3]]
-        >>> SlidingWindow(3, stride=2, keep_tail=True)([1, 2, 3, 4])
+        >>> ws.SlidingWindow(3, stride=2, keep_tail=True)([1, 2, 3, 4])
         [[1, 2, 3], [3, 4]]
     """
 
@@ -236,7 +238,8 @@ class Join(Transform):
         A transform of a list of tokens, or of each innermost list.
 
     Example:
-        >>> Join("/")(["to", "be"])
+        >>> import wordspan as ws
+        >>> ws.Join("/")(["to", "be"])
         'to/be'
     """
 

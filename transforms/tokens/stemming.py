@@ -86,7 +86,8 @@ class Stem(Transform):
         A transform of a token, or of each token in any depth of lists.
 
     Example:
-        >>> ws.Compose([ws.SimpleSpaceSplit(), Stem("english")]).with_offsets()("rising tides")
+        >>> import wordspan as ws
+        >>> ws.Compose([ws.SimpleSpaceSplit(), ws.Stem("english")]).with_offsets()("rising tides")
         (['rise', 'tide'], [0, 7], [6, 12])
     """
 

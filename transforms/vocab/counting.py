@@ -79,11 +79,12 @@ def count_tokens(
         begins with the column ``label``. Labels are sorted, and a null one comes last.
 
     Example:
-        >>> count_tokens(["b a b", None, "c b a"], ws.simple_space_split)
+        >>> import wordspan as ws
+        >>> ws.count_tokens(["b a b", None, "c b a"], ws.simple_space_split)
         {'b': 3, 'a': 2, 'c': 1}
-        >>> count_tokens([["b", "a", "b"]], as_table=True).to_pydict()
+        >>> ws.count_tokens([["b", "a", "b"]], as_table=True).to_pydict()
         {'token': ['b', 'a'], 'count': [2, 1]}
-        >>> count_tokens(["a b", "b", "b"], ws.simple_space_split, by=[1, 0, 1])
+        >>> ws.count_tokens(["a b", "b", "b"], ws.simple_space_split, by=[1, 0, 1])
         {0: {'b': 1}, 1: {'b': 2, 'a': 1}}
     """
     check_flag("as_table", as_table)

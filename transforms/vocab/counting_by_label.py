@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,8 @@ from wordspan.core.rows import is_null
 from wordspan.io.schema.column_choice import find_column, listed
 from wordspan.transforms.vocab.counts import Counts
 from wordspan.transforms.vocab.tally import Tally, tokens_in, unchanged
+
+_SORTED_BYTES = 2**23  # the more rows are sorted together, the longer one table stays in the cache
 
 Labelled = tuple[pa.ChunkedArray, pa.ChunkedArray]  # rows, and their labels
 
@@ -53,7 +54,7 @@ def count_by_label(
     def chunks() -> Iterator[tuple[int, pa.Array, list[Tally], Array]]:
         done = 0
         for part in parts:
-            for first_row, (rows, labels) in cut_columns(part):
+            for first_row, (rows, labels) in cut_columns(part, _SORTED_BYTES):
                 values, codes = _coded(labels)
                 for value in set(values) - tallies.keys():
                     tallies[value] = Tally(are_cut=transform is not None)
@@ -106,9 +107,11 @@ def _add(tallies: list[Tally], codes: Array, chunk: engine.Chunk, first_row: int
     is_listed = bool(column.kind.depth)
     tokens = (column.lists.items if is_listed else column).strings
     bounds = (column.lists.rows[edges] if is_listed else edges).tolist()
-    for tally, (first, last) in zip(tallies, pairwise(bounds), strict=True):
-        own = Strings(tokens.data, tokens.starts[first:last], tokens.ends[first:last])
-        tally.add_tokens(own, are_rows=not is_listed)
+    for code in np.flatnonzero(np.diff(bounds)).tolist():
+        own = slice(bounds[code], bounds[code + 1])
+        tallies[code].add_tokens(
+            Strings(tokens.data, tokens.starts[own], tokens.ends[own]), not is_listed
+        )
 
 
 def table_of(counts: dict[Any, Counts]) -> pa.Table:

@@ -36,7 +36,8 @@ class Lookup(Transform):
         A transform of a token, or of each token in any depth of lists.
 
     Example:
-        >>> Lookup(ws.Vocab.from_list(["<unk>", "tide"]), unknown_token="<unk>")(["tide", "ebb"])
+        >>> import wordspan as ws
+        >>> ws.Lookup(ws.Vocab.from_list(["<unk>", "tide"]), unknown_token="<unk>")(["tide", "ebb"])
         [1, 0]
     """
 

@@ -58,7 +58,8 @@ class Vectors(Value):
         A table with ``len``, ``in`` and ``vectors[token]``, for ``ToVectors``.
 
     Example:
-        >>> Vectors(["a", "b"], [[1, 2], [3, 4]])["b"].tolist()
+        >>> import wordspan as ws
+        >>> ws.Vectors(["a", "b"], [[1, 2], [3, 4]])["b"].tolist()
         [3.0, 4.0]
     """
 
@@ -92,6 +93,7 @@ class Vectors(Value):
 
         Args:
             file_path: The file, which may be compressed. Binary ``.bin`` files are not read.
+                Its header is optional. A token may hold spaces, unless its last word is a number.
             max_vectors: Stop after this many tokens.
             encoding: The encoding of the file. By default it is detected.
             errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD
@@ -101,9 +103,10 @@ class Vectors(Value):
             The vectors, in the file's order. A repeated token keeps its first one.
 
         Example:
+            >>> import wordspan as ws
             >>> with open("tiny.vec", "w") as file:
             ...     print("to 1 0.5", file=file)
-            >>> Vectors.from_file("tiny.vec")
+            >>> ws.Vectors.from_file("tiny.vec")
             Vectors(1 tokens, dimension 2)
         """
         limit = None if max_vectors is None else check_count("max_vectors", max_vectors)
@@ -117,7 +120,8 @@ class Vectors(Value):
             A new list.
 
         Example:
-            >>> Vectors(["a"], [[1, 2]]).tokens
+            >>> import wordspan as ws
+            >>> ws.Vectors(["a"], [[1, 2]]).tokens
             ['a']
         """
         return list(self._tokens)
@@ -130,7 +134,8 @@ class Vectors(Value):
             The number of values that a token has.
 
         Example:
-            >>> Vectors(["a"], [[1, 2]]).dimension
+            >>> import wordspan as ws
+            >>> ws.Vectors(["a"], [[1, 2]]).dimension
             2
         """
         return self._dimension
@@ -143,7 +148,8 @@ class Vectors(Value):
             ``float32`` values that share the table's memory.
 
         Example:
-            >>> Vectors(["a"], [[1, 2]]).matrix.shape
+            >>> import wordspan as ws
+            >>> ws.Vectors(["a"], [[1, 2]]).matrix.shape
             (1, 2)
         """
         return np.frombuffer(self._values, "<f4").reshape(len(self), self._dimension)
@@ -183,7 +189,8 @@ class ToVectors(Transform):
         A transform from a list of tokens to a list of ``float32`` vectors.
 
     Example:
-        >>> ToVectors(Vectors(["a"], [[1, 2]]))(["a", "b"])
+        >>> import wordspan as ws
+        >>> ws.ToVectors(ws.Vectors(["a"], [[1, 2]]))(["a", "b"])
         [[1.0, 2.0], [0.0, 0.0]]
     """
 

@@ -43,7 +43,8 @@ class Vocab(Value):
             each token's position.
 
     Example:
-        >>> vocab = Vocab(["<unk>", "tide", "ebb"])
+        >>> import wordspan as ws
+        >>> vocab = ws.Vocab(["<unk>", "tide", "ebb"])
         >>> vocab["ebb"], "flow" in vocab, len(vocab)
         (2, False, 3)
     """
@@ -83,7 +84,8 @@ class Vocab(Value):
             A vocabulary whose ids count up from 0.
 
         Example:
-            >>> Vocab.from_list(["tide", "ebb"], special_tokens=["<unk>"]).vocab()
+            >>> import wordspan as ws
+            >>> ws.Vocab.from_list(["tide", "ebb"], special_tokens=["<unk>"]).vocab()
             {'<unk>': 0, 'tide': 1, 'ebb': 2}
         """
         words = _checked_tokens("word_list", word_list)
@@ -103,7 +105,8 @@ class Vocab(Value):
             A vocabulary with exactly those ids.
 
         Example:
-            >>> Vocab.from_dict({"ebb": 7, "tide": 2}).tokens
+            >>> import wordspan as ws
+            >>> ws.Vocab.from_dict({"ebb": 7, "tide": 2}).tokens
             ['tide', 'ebb']
         """
         if isinstance(word_dict, Counter) and 0 not in word_dict.values():
@@ -150,9 +153,10 @@ class Vocab(Value):
             A vocabulary of the file's tokens.
 
         Example:
+            >>> import wordspan as ws
             >>> from pathlib import Path
             >>> _ = Path("counts.txt").write_text("tide,12\\nebb,5\\n")
-            >>> Vocab.from_file("counts.txt", delimiter=",").vocab()
+            >>> ws.Vocab.from_file("counts.txt", delimiter=",").vocab()
             {'tide': 0, 'ebb': 1}
         """
         from wordspan.transforms.vocab.vocabulary_files import ids_by_place
@@ -195,8 +199,9 @@ class Vocab(Value):
             A vocabulary by falling count, with ties in code point order.
 
         Example:
+            >>> import wordspan as ws
             >>> rows = [["b", "a", "b"], ["c", "b", "a"]]
-            >>> Vocab.from_column(rows, min_freq=2, special_tokens=["<unk>"]).tokens
+            >>> ws.Vocab.from_column(rows, min_freq=2, special_tokens=["<unk>"]).tokens
             ['<unk>', 'b', 'a']
         """
         from wordspan.transforms.vocab.counting import count_in_column
@@ -235,8 +240,9 @@ class Vocab(Value):
             A vocabulary by falling count, with ties in code point order.
 
         Example:
+            >>> import wordspan as ws
             >>> texts = ws.Dataset.from_columns({"text": ["b a b", "c b"]})
-            >>> Vocab.from_dataset(texts.map(ws.simple_space_split), top_k=2).tokens
+            >>> ws.Vocab.from_dataset(texts.map(ws.simple_space_split), top_k=2).tokens
             ['b', 'a']
         """
         from wordspan.transforms.vocab.counting import count_in_dataset
@@ -252,8 +258,9 @@ class Vocab(Value):
             path: The file to write. One that exists is replaced.
 
         Example:
-            >>> Vocab(["tide", "ebb"]).save("vocab.json")
-            >>> Vocab.from_file("vocab.json").tokens
+            >>> import wordspan as ws
+            >>> ws.Vocab(["tide", "ebb"]).save("vocab.json")
+            >>> ws.Vocab.from_file("vocab.json").tokens
             ['tide', 'ebb']
         """
         from wordspan.serialize.files import write_document
@@ -268,7 +275,8 @@ class Vocab(Value):
             A new list. A token's position in it is its id, unless the ids have gaps.
 
         Example:
-            >>> Vocab(["tide", "ebb"]).tokens
+            >>> import wordspan as ws
+            >>> ws.Vocab(["tide", "ebb"]).tokens
             ['tide', 'ebb']
         """
         return list(self._tokens)
@@ -280,7 +288,8 @@ class Vocab(Value):
             A new dict from tokens to ids, in id order.
 
         Example:
-            >>> Vocab(["tide", "ebb"]).vocab()
+            >>> import wordspan as ws
+            >>> ws.Vocab(["tide", "ebb"]).vocab()
             {'tide': 0, 'ebb': 1}
         """
         return dict(self._id_of)
@@ -298,7 +307,8 @@ class Vocab(Value):
             UnknownTokenError: A token is not in the vocabulary. ``Lookup`` can stand in for those.
 
         Example:
-            >>> Vocab(["tide", "ebb"]).tokens_to_ids(["ebb", "tide"])
+            >>> import wordspan as ws
+            >>> ws.Vocab(["tide", "ebb"]).tokens_to_ids(["ebb", "tide"])
             [1, 0]
         """
         tokens = to_plain(tokens)
@@ -317,7 +327,8 @@ class Vocab(Value):
             UnknownTokenError: No token has one of the ids.
 
         Example:
-            >>> Vocab(["tide", "ebb"]).ids_to_tokens([[1, 0], [1]])
+            >>> import wordspan as ws
+            >>> ws.Vocab(["tide", "ebb"]).ids_to_tokens([[1, 0], [1]])
             [['ebb', 'tide'], ['ebb']]
         """
         ids = ids.tolist() if hasattr(ids, "tolist") else ids

@@ -36,6 +36,8 @@ class CountVectorizer(text.CountVectorizer):  # type: ignore[misc]
     It is quicker if ``analyzer`` is a transform, and the same in every other case.
 
     Example:
+        >>> import wordspan as ws
+        >>> from wordspan.compat.sklearn import CountVectorizer
         >>> counts = CountVectorizer(analyzer=ws.SimpleSpaceSplit())
         >>> counts.fit_transform(["to be or not to be", "to do"]).toarray().tolist()
         [[2, 0, 1, 1, 2], [0, 1, 0, 0, 1]]
@@ -106,6 +108,8 @@ class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):  # type: ignore[mi
     It is quicker if ``analyzer`` is a transform, and the same in every other case.
 
     Example:
+        >>> import wordspan as ws
+        >>> from wordspan.compat.sklearn import TfidfVectorizer
         >>> weights = TfidfVectorizer(analyzer=ws.SimpleSpaceSplit())
         >>> weights.fit_transform(["to be", "to do"]).toarray().round(2).tolist()
         [[0.81, 0.0, 0.58], [0.0, 0.81, 0.58]]

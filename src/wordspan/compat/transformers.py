@@ -28,6 +28,7 @@ def speed_up(tokenizer: Tokenizer) -> Tokenizer:
         A tokenizer of the same class, for any place where the original served.
 
     Example:
+        >>> from wordspan.compat.transformers import speed_up
         >>> from transformers import AutoTokenizer  # doctest: +SKIP
         >>> gpt2 = AutoTokenizer.from_pretrained("openai-community/gpt2")  # doctest: +SKIP
         >>> speed_up(gpt2)("Tides turn")["input_ids"]  # doctest: +SKIP

@@ -21,7 +21,8 @@ def backend() -> str:
         ``"avx512"``, ``"avx2"``, ``"neon"`` or ``"portable"``, or ``"python"`` if no kernel runs.
 
     Example:
-        >>> backend() in ("avx512", "avx2", "neon", "portable", "python")
+        >>> import wordspan as ws
+        >>> ws.backend() in ("avx512", "avx2", "neon", "portable", "python")
         True
     """
     return _active or use_backend(os.environ.get("WORDSPAN_BACKEND") or available()[0])

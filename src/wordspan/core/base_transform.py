@@ -36,9 +36,10 @@ class Transform(Stored, AnyOutputs):
     have any name but those of the public methods.
 
     Example:
+        >>> import wordspan as ws
         >>> from dataclasses import dataclass
         >>> @dataclass(frozen=True)
-        ... class Repeat(Transform):
+        ... class Repeat(ws.Transform):
         ...     times: int = 2
         ...     def apply(self, text):
         ...         return text * self.times
@@ -56,6 +57,7 @@ class Transform(Stored, AnyOutputs):
             The row's result, or a tuple with one result for each output column.
 
         Example:
+            >>> import wordspan as ws
             >>> ws.Lowercase().apply("Tide")
             'tide'
         """
@@ -85,6 +87,7 @@ class Transform(Stored, AnyOutputs):
                 expressions give an expression, in which several outputs are a struct.
 
             Example:
+                >>> import wordspan as ws
                 >>> ws.SimpleSpaceSplit()("to be")
                 ['to', 'be']
             """
@@ -110,6 +113,7 @@ class Transform(Stored, AnyOutputs):
                 A column with one result for each row, or a tuple of such columns.
 
             Example:
+                >>> import wordspan as ws
                 >>> ws.SimpleSpaceSplit().batch(["to be", "", None])
                 [['to', 'be'], [], None]
             """
@@ -127,6 +131,7 @@ class Transform(Stored, AnyOutputs):
             What a call gives, worked out without any kernel.
 
         Example:
+            >>> import wordspan as ws
             >>> ws.UnicodeWordTokenizer().reference("Don't go!")
             ["Don't", 'go', '!']
         """
@@ -143,6 +148,7 @@ class Transform(Stored, AnyOutputs):
             ``with_tags()`` it gives ``(tokens, tags, starts, ends)``.
 
         Example:
+            >>> import wordspan as ws
             >>> ws.Compose([ws.CaseFold(), ws.SimpleSpaceSplit()]).with_offsets()("Maße ab")
             (['masse', 'ab'], [0, 5], [4, 7])
         """
@@ -156,6 +162,7 @@ class Transform(Stored, AnyOutputs):
             and any other says "row by row".
 
         Example:
+            >>> import wordspan as ws
             >>> print(ws.Compose([ws.SimpleSpaceSplit(), len]).explain())
             1. SimpleSpaceSplit: vector kernel (...)
             2. len: Python, row by row (it is a plain callable)
@@ -169,6 +176,7 @@ class Transform(Stored, AnyOutputs):
             path: The file. It is replaced all at once, or not at all.
 
         Example:
+            >>> import wordspan as ws
             >>> ws.Truncate(8).save("short.json")
             >>> ws.load("short.json")
             Truncate(max_seq_len=8)

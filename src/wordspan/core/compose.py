@@ -29,7 +29,8 @@ class Compose(Transform):
         A transform that gives the last step's result.
 
     Example:
-        >>> Compose([str.upper, ws.simple_space_split])("to be")
+        >>> import wordspan as ws
+        >>> ws.Compose([str.upper, ws.simple_space_split])("to be")
         ['TO', 'BE']
     """
 

@@ -29,6 +29,7 @@ class WordspanError(Exception):
     Only its subclasses are raised. Each is also the built-in error that Python would raise.
 
     Example:
+        >>> import wordspan as ws
         >>> try:
         ...     ws.Truncate(0)
         ... except ws.WordspanError as error:
@@ -43,6 +44,7 @@ class OptionError(WordspanError, ValueError):
     Raised when a transform, a dataset or a reader is given that value, or options that clash.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.JiebaTokenizer(mode="ful")
         Traceback (most recent call last):
         wordspan.core.errors.OptionError: mode is 'ful'; ... Did you mean 'full'?
@@ -55,6 +57,7 @@ class DataError(WordspanError, ValueError):
     Raised when the work reaches that place. The message names the row or the line.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.ToNumber("int32").batch(["1", "two"])
         Traceback (most recent call last):
         wordspan.core.errors.DataError: row 1: 'two' is not a whole number...
@@ -67,6 +70,7 @@ class InputTypeError(WordspanError, TypeError):
     Raised when, for example, a tokenizer gets a number, or a list in place of one text.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.SimpleSpaceSplit()(7)
         Traceback (most recent call last):
         wordspan.core.errors.InputTypeError: SimpleSpaceSplit takes a text, not the int 7...
@@ -79,6 +83,7 @@ class ColumnError(WordspanError, KeyError, ValueError):
     Raised when a name matches no column or several, or an output would overwrite a column.
 
     Example:
+        >>> import wordspan as ws
         >>> list(ws.Dataset.from_columns({"text": ["a"]}).select("txet"))
         Traceback (most recent call last):
         wordspan.core.errors.ColumnError: There is no column 'txet'; ... Did you mean 'text'?
@@ -93,6 +98,7 @@ class UnknownTokenError(DataError, KeyError):
     Raised by a ``Vocab``, and by a ``Lookup`` that has no ``unknown_token``.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.Vocab.from_list(["tide"])["moon"]
         Traceback (most recent call last):
         wordspan.core.errors.UnknownTokenError: the token 'moon' is not in the vocabulary...
@@ -107,6 +113,7 @@ class FileError(WordspanError, OSError):
     Raised when the system refuses, as for a missing permission or a full disk.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.Vocab.from_list(["tide"]).save(".")
         Traceback (most recent call last):
         wordspan.core.errors.FileError: Cannot write ...
@@ -119,6 +126,7 @@ class MissingFileError(FileError, FileNotFoundError):
     Raised when an input, a word list or a model is looked for and not found.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.Vocab.from_file("absent.txt")
         Traceback (most recent call last):
         wordspan.core.errors.MissingFileError: No file matches 'absent.txt'...
@@ -131,6 +139,7 @@ class MatchTimeoutError(WordspanError, TimeoutError):
     Raised after ``timeout`` seconds. A pattern that runs on the kernel never raises it.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.RegexTokenizer(pattern=r"(a|aa)+\1$", timeout=0.01)("a" * 60 + "!")
         Traceback (most recent call last):
         wordspan.core.errors.MatchTimeoutError: the pattern ... took more than 0.01 s on this row...
@@ -143,6 +152,7 @@ class MissingExtraError(WordspanError, ImportError):
     Raised when a feature first needs the library. The message gives the command to install it.
 
     Example:
+        >>> import wordspan as ws
         >>> import sys, unittest.mock
         >>> with unittest.mock.patch.dict(sys.modules, sentencepiece=None):  # as if it were absent
         ...     ws.SentencePieceTokenizer(b"a model")
@@ -157,6 +167,7 @@ class ExhaustedError(WordspanError, RuntimeError):
     Raised on a second pass over a pipe or a generator object, or after an iterator's last epoch.
 
     Example:
+        >>> import wordspan as ws
         >>> rows = ws.Dataset.from_generator(iter([{"text": "a"}]))
         >>> len(list(rows))
         1
@@ -172,6 +183,7 @@ class WorkerError(WordspanError, RuntimeError):
     Raised when a worker of ``Dataset.map`` is killed or crashes, or a job fails on Ray.
 
     Example:
+        >>> import wordspan as ws
         >>> import os
         >>> rows = ws.Dataset.from_columns({"text": ["a"]})
         >>> list(rows.map(lambda text: os._exit(1), workers=2))
@@ -186,6 +198,7 @@ class WordspanWarning(UserWarning):
     Issued when wordspan guesses, as at an encoding or a header, or leaves rows out.
 
     Example:
+        >>> import wordspan as ws
         >>> import pathlib, warnings
         >>> _ = pathlib.Path("lines.txt").write_bytes(b"good\nbad \xff\n")
         >>> with warnings.catch_warnings(record=True, action="always") as seen:

@@ -37,7 +37,8 @@ class Tokenizer(GivesTokens, Transform):
     A subclass gets all that a ``Transform`` gets, and offsets too.
 
     Example:
-        >>> class Halves(Tokenizer):
+        >>> import wordspan as ws
+        >>> class Halves(ws.Tokenizer):
         ...     def spans(self, text):
         ...         yield 0, len(text) // 2
         ...         yield len(text) // 2, len(text)
@@ -55,6 +56,7 @@ class Tokenizer(GivesTokens, Transform):
             Half-open spans, in the order of the tokens. They may overlap.
 
         Example:
+            >>> import wordspan as ws
             >>> list(ws.SimpleSpaceSplit().spans("to be"))
             [(0, 2), (3, 5)]
         """

@@ -18,6 +18,7 @@ class Dataset(SourceMethods, RowMethods, OrderMethods, BatchMethods, OutputMetho
     takes the next epoch from a counter on this object, which is its only state.
 
     Example:
-        >>> list(Dataset.from_columns({"text": ["a b", None]}).map(ws.simple_space_split))
+        >>> import wordspan as ws
+        >>> list(ws.Dataset.from_columns({"text": ["a b", None]}).map(ws.simple_space_split))
         [{'text': ['a', 'b']}, {'text': None}]
     """

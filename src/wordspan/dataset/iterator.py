@@ -92,6 +92,7 @@ class DatasetIterator:
             been given), a fingerprint of the ``pipeline`` and its data, and a ``version``.
 
         Example:
+            >>> import wordspan as ws
             >>> rows = ws.Dataset.from_columns({"n": [1, 2, 3]}).iterator()
             >>> next(rows)
             {'n': 1}
@@ -114,6 +115,7 @@ class DatasetIterator:
                 have changed.
 
         Example:
+            >>> import wordspan as ws
             >>> dataset = ws.Dataset.from_columns({"n": [1, 2, 3]})
             >>> first, second = dataset.iterator(), dataset.iterator()
             >>> next(first)

@@ -74,6 +74,7 @@ class DataSink:
             A small dict that JSON can hold, as an iterator's ``state_dict`` gives.
 
         Example:
+            >>> import wordspan as ws
             >>> with ws.data_sink(int, ws.Dataset.from_columns({"n": [1, 2]}), 3) as step:
             ...     step(), step.state_dict()
             (1, {'version': 3, 'pipeline': '...', 'epoch': 1, 'position': 1})
@@ -87,6 +88,7 @@ class DataSink:
             state: What ``state_dict`` gave.
 
         Example:
+            >>> import wordspan as ws
             >>> rows = ws.Dataset.from_columns({"n": [1, 2]})
             >>> with ws.data_sink(int, rows) as first, ws.data_sink(int, rows) as second:
             ...     first(), second.load_state_dict(first.state_dict()), second()
@@ -137,8 +139,9 @@ def data_sink(
         has ``state_dict`` and ``load_state_dict``.
 
     Example:
+        >>> import wordspan as ws
         >>> pairs = ws.Dataset.from_columns({"x": [1, 2], "y": [10, 20]})
-        >>> with data_sink(lambda x, y: x + y, pairs) as step:
+        >>> with ws.data_sink(lambda x, y: x + y, pairs) as step:
         ...     print(step(), step(), step())
         11 22 11
     """

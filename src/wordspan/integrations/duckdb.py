@@ -42,9 +42,10 @@ def register_duckdb(connection: Any, name: str, transform: Callable[..., Any]) -
             or ids. Several outputs are a struct, and a null gives null.
 
     Example:
+        >>> import wordspan as ws
         >>> import duckdb
         >>> connection = duckdb.connect()
-        >>> register_duckdb(connection, "words", ws.simple_space_split)
+        >>> ws.register_duckdb(connection, "words", ws.simple_space_split)
         >>> connection.sql("select words('to be')").fetchall()
         [(['to', 'be'],)]
     """

@@ -43,7 +43,8 @@ def map_columns(
         DuckDB's relation.
 
     Example:
-        >>> map_columns({"text": ["a b", None]}, ws.simple_space_split, "text", "tokens")
+        >>> import wordspan as ws
+        >>> ws.map_columns({"text": ["a b", None]}, ws.simple_space_split, "text", "tokens")
         {'text': ['a b', None], 'tokens': [['a', 'b'], None]}
     """
     step = Compose(transform) if isinstance(transform, Sequence) else as_transform(transform)

@@ -80,7 +80,8 @@ def show(transform: Callable[..., Any], text: str) -> Shown:
         part of the text in brackets. After a slash follow its id or tag, or a changed token.
 
     Example:
-        >>> show(ws.Compose([ws.Lowercase(), ws.UnicodeWordTokenizer()]), "Go on!")
+        >>> import wordspan as ws
+        >>> ws.show(ws.Compose([ws.Lowercase(), ws.UnicodeWordTokenizer()]), "Go on!")
         [Go]/go [on][!]
     """
     step, text = as_transform(transform), as_text(text, "show")

@@ -114,8 +114,9 @@ def load(path: StrPath) -> "wordspan.Transform":
         A transform that is equal to the one that was saved.
 
     Example:
+        >>> import wordspan as ws
         >>> ws.Lowercase().save("lower.json")
-        >>> load("lower.json")("Tide")
+        >>> ws.load("lower.json")("Tide")
         'tide'
     """
     name = path_text(path)

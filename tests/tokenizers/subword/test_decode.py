@@ -213,3 +213,12 @@ def test_published_models(name):
     theirs = tokenizers.Tokenizer.from_pretrained(name)
     ids = np.random.default_rng(0).permutation(theirs.get_vocab_size())
     check_against(theirs, [part.tolist() for part in np.array_split(ids, 5000)], skips=True)
+
+
+def test_long_lists_of_lists_equal_the_rows():
+    decode = ws.Decode(ws.HuggingFaceTokenizer(SAMPLES / "tokenizer.json"))
+    rows = [[n % 500, (7 * n) % 500][: n % 3] for n in range(600)]
+    for column in (rows, [*rows, None]):
+        assert decode.batch(column) == list(map(decode.reference, column))
+    with pytest.raises(ws.UnknownTokenError, match="row 600"):
+        decode.batch([*rows, [-100]])

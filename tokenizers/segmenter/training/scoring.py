@@ -97,6 +97,7 @@ def score(
         ``None`` without ``known_words``, or if there are no such words.
 
     Example:
+        >>> import wordspan as ws
         >>> result = ws.score("jieba", [["我", "爱", "北京", "大学"]])
         >>> result
         Score(precision=0.667, recall=0.500, f1=0.571, mistakes=<1 distinct>)

@@ -41,7 +41,8 @@ class BasicTokenizer(GivesTokens, Transform):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> BasicTokenizer(lower_case=True)("[CLS] Café's 海")
+        >>> import wordspan as ws
+        >>> ws.BasicTokenizer(lower_case=True)("[CLS] Café's 海")
         ['[CLS]', 'cafe', "'", 's', '海']
     """
 

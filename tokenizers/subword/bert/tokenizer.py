@@ -49,7 +49,8 @@ class BertTokenizer(GivesTokens, Transform):
         A tokenizer, from a text to a list of tokens.
 
     Example:
-        >>> BertTokenizer(ws.Vocab.from_list(["tide", "##s", "!"]), lower_case=True)("Tides!")
+        >>> import wordspan as ws
+        >>> ws.BertTokenizer(ws.Vocab.from_list(["tide", "##s", "!"]), lower_case=True)("Tides!")
         ['tide', '##s', '!']
     """
 
@@ -87,7 +88,8 @@ class BertTokenizer(GivesTokens, Transform):
             A tokenizer that gives that library's tokens. ``Lookup(bert.vocab)`` gives its ids.
 
         Example:
-            >>> bert = BertTokenizer.from_pretrained("bert-base-uncased")  # doctest: +SKIP
+            >>> import wordspan as ws
+            >>> bert = ws.BertTokenizer.from_pretrained("bert-base-uncased")  # doctest: +SKIP
             >>> bert("Tides!")  # doctest: +SKIP
             ['tides', '!']
         """

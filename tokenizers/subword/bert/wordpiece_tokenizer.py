@@ -39,7 +39,8 @@ class WordpieceTokenizer(GivesTokens, Transform):
         A transform from a word, or a list of words, to one list of pieces.
 
     Example:
-        >>> WordpieceTokenizer(ws.Vocab.from_list(["tide", "##s"]))(["tides", "ebb"])
+        >>> import wordspan as ws
+        >>> ws.WordpieceTokenizer(ws.Vocab.from_list(["tide", "##s"]))(["tides", "ebb"])
         ['tide', '##s', '[UNK]']
     """
 

@@ -54,9 +54,10 @@ class ChatInputs(SeveralOutputs, Transform):
         the assistant's turns and their end tokens.
 
     Example:
+        >>> import wordspan as ws
         >>> model = ws.HuggingFaceTokenizer("HuggingFaceTB/SmolLM2-135M-Instruct")  # doctest: +SKIP
         >>> chat = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
-        >>> ChatInputs(model)(chat)[1][-4:]  # doctest: +SKIP
+        >>> ws.ChatInputs(model)(chat)[1][-4:]  # doctest: +SKIP
         [-100, 19556, 2, -100]
     """
 

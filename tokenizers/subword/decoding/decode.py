@@ -109,8 +109,9 @@ class Decode(Transform):
         A transform of a list of ids of any integer type, or of each innermost list.
 
     Example:
+        >>> import wordspan as ws
         >>> bert = ws.BertTokenizer(ws.Vocab.from_list(["[CLS]", "tide", "##s", "!"]))
-        >>> Decode(bert, skip_special_tokens=True)([0, 1, 2, 3])
+        >>> ws.Decode(bert, skip_special_tokens=True)([0, 1, 2, 3])
         'tides!'
     """
 

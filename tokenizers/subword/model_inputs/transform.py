@@ -70,8 +70,9 @@ class ModelInputs(SeveralOutputs, Transform):
         and their sequence.
 
     Example:
+        >>> import wordspan as ws
         >>> bert = ws.HuggingFaceTokenizer("google-bert/bert-base-uncased")  # doctest: +SKIP
-        >>> ModelInputs(bert, max_length=6, pad=True)("Why", "So")  # doctest: +SKIP
+        >>> ws.ModelInputs(bert, max_length=6, pad=True)("Why", "So")  # doctest: +SKIP
         ([101, 2339, 102, 2061, 102, 0], [0, 0, 0, 1, 1, 0], [1, 1, 1, 1, 1, 0])
     """
 
@@ -156,7 +157,8 @@ class ModelInputs(SeveralOutputs, Transform):
             ``words``, they index the word that ``word_ids`` names.
 
         Example:
-            >>> ModelInputs(bert).with_offsets()("Why", "So")[3:]  # doctest: +SKIP
+            >>> import wordspan as ws
+            >>> ws.ModelInputs(bert).with_offsets()("Why", "So")[3:]  # doctest: +SKIP
             ([0, 0, 0, 0, 0], [0, 3, 0, 2, 0], [-1, 0, -1, 1, -1])
         """
         return ModelInputsWithOffsets(self, unit)

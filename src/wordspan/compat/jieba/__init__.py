@@ -57,7 +57,8 @@ def cut(
         An iterator of words. ``lcut`` gives a list.
 
     Example:
-        >>> list(cut("我爱北京"))
+        >>> from wordspan.compat import jieba
+        >>> list(jieba.cut("我爱北京"))
         ['我', '爱', '北京']
     """
     if use_paddle:
@@ -79,7 +80,8 @@ def get_FREQ(k: str, d: Any = None) -> Any:
         The frequency, or ``d``. A text that is only the start of a word has the frequency 0.
 
     Example:
-        >>> get_FREQ("北京") > 0, get_FREQ("蓝莓星球", -1)
+        >>> from wordspan.compat import jieba
+        >>> jieba.get_FREQ("北京") > 0, jieba.get_FREQ("蓝莓星球", -1)
         (True, -1)
     """
     if getattr(dt, "_frequencies", True) is None:  # One word is not worth building FREQ for.
@@ -97,10 +99,11 @@ def enable_parallel(processnum: int | None = None) -> None:
         processnum: The number of processes that jieba would start. It is ignored.
 
     Example:
-        >>> enable_parallel(4)
-        >>> list(cut("我爱北京"))
+        >>> from wordspan.compat import jieba
+        >>> jieba.enable_parallel(4)
+        >>> list(jieba.cut("我爱北京"))
         ['我', '爱', '北京']
-        >>> disable_parallel()
+        >>> jieba.disable_parallel()
     """
     global _by_line
     _by_line = True
@@ -110,7 +113,8 @@ def disable_parallel() -> None:
     """Undo ``enable_parallel``, so that ``cut`` takes each text whole again.
 
     Example:
-        >>> disable_parallel()
+        >>> from wordspan.compat import jieba
+        >>> jieba.disable_parallel()
     """
     global _by_line
     _by_line = False
@@ -123,7 +127,8 @@ def enable_paddle() -> None:
         OptionError: Always.
 
     Example:
-        >>> enable_paddle()
+        >>> from wordspan.compat import jieba
+        >>> jieba.enable_paddle()
         Traceback (most recent call last):
         wordspan.core.errors.OptionError: wordspan has no paddle mode. ...
     """

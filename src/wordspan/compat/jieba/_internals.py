@@ -81,7 +81,8 @@ class Internals(Watchful):
             A dict, built at the first use. Once it is edited, jieba's own code does the cutting.
 
         Example:
-            >>> "北京" in Tokenizer().FREQ
+            >>> from wordspan.compat import jieba
+            >>> "北京" in jieba.Tokenizer().FREQ
             True
         """
         if self._frequencies is None:
@@ -108,7 +109,8 @@ class Internals(Watchful):
             The number by which a word's frequency is divided to give its probability.
 
         Example:
-            >>> Tokenizer().total > 1_000_000
+            >>> from wordspan.compat import jieba
+            >>> jieba.Tokenizer().total > 1_000_000
             True
         """
         return self._words.total if self._total is None else self._total
@@ -126,7 +128,8 @@ class Internals(Watchful):
             A dict. Once it is edited, jieba's own code does the tagging.
 
         Example:
-            >>> Tokenizer().user_word_tag_tab
+            >>> from wordspan.compat import jieba
+            >>> jieba.Tokenizer().user_word_tag_tab
             {}
         """
         return self._user_tags
@@ -143,7 +146,8 @@ class Internals(Watchful):
             The file, open for bytes.
 
         Example:
-            >>> Tokenizer().get_dict_file().close()
+            >>> from wordspan.compat import jieba
+            >>> jieba.Tokenizer().get_dict_file().close()
         """
         return open(self.dictionary or path_of("dict.txt"), "rb")
 
@@ -174,7 +178,8 @@ class Internals(Watchful):
             A dict of lists. A position where no word starts has only itself.
 
         Example:
-            >>> Tokenizer().get_DAG("北京")
+            >>> from wordspan.compat import jieba
+            >>> jieba.Tokenizer().get_DAG("北京")
             {0: [0, 1], 1: [1]}
         """
         return jiebas("jieba", "Tokenizer.get_DAG")(self, sentence)
@@ -188,8 +193,9 @@ class Internals(Watchful):
             route: The dict to fill.
 
         Example:
+            >>> from wordspan.compat import jieba
             >>> route = {}
-            >>> Tokenizer().calc("北京", {0: [0, 1], 1: [1]}, route)
+            >>> jieba.Tokenizer().calc("北京", {0: [0, 1], 1: [1]}, route)
             >>> route[0][1]
             1
         """

@@ -71,7 +71,8 @@ class Tokenizer(Internals):
             a frequency and, if wanted, a tag.
 
     Example:
-        >>> Tokenizer().lcut("我爱北京")
+        >>> from wordspan.compat import jieba
+        >>> jieba.Tokenizer().lcut("我爱北京")
         ['我', '爱', '北京']
     """
 
@@ -92,7 +93,8 @@ class Tokenizer(Internals):
                 stays.
 
         Example:
-            >>> tokenizer = Tokenizer()
+            >>> from wordspan.compat import jieba
+            >>> tokenizer = jieba.Tokenizer()
             >>> tokenizer.initialize()
             >>> tokenizer.initialized
             True
@@ -110,7 +112,8 @@ class Tokenizer(Internals):
         """Load the dictionary, unless it is loaded already.
 
         Example:
-            >>> Tokenizer().check_initialized()
+            >>> from wordspan.compat import jieba
+            >>> jieba.Tokenizer().check_initialized()
         """
         if not self.initialized:
             self.initialize()
@@ -185,7 +188,8 @@ class Tokenizer(Internals):
             The words in order. Without ``cut_all`` they add up to the text, spaces included.
 
         Example:
-            >>> Tokenizer().lcut("来到北京大学", cut_all=True)
+            >>> from wordspan.compat import jieba
+            >>> jieba.Tokenizer().lcut("来到北京大学", cut_all=True)
             ['来到', '北京', '北京大学', '大学']
         """
         if use_paddle:
@@ -210,7 +214,8 @@ class Tokenizer(Internals):
             An iterator of words.
 
         Example:
-            >>> "/".join(Tokenizer().cut("来到北京大学"))
+            >>> from wordspan.compat import jieba
+            >>> "/".join(jieba.Tokenizer().cut("来到北京大学"))
             '来到/北京大学'
         """
         if use_paddle:
@@ -232,7 +237,8 @@ class Tokenizer(Internals):
             it.
 
         Example:
-            >>> Tokenizer().lcut_for_search("来到北京大学")
+            >>> from wordspan.compat import jieba
+            >>> jieba.Tokenizer().lcut_for_search("来到北京大学")
             ['来到', '北京', '大学', '北京大学']
         """
         if self.initialized and self._is_untouched():
@@ -250,7 +256,8 @@ class Tokenizer(Internals):
             An iterator of words.
 
         Example:
-            >>> "/".join(Tokenizer().cut_for_search("北京大学"))
+            >>> from wordspan.compat import jieba
+            >>> "/".join(jieba.Tokenizer().cut_for_search("北京大学"))
             '北京/大学/北京大学'
         """
         if self._needs_jieba(_BESIDE_SEARCH):
@@ -275,7 +282,8 @@ class Tokenizer(Internals):
             An iterator of ``(word, start, end)``, counted in characters, with the end excluded.
 
         Example:
-            >>> list(Tokenizer().tokenize("我爱北京"))
+            >>> from wordspan.compat import jieba
+            >>> list(jieba.Tokenizer().tokenize("我爱北京"))
             [('我', 0, 1), ('爱', 1, 2), ('北京', 2, 4)]
         """
         if not isinstance(unicode_sentence, str):
@@ -296,7 +304,8 @@ class Tokenizer(Internals):
                 if wanted a frequency, then if wanted a lower-case tag, each after one space.
 
         Example:
-            >>> tokenizer = Tokenizer()
+            >>> from wordspan.compat import jieba
+            >>> tokenizer = jieba.Tokenizer()
             >>> tokenizer.load_userdict(["蓝莓星球 50 nz"])
             >>> tokenizer.lcut("去蓝莓星球")
             ['去', '蓝莓星球']
@@ -330,7 +339,8 @@ class Tokenizer(Internals):
             tag: The part of speech that ``posseg`` gives it, such as ``"n"`` for a noun.
 
         Example:
-            >>> tokenizer = Tokenizer()
+            >>> from wordspan.compat import jieba
+            >>> tokenizer = jieba.Tokenizer()
             >>> tokenizer.add_word("蓝莓星球")
             >>> tokenizer.lcut("去蓝莓星球")
             ['去', '蓝莓星球']
@@ -355,7 +365,8 @@ class Tokenizer(Internals):
             word: The word. Other tokenizers keep it.
 
         Example:
-            >>> tokenizer = Tokenizer()
+            >>> from wordspan.compat import jieba
+            >>> tokenizer = jieba.Tokenizer()
             >>> tokenizer.del_word("北京大学")
             >>> tokenizer.lcut("北京大学")
             ['北京', '大学']
@@ -374,7 +385,8 @@ class Tokenizer(Internals):
             The frequency for the whole word. The HMM may still join parts that it keeps apart.
 
         Example:
-            >>> tokenizer = Tokenizer()
+            >>> from wordspan.compat import jieba
+            >>> tokenizer = jieba.Tokenizer()
             >>> tokenizer.suggest_freq("蓝莓星球", tune=True)
             1
             >>> tokenizer.lcut("蓝莓星球")

@@ -81,7 +81,8 @@ class TFIDF(KeywordExtractor):
         idf_path: A table to use in place of jieba's, as for ``set_idf_path``.
 
     Example:
-        >>> TFIDF().extract_tags("豆浆和油条", topK=1)
+        >>> from wordspan.compat.jieba import analyse
+        >>> analyse.TFIDF().extract_tags("豆浆和油条", topK=1)
         ['油条']
     """
 
@@ -163,7 +164,8 @@ class TFIDF(KeywordExtractor):
             A list of keywords, the heaviest first. Stop words and single characters are left out.
 
         Example:
-            >>> extract_tags("港口旁边的小店有豆浆和油条", topK=2)
+            >>> from wordspan.compat.jieba import analyse
+            >>> analyse.extract_tags("港口旁边的小店有豆浆和油条", topK=2)
             ['油条', '小店']
         """
         if allowPOS:
@@ -191,7 +193,8 @@ class TextRank(KeywordExtractor):
     is the width in words of the window in which two words count as near.
 
     Example:
-        >>> TextRank().textrank("港口旁边的小店有豆浆和油条", topK=1)
+        >>> from wordspan.compat.jieba import analyse
+        >>> analyse.TextRank().textrank("港口旁边的小店有豆浆和油条", topK=1)
         ['小店']
     """
 
@@ -211,7 +214,8 @@ class TextRank(KeywordExtractor):
             Whether its tag is allowed, and it is neither a stop word nor a single character.
 
         Example:
-            >>> TextRank().pairfilter(posseg.pair("港口", "n"))
+            >>> from wordspan.compat.jieba import analyse, posseg
+            >>> analyse.TextRank().pairfilter(posseg.pair("港口", "n"))
             True
         """
         return wp.flag in self.pos_filt and ranking.is_candidate(wp.word, self.stop_words)

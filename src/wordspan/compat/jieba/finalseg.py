@@ -21,7 +21,8 @@ def cut(sentence: str | bytes) -> Iterator[str]:
         An iterator of words.
 
     Example:
-        >>> list(cut("他来到了杭研"))
+        >>> from wordspan.compat.jieba import finalseg
+        >>> list(finalseg.cut("他来到了杭研"))
         ['他来', '到', '了', '杭研']
     """
     viterbi = jiebas("jieba.finalseg", "viterbi")
@@ -36,7 +37,8 @@ def add_force_split(word: str) -> None:
         word: The word. ``del_word`` does the same for one tokenizer, at the kernels' speed.
 
     Example:
-        >>> add_force_split("杭研")  # doctest: +SKIP
+        >>> from wordspan.compat.jieba import finalseg
+        >>> finalseg.add_force_split("杭研")  # doctest: +SKIP
     """
     sys.modules[__name__].Force_Split_Words.add(word)
 

@@ -35,8 +35,9 @@ class pair:
         flag: Its part of speech, such as ``"n"`` for a noun or ``"v"`` for a verb.
 
     Example:
-        >>> word, flag = pair("北京", "ns")
-        >>> str(pair(word, flag))
+        >>> from wordspan.compat.jieba import posseg
+        >>> word, flag = posseg.pair("北京", "ns")
+        >>> str(posseg.pair(word, flag))
         '北京/ns'
     """
 
@@ -71,7 +72,8 @@ class pair:
             The encoded text.
 
         Example:
-            >>> pair("tide", "eng").encode("utf-8")
+            >>> from wordspan.compat.jieba import posseg
+            >>> posseg.pair("tide", "eng").encode("utf-8")
             b'tide/eng'
         """
         return str(self).encode(arg)
@@ -87,7 +89,8 @@ class POSTokenizer(Watchful):
             other methods, such as ``add_word``, can be called on this object.
 
     Example:
-        >>> POSTokenizer().lcut("北京")
+        >>> from wordspan.compat.jieba import posseg
+        >>> posseg.POSTokenizer().lcut("北京")
         [pair('北京', 'ns')]
     """
 
@@ -110,7 +113,8 @@ class POSTokenizer(Watchful):
             A dict, built at the first use. Once it is edited, jieba's own code does the tagging.
 
         Example:
-            >>> dt.word_tag_tab["北京"]
+            >>> from wordspan.compat.jieba import posseg
+            >>> posseg.dt.word_tag_tab["北京"]
             'ns'
         """
         tokenizer = self.tokenizer
@@ -151,7 +155,8 @@ class POSTokenizer(Watchful):
         """Take the tags of added words into ``word_tag_tab``, as reading that does too.
 
         Example:
-            >>> dt.makesure_userdict_loaded()
+            >>> from wordspan.compat.jieba import posseg
+            >>> posseg.dt.makesure_userdict_loaded()
         """
         _ = self.word_tag_tab
 
@@ -181,7 +186,8 @@ class POSTokenizer(Watchful):
             A ``pair`` of ``word`` and ``flag`` for each word, in order.
 
         Example:
-            >>> lcut("我爱北京")
+            >>> from wordspan.compat.jieba import posseg
+            >>> posseg.lcut("我爱北京")
             [pair('我', 'r'), pair('爱', 'v'), pair('北京', 'ns')]
         """
         refuse_paddle(use_paddle)
@@ -201,7 +207,8 @@ class POSTokenizer(Watchful):
             An iterator of ``pair``.
 
         Example:
-            >>> [flag for word, flag in cut("我爱北京")]
+            >>> from wordspan.compat.jieba import posseg
+            >>> [flag for word, flag in posseg.cut("我爱北京")]
             ['r', 'v', 'ns']
         """
         refuse_paddle(use_paddle)

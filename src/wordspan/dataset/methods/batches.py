@@ -35,7 +35,8 @@ class BatchMethods(DatasetBase):
             arrays of objects.
 
         Example:
-            >>> list(Dataset.from_columns({"n": [1, 2, 3]}).batch(2))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"n": [1, 2, 3]}).batch(2))
             [{'n': array([1, 2])}, {'n': array([3])}]
         """
         return self._batched(batch_size, drop_remainder, None)
@@ -67,7 +68,8 @@ class BatchMethods(DatasetBase):
             list.
 
         Example:
-            >>> rows = Dataset.from_columns({"ids": [[7], [8, 9]]})
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"ids": [[7], [8, 9]]})
             >>> (batch,) = rows.padded_batch(2, length_columns={"ids": "length"})
             >>> batch["ids"].tolist(), batch["length"].tolist()
             ([[7, 0], [8, 9]], [1, 2])
@@ -121,7 +123,8 @@ class BatchMethods(DatasetBase):
             A dataset of batches, as dicts of NumPy arrays, in the order in which they fill up.
 
         Example:
-            >>> rows = Dataset.from_columns({"ids": [[1], [2, 2, 2], [3, 3]]})
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"ids": [[1], [2, 2, 2], [3, 3]]})
             >>> [b["ids"].tolist() for b in rows.bucket_batch_by_length("ids", [3], [2, 2])]
             [[[1, 0], [3, 3]], [[2, 2, 2]]]
         """
@@ -170,7 +173,8 @@ class BatchMethods(DatasetBase):
             arrays, whose rows come class by class.
 
         Example:
-            >>> rows = Dataset.from_columns({"label": [0, 0, 0, 1, 1, 1]})
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"label": [0, 0, 0, 1, 1, 1]})
             >>> episode = next(rows.episodes("label", ways=2, shots=1, queries=2))
             >>> len(episode["support"]["label"]), len(episode["query"]["label"])
             (2, 4)

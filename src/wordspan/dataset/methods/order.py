@@ -34,7 +34,8 @@ class OrderMethods(DatasetBase):
             A dataset of the same elements in a random order.
 
         Example:
-            >>> shuffled = Dataset.from_columns({"n": [0, 1, 2, 3]}).shuffle(4, seed=1)
+            >>> import wordspan as ws
+            >>> shuffled = ws.Dataset.from_columns({"n": [0, 1, 2, 3]}).shuffle(4, seed=1)
             >>> [row["n"] for row in shuffled]
             [2, 1, 0, 3]
         """
@@ -51,7 +52,8 @@ class OrderMethods(DatasetBase):
             A dataset whose one epoch holds all the rounds. Reading it fails if a round is empty.
 
         Example:
-            >>> [row["n"] for row in Dataset.from_columns({"n": [1, 2]}).repeat(2)]
+            >>> import wordspan as ws
+            >>> [row["n"] for row in ws.Dataset.from_columns({"n": [1, 2]}).repeat(2)]
             [1, 2, 1, 2]
         """
         return self._of(Repeat(self._node, count_or_all("count", count, 1)))
@@ -69,7 +71,8 @@ class OrderMethods(DatasetBase):
             A dataset of at most ``count`` elements.
 
         Example:
-            >>> list(Dataset.from_columns({"n": [1, 2, 3]}).take(2))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"n": [1, 2, 3]}).take(2))
             [{'n': 1}, {'n': 2}]
         """
         most = count_or_all("count", count, 0)
@@ -87,7 +90,8 @@ class OrderMethods(DatasetBase):
             A dataset of the remaining elements, if any.
 
         Example:
-            >>> list(Dataset.from_columns({"n": [1, 2, 3]}).skip(2))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"n": [1, 2, 3]}).skip(2))
             [{'n': 3}]
         """
         rest = Skip(self._node, check_count("count", count, 0))
@@ -106,7 +110,8 @@ class OrderMethods(DatasetBase):
             A dataset of that part's elements.
 
         Example:
-            >>> [row["n"] for row in Dataset.from_columns({"n": [0, 1, 2, 3, 4]}).shard(2, 1)]
+            >>> import wordspan as ws
+            >>> [row["n"] for row in ws.Dataset.from_columns({"n": [0, 1, 2, 3, 4]}).shard(2, 1)]
             [1, 3]
         """
         count, index = (
@@ -133,7 +138,8 @@ class OrderMethods(DatasetBase):
             A dataset for each size. Each keeps the order of epoch 0, so shuffle after splitting.
 
         Example:
-            >>> train, test = Dataset.from_columns({"n": list(range(10))}).split([0.8, 0.2])
+            >>> import wordspan as ws
+            >>> train, test = ws.Dataset.from_columns({"n": list(range(10))}).split([0.8, 0.2])
             >>> len(list(train)), len(list(test))
             (8, 2)
         """
@@ -153,7 +159,9 @@ class OrderMethods(DatasetBase):
             A dataset of all their elements, in the order given.
 
         Example:
-            >>> list(Dataset.from_columns({"n": [1]}).concat(Dataset.from_columns({"n": [2]})))
+            >>> import wordspan as ws
+            >>> first = ws.Dataset.from_columns({"n": [1]})
+            >>> list(first.concat(ws.Dataset.from_columns({"n": [2]})))
             [{'n': 1}, {'n': 2}]
         """
         result = self
@@ -181,7 +189,8 @@ class OrderMethods(DatasetBase):
             A dataset of the same elements in the same order.
 
         Example:
-            >>> list(Dataset.from_columns({"n": [1, 2]}).prefetch())
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"n": [1, 2]}).prefetch())
             [{'n': 1}, {'n': 2}]
         """
         return self._of(Prefetch(self._node, check_count("buffer_size", buffer_size)))

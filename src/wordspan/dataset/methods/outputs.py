@@ -53,7 +53,8 @@ class OutputMethods(DatasetBase):
             A ``pyarrow.Schema``. Finding it does not use up the source.
 
         Example:
-            >>> Dataset.from_columns({"n": [1]}).schema
+            >>> import wordspan as ws
+            >>> ws.Dataset.from_columns({"n": [1]}).schema
             n: int64
         """
         batches = self._node.batches(Run(is_peek=True))
@@ -67,7 +68,8 @@ class OutputMethods(DatasetBase):
             The names in column order. Finding them does not use up the source.
 
         Example:
-            >>> Dataset.from_columns({"text": ["a"], "label": [1]}).column_names
+            >>> import wordspan as ws
+            >>> ws.Dataset.from_columns({"text": ["a"], "label": [1]}).column_names
             ['text', 'label']
         """
         return list(self.schema.names)
@@ -82,7 +84,8 @@ class OutputMethods(DatasetBase):
             An iterator of elements, with the methods ``state_dict`` and ``load_state_dict``.
 
         Example:
-            >>> next(Dataset.from_columns({"n": [1, 2]}).iterator(epoch=3))
+            >>> import wordspan as ws
+            >>> next(ws.Dataset.from_columns({"n": [1, 2]}).iterator(epoch=3))
             {'n': 1}
         """
         return DatasetIterator(self._node, check_count("epoch", epoch, 0))
@@ -106,7 +109,8 @@ class OutputMethods(DatasetBase):
             An iterator of dicts from column names to values. Its first loop is epoch 0.
 
         Example:
-            >>> rows = Dataset.from_columns({"n": [1]}).create_dict_iterator(num_epochs=2)
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"n": [1]}).create_dict_iterator(num_epochs=2)
             >>> list(rows), list(rows)
             ([{'n': 1}], [{'n': 1}])
         """
@@ -129,7 +133,9 @@ class OutputMethods(DatasetBase):
             An iterator of lists, each with one value for each column.
 
         Example:
-            >>> list(Dataset.from_columns({"a": [1], "b": [2]}).create_tuple_iterator(["b", "a"]))
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"a": [1], "b": [2]})
+            >>> list(rows.create_tuple_iterator(["b", "a"]))
             [[2, 1]]
         """
         epochs, names = count_or_all("num_epochs", num_epochs, 1), as_names("columns", columns)
@@ -143,7 +149,8 @@ class OutputMethods(DatasetBase):
             refused.
 
         Example:
-            >>> Dataset.from_columns({"n": [1, 2]}).to_arrow().to_pydict()
+            >>> import wordspan as ws
+            >>> ws.Dataset.from_columns({"n": [1, 2]}).to_arrow().to_pydict()
             {'n': [1, 2]}
         """
         return concat(self._batches())
@@ -158,7 +165,8 @@ class OutputMethods(DatasetBase):
             A list of dicts, as a loop gives them.
 
         Example:
-            >>> Dataset.from_columns({"n": [1, 2, 3]}).head(2)
+            >>> import wordspan as ws
+            >>> ws.Dataset.from_columns({"n": [1, 2, 3]}).head(2)
             [{'n': 1}, {'n': 2}]
         """
         first = Take(self._node, check_count("n", n, 0))
@@ -178,7 +186,8 @@ class OutputMethods(DatasetBase):
             A frame in which lists are Python lists. Whole numbers beside nulls stay whole.
 
         Example:
-            >>> Dataset.from_columns({"tokens": [["a", "b"]]}).to_pandas()["tokens"][0]
+            >>> import wordspan as ws
+            >>> ws.Dataset.from_columns({"tokens": [["a", "b"]]}).to_pandas()["tokens"][0]
             ['a', 'b']
         """
         pandas, table = _library("pandas", "to_pandas"), self.to_arrow()
@@ -202,7 +211,8 @@ class OutputMethods(DatasetBase):
             A frame with a row for each element.
 
         Example:
-            >>> Dataset.from_columns({"n": [1, 2]}).to_polars().shape
+            >>> import wordspan as ws
+            >>> ws.Dataset.from_columns({"n": [1, 2]}).to_polars().shape
             (2, 1)
         """
         return _library("polars", "to_polars").DataFrame(self.to_arrow())
@@ -226,8 +236,9 @@ class OutputMethods(DatasetBase):
             loop is the next epoch, unless its ``set_epoch`` has chosen one.
 
         Example:
+            >>> import wordspan as ws
             >>> from torch.utils.data import DataLoader  # doctest: +SKIP
-            >>> batches = Dataset.from_columns({"n": [1, 2]}).batch(2)
+            >>> batches = ws.Dataset.from_columns({"n": [1, 2]}).batch(2)
             >>> list(DataLoader(batches.to_torch(), batch_size=None))  # doctest: +SKIP
             [{'n': tensor([1, 2])}]
         """
@@ -273,9 +284,10 @@ class OutputMethods(DatasetBase):
             The number of rows written.
 
         Example:
-            >>> Dataset.from_columns({"tokens": [["a", "b"]]}).write("tokens.txt", delimiter="/")
+            >>> import wordspan as ws
+            >>> ws.Dataset.from_columns({"tokens": [["a", "b"]]}).write("tokens.txt", delimiter="/")
             1
-            >>> list(Dataset.from_files("tokens.txt"))
+            >>> list(ws.Dataset.from_files("tokens.txt"))
             [{'text': 'a/b'}]
         """
         node, chosen = self._finite(), writing.format_for_output(path, format)
@@ -319,7 +331,8 @@ class OutputMethods(DatasetBase):
             ``"left_out"`` that of null rows.
 
         Example:
-            >>> rows = Dataset.from_columns({"ids": [[1, 2], [3]]})
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"ids": [[1, 2], [3]]})
             >>> rows.write_shards("shards", separator=0)["tokens"]
             {'train': 5, 'validation': 0}
         """

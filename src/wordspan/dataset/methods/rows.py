@@ -63,7 +63,8 @@ class RowMethods(DatasetBase):
             A dataset with the same rows in the same order, and the new columns.
 
         Example:
-            >>> texts = Dataset.from_columns({"text": ["a b"]})
+            >>> import wordspan as ws
+            >>> texts = ws.Dataset.from_columns({"text": ["a b"]})
             >>> list(texts.map(ws.simple_space_split, "text", "tokens"))
             [{'text': 'a b', 'tokens': ['a', 'b']}]
         """
@@ -95,7 +96,8 @@ class RowMethods(DatasetBase):
             A dataset of the rows that were kept, with all their columns.
 
         Example:
-            >>> list(Dataset.from_columns({"text": ["a", "", None]}).filter(bool))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"text": ["a", "", None]}).filter(bool))
             [{'text': 'a'}]
         """
         if is_instance(predicate, "pyarrow.compute", "Expression"):
@@ -123,7 +125,9 @@ class RowMethods(DatasetBase):
             A dataset of those rows, with all their columns.
 
         Example:
-            >>> list(Dataset.from_columns({"text": ["a", "b", "a"], "n": [1, 2, 3]}).unique("text"))
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"text": ["a", "b", "a"], "n": [1, 2, 3]})
+            >>> list(rows.unique("text"))
             [{'text': 'a', 'n': 1}, {'text': 'b', 'n': 2}]
         """
         names = distinct_names("columns", () if columns is None else columns) or ()
@@ -142,7 +146,9 @@ class RowMethods(DatasetBase):
             A dataset with the same columns. An empty or null list gives one row with null.
 
         Example:
-            >>> list(Dataset.from_columns({"n": [1, 2], "word": [["a", "b"], []]}).explode("word"))
+            >>> import wordspan as ws
+            >>> rows = ws.Dataset.from_columns({"n": [1, 2], "word": [["a", "b"], []]})
+            >>> list(rows.explode("word"))
             [{'n': 1, 'word': 'a'}, {'n': 1, 'word': 'b'}, {'n': 2, 'word': None}]
         """
         names = distinct_names("columns", () if columns is None else columns)
@@ -177,7 +183,8 @@ class RowMethods(DatasetBase):
             A dataset with those columns alone.
 
         Example:
-            >>> list(Dataset.from_columns({"ids": [[1, 2, 3], [4]]}).pack("ids", 4, separator=0))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"ids": [[1, 2, 3], [4]]}).pack("ids", 4, separator=0))
             [{'ids': [1, 2, 3, 0]}, {'ids': [4, 0]}]
         """
         names = distinct_names("column", () if column is None else column) or ()
@@ -216,7 +223,8 @@ class RowMethods(DatasetBase):
             A dataset with only those columns.
 
         Example:
-            >>> list(Dataset.from_columns({"a": [1], "b": [2], "c": [3]}).select("c", "a"))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"a": [1], "b": [2], "c": [3]}).select("c", "a"))
             [{'c': 3, 'a': 1}]
         """
         names = distinct_names("columns", [*(as_names("columns", columns) or ()), *more])
@@ -235,7 +243,8 @@ class RowMethods(DatasetBase):
             A dataset with the same columns in the same order, under their new names.
 
         Example:
-            >>> list(Dataset.from_columns({"a": [1], "b": [2]}).rename({"a": "label"}))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"a": [1], "b": [2]}).rename({"a": "label"}))
             [{'label': 1, 'b': 2}]
         """
         if isinstance(input_columns, Mapping):

@@ -86,9 +86,10 @@ class SourceMethods(DatasetBase):
             A dataset of the files' rows. The files are found now, and read again in each epoch.
 
         Example:
+            >>> import wordspan as ws
             >>> from pathlib import Path
             >>> _ = Path("reviews.csv").write_text("label,review\\n1,good\\n")
-            >>> list(Dataset.from_files("reviews.csv", types={"label": "int64"}))
+            >>> list(ws.Dataset.from_files("reviews.csv", types={"label": "int64"}))
             [{'label': 1, 'review': 'good'}]
         """
         options = ReadOptions(
@@ -139,8 +140,9 @@ class SourceMethods(DatasetBase):
             is an error.
 
         Example:
-            >>> _ = Dataset.from_columns({"ids": [[1, 2], [3]]}).write_shards("ids", separator=0)
-            >>> list(Dataset.from_shards("ids", 2, shuffle=False))
+            >>> import wordspan as ws
+            >>> _ = ws.Dataset.from_columns({"ids": [[1, 2], [3]]}).write_shards("ids", separator=0)
+            >>> list(ws.Dataset.from_shards("ids", 2, shuffle=False))
             [{'input_ids': [1, 2]}, {'input_ids': [0, 3]}]
         """
         check_choice("split", split, SPLITS)
@@ -164,7 +166,8 @@ class SourceMethods(DatasetBase):
             A dataset of those rows, held in memory.
 
         Example:
-            >>> list(Dataset.from_columns({"text": ["a", "b"], "label": [0, 1]}))
+            >>> import wordspan as ws
+            >>> list(ws.Dataset.from_columns({"text": ["a", "b"], "label": [0, 1]}))
             [{'text': 'a', 'label': 0}, {'text': 'b', 'label': 1}]
         """
         return cls(Memory(table_of(columns)))
@@ -183,10 +186,11 @@ class SourceMethods(DatasetBase):
             A dataset of those rows. It reads the source up to about a thousand rows ahead.
 
         Example:
+            >>> import wordspan as ws
             >>> def squares():
             ...     for n in (2, 3):
             ...         yield n, n * n
-            >>> list(Dataset.from_generator(squares, ["n", "square"]))
+            >>> list(ws.Dataset.from_generator(squares, ["n", "square"]))
             [{'n': 2, 'square': 4}, {'n': 3, 'square': 9}]
         """
         return cls(Generated(source, distinct_names("column_names", column_names)))

@@ -153,6 +153,8 @@ static inline uint64_t ws_folded_product(uint64_t one, uint64_t other) {
 #define ws_runs_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
 #define ws_runs_avx512() \
     (ws_runs_avx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2"))
+/* Before Zen 3, AMD's processors take up to hundreds of cycles for PEXT. */
+#define ws_has_slow_pext() (__builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h"))
 #elif defined(WS_MSVC) && !defined(_M_ARM64)
 /* Whether the system saves these registers, and leaf 7 of CPUID has these bits in EBX and ECX. */
 static inline bool ws_has_features(uint32_t saved, uint32_t in_ebx, uint32_t in_ecx) {
@@ -170,9 +172,21 @@ static inline bool ws_has_features(uint32_t saved, uint32_t in_ebx, uint32_t in_
 /* F, DQ, CD, BW and VL, all of which /arch:AVX512 may use, and VBMI2. */
 #define ws_runs_avx512() \
     (ws_runs_avx2() && ws_has_features(0xE6, 3u << 16 | 1u << 28 | 3u << 30, 1u << 6))
+static inline bool ws_has_slow_pext(void) {
+    static volatile int answer = -1; /* CPUID is slow, and all threads would find the same */
+    if (answer < 0) {
+        int maker[4], model[4];
+        __cpuidex(maker, 0, 0);
+        __cpuidex(model, 1, 0);
+        bool is_amd = maker[1] == 0x68747541; /* "Auth", of AuthenticAMD */
+        answer = is_amd && (model[0] >> 8 & 15) + (model[0] >> 20 & 255) < 0x19;
+    }
+    return answer;
+}
 #else
 #define ws_runs_avx2() false
 #define ws_runs_avx512() false
+#define ws_has_slow_pext() false
 #endif
 
 /* Threads. */

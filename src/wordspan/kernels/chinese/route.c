@@ -81,7 +81,7 @@ static void find_words(const ws_segmenter *segmenter, const ws_row *row, int32_t
     }
     for (int k = 0; k < size; k++) {
         /* A character that begins no word counts as a word of frequency 1. */
-        static const double LEAST[2] = {-INFINITY, 0};
+        const double LEAST[2] = {-INFINITY, 0};
         double single = lexicon.logs[ws_entry(&lexicon, units[k])];
         double least = LEAST[!found->has_word[k] & (units[k] != 0)];
         found->weights[0][k] = (single > least ? single : least) - log_total;
@@ -107,7 +107,8 @@ static double try_long_words(const ws_segmenter *segmenter, ws_row *row, int32_t
 static inline double larger(double one, double other) { return one > other ? one : other; }
 
 void ws_route(const ws_segmenter *segmenter, ws_row *row) {
-    static const double AT_LEAST[2] = {0, -INFINITY}; /* outside a block the sum starts anew */
+    /* Not static, since to some of Microsoft's compilers INFINITY is no constant. */
+    const double AT_LEAST[2] = {0, -INFINITY}; /* outside a block the sum starts anew */
     static const uint8_t LONGEST[8] = {1, 2, 3, 3, 4, 4, 4, 4};
     double next[SHORT] = {0};
     window found;

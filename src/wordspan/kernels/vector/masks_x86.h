@@ -45,7 +45,8 @@ static inline wide_masks wide_bytes(const uint8_t *block) {
     return masks;
 }
 
-static inline uint64_t squeeze(uint64_t bits, uint64_t chosen) { return _pext_u64(bits, chosen); }
+#define squeeze(bits, chosen) \
+    (ws_has_slow_pext() ? squeeze_by_bit(bits, chosen) : _pext_u64(bits, chosen))
 
 /* Keiser and Lemire's method: each way in which two bytes can clash has a bit, which is set for
  * the half-bytes that take part. Two continuation bytes clash unless a lead before wants them. */
