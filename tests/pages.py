@@ -10,6 +10,8 @@ import tempfile
 import types
 from contextlib import chdir, redirect_stdout
 
+from support import python
+
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -31,11 +33,16 @@ def check_page(page):
 
 
 def run_python(text):
-    module = types.ModuleType("example")
-    sys.modules[module.__name__] = module  # so that its classes pickle
+    shown = "".join(re.findall(r"^#> (.*\n)", text, re.M))
+    if "wordspan.compat" in text:  # the drop-in for jieba has global state
+        done = python("-c", text)
+        assert done.returncode == 0, done.stderr
+        yield shown, done.stdout
+        return
+    module = sys.modules["example"] = types.ModuleType("example")  # so that its classes pickle
     with redirect_stdout(io.StringIO()) as printed:
         exec(compile(text, "<example>", "exec"), vars(module))
-    yield "".join(re.findall(r"^#> (.*\n)", text, re.M)), printed.getvalue()
+    yield shown, printed.getvalue()
 
 
 def run_console(text):

@@ -39,7 +39,8 @@ from wordspan.transforms.text.replace import RegexReplace
 def basic_english() -> Compose:
     """torchtext's ``basic_english``.
 
-    >>> basic_english()('Don\\'t say "No"; go.')
+    >>> import wordspan as ws
+        >>> ws.get_tokenizer("basic_english")('Don\\'t say "No"; go.')
     ['don', "'", 't', 'say', 'no', 'go', '.']
     """
     return Compose(

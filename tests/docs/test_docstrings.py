@@ -75,4 +75,4 @@ def test_examples_run_with_nothing_imported_for_them(name, here, monkeypatch):
     for extractor in (analyse.default_tfidf, analyse.default_textrank):
         monkeypatch.setattr(extractor, "stop_words", set(extractor.stop_words))
     module = importlib.import_module(f"wordspan.{name}")
-    assert not doctest.testmod(module, globs={"__name__": "example"}, optionflags=FLAGS).failed
+    assert not doctest.testmod(module, globs={"__name__": "docstring"}, optionflags=FLAGS).failed

@@ -80,8 +80,8 @@ class StopWords(Transform):
     """Drop these words. A ``str`` or a path is a file with a word on each line.
 
     Args:
-        words_or_path: The words, a file of them, or a list of words and ``Path``s. Tokens must
-            match exactly, so lower their case first if it should not count. Of a mapping or
+        words_or_path: The words, a file of them, or a list of words and ``Path`` objects. Tokens
+            must match exactly, so lower their case first if it should not count. Of a mapping or
             of (word, count) pairs, the words are taken.
         encoding: The encoding of the files. By default it is detected.
         errors: For a line with invalid bytes: ``"strict"`` raises, ``"replace"`` puts U+FFFD

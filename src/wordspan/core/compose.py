@@ -23,7 +23,7 @@ class Compose(Transform):
     text before them, such as ``Lowercase``, so they still match.
 
     Args:
-        transforms: The steps: transforms, other ``Compose``s, or any callables.
+        transforms: The steps: transforms, other ``Compose`` objects, or any callables.
 
     Returns:
         A transform that gives the last step's result.

@@ -3,6 +3,7 @@
 A message that mentions an option is joined with ``+`` from plain text and ``option`` or
 ``keyword``, so that the command line can show a flag in that place:
 
+>>> from wordspan.core.errors import Mention, keyword
 >>> message = "row 3: " + ("it is empty; pass " + keyword("errors", "skip") + ".")
 >>> message
 "row 3: it is empty; pass errors='skip'."

@@ -86,7 +86,7 @@ def score(
             placed where it is nearest to the one before.
         sentences: Lists of words, or a path to CoNLL-U or to lines with spaces or ``|``
             between the words. Several files
-            are a list of ``Path``s.
+            are a list of ``Path`` objects.
         known_words: The words that the tokenizer was trained on: an iterable, a ``Vocab``, or a
             path to a word list, a dictionary, a saved ``Vocab`` or the training sentences.
 

@@ -162,8 +162,9 @@ class Internals(Watchful):
             The frequencies and their sum.
 
         Example:
+            >>> from wordspan.compat import jieba
             >>> import io
-            >>> Tokenizer.gen_pfdict(io.BytesIO(b"ab 5"))
+            >>> jieba.Tokenizer.gen_pfdict(io.BytesIO(b"ab 5"))
             ({'ab': 5, 'a': 0}, 5)
         """
         return jiebas("jieba", "Tokenizer.gen_pfdict")(f)

@@ -126,9 +126,10 @@ class Tokenizer(Internals):
                 frequency and, if wanted, a tag.
 
         Example:
+            >>> from wordspan.compat import jieba
             >>> from pathlib import Path
             >>> _ = Path("words.txt").write_text("我爱 5\\n北京 5\\n", encoding="utf-8")
-            >>> tokenizer = Tokenizer()
+            >>> tokenizer = jieba.Tokenizer()
             >>> tokenizer.set_dictionary("words.txt")
             >>> tokenizer.lcut("我爱北京")
             ['我爱', '北京']

@@ -48,9 +48,10 @@ class KeywordExtractor:
                 stop words that are already in use.
 
         Example:
+            >>> from wordspan.compat.jieba import analyse
             >>> from pathlib import Path
             >>> _ = Path("stop.txt").write_text("油条", encoding="utf-8")
-            >>> extractor = TFIDF()
+            >>> extractor = analyse.TFIDF()
             >>> extractor.set_stop_words("stop.txt")
             >>> extractor.extract_tags("豆浆和油条")
             ['豆浆']
@@ -121,9 +122,10 @@ class TFIDF(KeywordExtractor):
                 that it lacks gets the median.
 
         Example:
+            >>> from wordspan.compat.jieba import analyse
             >>> from pathlib import Path
             >>> _ = Path("idf.txt").write_text("豆浆 8\\n油条 2\\n", encoding="utf-8")
-            >>> extractor = TFIDF()
+            >>> extractor = analyse.TFIDF()
             >>> extractor.set_idf_path("idf.txt")
             >>> extractor.extract_tags("豆浆和油条", withWeight=True)
             [('豆浆', 4.0), ('油条', 1.0)]
@@ -242,7 +244,8 @@ class TextRank(KeywordExtractor):
             A list of keywords, the heaviest first. Stop words and single characters are left out.
 
         Example:
-            >>> textrank("港口旁边的小店有豆浆和油条", topK=1, withWeight=True)
+            >>> from wordspan.compat.jieba import analyse
+            >>> analyse.textrank("港口旁边的小店有豆浆和油条", topK=1, withWeight=True)
             [('小店', 1.0)]
         """
         if changes := replaced_in(_TEXTRANK):
@@ -279,10 +282,11 @@ def set_stop_words(stop_words_path: StrPath) -> None:
             stop words that are already in use.
 
     Example:
+        >>> from wordspan.compat.jieba import analyse
         >>> from pathlib import Path
         >>> _ = Path("stop.txt").write_text("ebbtide")
-        >>> set_stop_words("stop.txt")
-        >>> extract_tags("Ebbtide 豆浆")
+        >>> analyse.set_stop_words("stop.txt")
+        >>> analyse.extract_tags("Ebbtide 豆浆")
         ['豆浆']
     """
     for extractor in (default_tfidf, default_textrank):

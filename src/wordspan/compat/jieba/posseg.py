@@ -144,8 +144,9 @@ class POSTokenizer(Watchful):
             f: The file, open for bytes. Each line has a word, a frequency and a tag.
 
         Example:
+            >>> from wordspan.compat.jieba import posseg
             >>> import io
-            >>> POSTokenizer().load_word_tag(io.BytesIO(b"tide 5 n"))
+            >>> posseg.POSTokenizer().load_word_tag(io.BytesIO(b"tide 5 n"))
         """
         read = SimpleNamespace()
         jiebas("jieba.posseg", "POSTokenizer.load_word_tag")(read, f)
