@@ -11,7 +11,9 @@ CORPORA ?= $(wildcard ../shared/corpora/*.txt)
 demo: $(VENV)/.installed
 	@$(BIN)/python docs/demo.py
 
+# Many tests start a new Python, which would compile the sources each time if it may not save them.
 test: $(VENV)/.test
+	@$(BIN)/python -m compileall -q src tokenizers transforms
 	$(BIN)/pytest -n auto -m "not heavy"
 
 test-all: test $(VENV)/.test-all

@@ -21,20 +21,23 @@ def from_encodings(encodings):
 
 
 def wordspan(path, offsets=False):
-    import pyarrow as pa
-
     import wordspan as ws
 
     tokenizer = ws.HuggingFaceTokenizer(path, "int", special_tokens="match")
     tokenizer = tokenizer.with_offsets() if offsets else tokenizer
 
     def flat(result):
+        import pyarrow.compute as pc
+
         ids = result[0] if offsets else result
-        return pa.compute.list_value_length(ids), pa.compute.list_flatten(ids)
+        return pc.list_value_length(ids), pc.list_flatten(ids)
 
-    import pyarrow.compute
+    def convert(lines):
+        import pyarrow as pa
 
-    return pa.array, lambda column: tokenizer.batch(column, threads=1), flat
+        return pa.array(lines)
+
+    return convert, lambda column: tokenizer.batch(column, threads=1), flat
 
 
 def gigatoken(path):
@@ -108,8 +111,9 @@ def main(library, model, corpus, output):
     start = time.perf_counter()
     name, _, option = library.partition("+")
     convert, encode, flat = globals()[name](model, *filter(None, [option]))
-    encode(convert(["é 1 ，"]))  # some tables are built on first use
+    encode(["é 1 ，"])  # some tables are built on first use
     seconds, texts = [time.perf_counter() - start], convert(lines)
+    encode(convert(["é 1 ，"]))
     for _ in range(2):
         result = None
         start = time.perf_counter()

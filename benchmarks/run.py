@@ -4,6 +4,7 @@ A corpus of JSON Lines, with an id and a text in each, gets the jobs from file t
 A corpus of plain text gets the others.
 """
 
+import compileall
 import importlib
 import json
 import os
@@ -58,6 +59,9 @@ os.environ.update(POLARS_MAX_THREADS="1", RAYON_NUM_THREADS="1", OMP_NUM_THREADS
 def main(corpora: list[Path], only: list[str], rounds: int, as_json: bool) -> None:
     from harness import Corpus
 
+    # pip has compiled the peers' bytecode. A checkout may have none, which would slow each start.
+    for folder in ("src", "tokenizers", "transforms"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     for path in corpora:
         print(f"\n### {path.name}\n\n| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
         with tempfile.TemporaryDirectory() as scratch:
