@@ -40,7 +40,7 @@ def basic_english() -> Compose:
     """torchtext's ``basic_english``.
 
     >>> import wordspan as ws
-        >>> ws.get_tokenizer("basic_english")('Don\\'t say "No"; go.')
+    >>> ws.get_tokenizer("basic_english")('Don\\'t say "No"; go.')
     ['don', "'", 't', 'say', 'no', 'go', '.']
     """
     return Compose(

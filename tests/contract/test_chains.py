@@ -4,7 +4,7 @@ from unittest import mock
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import wordspan as ws
@@ -160,11 +160,14 @@ def test_each_step_before_every_other(first, step):
     st.sampled_from(["char", "byte"]),
 )
 def test_chains_on_lists_of_texts(first, rest, rows, unit):
-    if not (isinstance(first, ws.WordpieceTokenizer) and ws.Flatten() in rest):
+    gives_ids = getattr(getattr(first, "transform", None), "out_type", "") == "int"
+    is_flat = isinstance(first, ws.WordpieceTokenizer)
+    if not any(is_flat if step == ws.Flatten() else gives_ids for step in rest):
         check_chain([first, *rest], rows, unit, type_=pa.list_(pa.string()))
 
 
 @given(chains(), ROWS)
+@example([JIEBA.with_tags(), ws.Join()], [""])
 def test_chains_without_kernels_and_after_a_function(backend, steps, rows):
     expected = [ws.Compose(steps).reference(row) for row in rows]
     assert rows_of(ws.Compose([str, *steps]).batch(pa.array(rows, pa.string()))) == expected

@@ -16,6 +16,7 @@ import pyarrow as pa
 from wordspan.columns import arrow, conversion
 from wordspan.columns.arrow import Valid
 from wordspan.columns.chunks import Numbered, cut_columns, cut_list, with_short_first
+from wordspan.columns.items import Item
 from wordspan.columns.kinds import UNKNOWN, Kind
 from wordspan.columns.lists import Column
 from wordspan.columns.python_lists import ListMaker
@@ -199,7 +200,8 @@ def _run_stage(
 def _can_be_packed(chunk: Chunk) -> bool:
     if isinstance(chunk, list):
         kind = kind_of_rows(chunk)
-        return kind.item == "string" and kind.depth <= 1
+        # A text with its tag is a tuple, and would pass for a list of tokens.
+        return kind.item == "string" and kind.depth <= 1 and Item not in map(type, chunk)
     return isinstance(chunk, pa.Array) and arrow.kind_of(chunk.type) is not None
 
 
