@@ -133,6 +133,13 @@ def test_refusals_do_not_stand_in_the_way_of_the_mended_job(here, values, option
     assert rows_of([[1]]).write_shards("s", separator=5)["tokens"]["train"] == 2
 
 
+def test_a_file_is_not_taken_for_the_folder(here):
+    Path("s").write_text("kept")
+    with pytest.raises(ws.FileError, match="Name a folder"):
+        rows_of([[1]]).write_shards("s", separator=0)
+    assert Path("s").read_text() == "kept"
+
+
 def test_other_settings_and_other_ids_are_refused(here):
     def shifted(by, count=3):
         return ws.Dataset.from_generator(lambda: (([n + by],) for n in range(count)), "ids")
