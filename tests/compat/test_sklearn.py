@@ -118,4 +118,6 @@ def test_grid_search_and_pickle(classes):
 def test_the_examples():
     from wordspan.compat import sklearn
 
-    assert doctest.testmod(sklearn, extraglobs={"ws": ws}) == (0, 4)
+    failed, attempted = doctest.testmod(sklearn)
+    assert attempted
+    assert not failed

@@ -88,11 +88,12 @@ def check_errors(address):
 def check_shards(address):
     flags = ["shard", *write_files([3000, 0, 7]), "--model", SAMPLES / "tokenizer.json", "--unique"]
     flags += ["--tokens-per-shard", 9000, "--validation", 0.1, "-o"]
-    assert cli(*flags, "here").returncode == 0
-    done = cli(*flags, "there", "--engine", "ray", "--address", address)
-    assert done.returncode == 0, done.stderr
-    here, there = ({p.name: p.read_bytes() for p in Path(f).iterdir()} for f in ("here", "there"))
-    assert here == there
+    written = []
+    for name, engine in [("local", []), ("remote", ["--engine", "ray", "--address", address])]:
+        done = cli(*flags, name, *engine)
+        assert done.returncode == 0, done.stderr
+        written.append({path.name: path.read_bytes() for path in Path(name).iterdir()})
+    assert written[0] == written[1]
 
 
 def check_the_command_line(address):
