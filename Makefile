@@ -49,8 +49,7 @@ ANY_FRAMES := tests/dataset/test_arrow_types.py tests/dataset/test_python_values
 PANDAS_FRAMES := tests/integrations/test_tables.py tests/integrations/test_pandas_values.py
 
 test-pandas:
-	$(MAKE) VENV=$(FRAMES) $(FRAMES)/.installed
-	$(FRAMES)/bin/python -m pip install --quiet hypothesis opencc polars PyStemmer pytest
+	$(MAKE) VENV=$(FRAMES) $(FRAMES)/.test
 	$(FRAMES)/bin/python -m pip uninstall --quiet --yes pandas
 	$(FRAMES)/bin/pytest -m "not heavy" $(ANY_FRAMES)
 	$(FRAMES)/bin/python -m pip install --quiet "pandas>=2.2,<3"
