@@ -87,9 +87,10 @@ def test_a_file_that_is_open_elsewhere_is_waited_for(here, monkeypatch):
     (here / "out.txt").write_bytes(b"old")
     with open("out.txt", "rb") as other:
         monkeypatch.setattr(atomic.time, "sleep", lambda _: None)
-        with pytest.raises(ws.FileError, match=r"out\.txt: it is open in .* Close it"):
+        with pytest.raises(ws.FileError, match=r"out\.txt: it is open in .* is kept as"):
             ws.Vocab.from_list(["a"]).save("out.txt")
-        assert {path.name: path.read_bytes() for path in here.iterdir()} == {"out.txt": b"old"}
+        (kept,) = set(here.iterdir()) - {here / "out.txt"}
+        assert (kept.read_bytes(), (here / "out.txt").read_bytes()) == (b"a\n", b"old")
         monkeypatch.setattr(atomic.time, "sleep", lambda _: other.close())
         with atomic.atomic_write("out.txt") as file:
             file.write(b"new")

@@ -191,7 +191,8 @@ static inline bool ws_has_slow_pext(void) {
 
 /* Threads. */
 
-#if defined(WS_MSVC)
+/* MinGW would ignore Microsoft's form, and let all threads share the variable. */
+#if defined(WS_MSVC) && defined(_MSC_VER)
 #define WS_THREAD_LOCAL __declspec(thread)
 #else
 #define WS_THREAD_LOCAL _Thread_local
