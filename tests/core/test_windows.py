@@ -90,7 +90,8 @@ def test_a_file_that_is_open_elsewhere_is_waited_for(here, monkeypatch):
         with pytest.raises(ws.FileError, match=r"out\.txt: it is open in .* is kept as"):
             ws.Vocab.from_list(["a"]).save("out.txt")
         (kept,) = set(here.iterdir()) - {here / "out.txt"}
-        assert (kept.read_bytes(), (here / "out.txt").read_bytes()) == (b"a\n", b"old")
+        assert b'"wordspan-vocab"' in kept.read_bytes()
+        assert (here / "out.txt").read_bytes() == b"old"
         monkeypatch.setattr(atomic.time, "sleep", lambda _: other.close())
         with atomic.atomic_write("out.txt") as file:
             file.write(b"new")
