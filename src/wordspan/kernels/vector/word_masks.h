@@ -67,7 +67,7 @@ WS_ALWAYS_INLINE size_t split_family(const ws_word_rules *rules, int family, con
                 ends[count++] = end;
                 break;
             }
-            if (starts) at = ends[count - 1];
+            at += 63 - ws_leading_zeros(starts | 1);
             goes_alone = doubts || !starts;
         }
         if (goes_alone) ends[count++] = at = ws_word_end(rules, data, at, end);

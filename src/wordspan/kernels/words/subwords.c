@@ -10,10 +10,12 @@
 #define LONGEST_KEPT 128 /* bytes of a word in the arena */
 #define PLACE_BITS 24
 #define PROBES 4
+#define TOGETHER 4
 #define HIGH_BITS 0x8080808080808080ull
 
 /* The last byte of a key, as bits of its second half. */
 enum { SIZE_SHIFT = 56, WHOLE_SHIFT = 60, COUNT_SHIFT = 61 };
+#define WHOLE (1ull << WHOLE_SHIFT)
 enum { IN_ARENA = 7 }; /* as the count of a slot, whose pieces are then a place and a round */
 enum { START_SHIFT = 5, ID_SHIFT = 10, EDGE_MASK = 31 }; /* of a piece */
 
@@ -21,8 +23,12 @@ typedef struct {
     uint64_t key[2];
     ws_slot *pair;
     int32_t start, end;
-    uint32_t row;
 } part;
+
+/* A row whose last part is the one before `parts` in the batch. */
+typedef struct {
+    uint32_t row, parts;
+} row_end;
 
 /* A part whose pieces are not in a slot. */
 typedef struct {
@@ -41,7 +47,10 @@ typedef struct {
     bool located;
     part parts[BATCH + WS_PARTS];
     const ws_slot *slots[BATCH + WS_PARTS];
+    int32_t after[BATCH + WS_PARTS]; /* the number of pieces in the output after each part */
     miss misses[BATCH + WS_PARTS + 1];
+    row_end row_ends[BATCH];
+    size_t row_count;
 } batch;
 
 static inline size_t pair_count(const ws_cache *cache) { return (size_t)1 << (cache->bits - 7); }
@@ -57,7 +66,7 @@ ws_cache ws_cache_in(void *zeros, uint32_t bits) {
 }
 
 bool ws_cache_is_crowded(const ws_cache *cache) {
-    return cache->used_slots > pair_count(cache) * 3 / 4 || cache->used_arena > arena_size(cache) / 2;
+    return cache->used_slots > pair_count(cache) * 3 / 4 || cache->used_arena > arena_size(cache) * 3 / 4;
 }
 
 static inline uint64_t eight(const uint8_t *bytes) {
@@ -68,7 +77,7 @@ static inline uint64_t eight(const uint8_t *bytes) {
 
 static inline ws_slot *pair_of(const ws_cache *cache, uint64_t low, uint64_t high) {
     uint64_t hash = ws_folded_product(low ^ 0x9E3779B97F4A7C15ull, high ^ 0xD6E8FEB86659FD93ull);
-    return cache->slots + 2 * (hash * 0xC2B2AE3D27D4EB4Full >> (64 + 7 - cache->bits));
+    return (ws_slot *)((char *)cache->slots + (hash & (pair_count(cache) - 1) * 2 * sizeof(ws_slot)));
 }
 
 static inline bool holds(const ws_slot *slot, const uint64_t key[2]) {
@@ -89,7 +98,7 @@ void ws_cache_seed(ws_cache *cache, const uint8_t *word, size_t size, int32_t id
     if (size > WS_SLOT_BYTES || (uint32_t)id >> WS_ID_BITS) return;
     ws_slot slot = {{0}, {(uint32_t)id << ID_SHIFT | (uint32_t)size}};
     memcpy(slot.key, word, size);
-    slot.key[1] |= (uint64_t)size << SIZE_SHIFT | 1ull << WHOLE_SHIFT;
+    slot.key[1] |= (uint64_t)size << SIZE_SHIFT | WHOLE;
     ws_slot *pair = pair_of(cache, slot.key[0], slot.key[1]);
     if (holds(pair, slot.key)) return;
     slot.key[1] |= 1ull << COUNT_SHIFT;
@@ -97,13 +106,17 @@ void ws_cache_seed(ws_cache *cache, const uint8_t *word, size_t size, int32_t id
 }
 
 /* An entry of the arena is this header, the word in whole numbers of 32 bits, the ids, and then
- * each piece's start and end, 16 bits each. */
+ * each piece's start and end, a byte each. */
 typedef struct {
     uint8_t size, is_whole;
     uint16_t count;
 } header;
 
 static inline size_t text_length(size_t size) { return (size + 3) / 4; }
+
+static inline size_t entry_length(header head) {
+    return 1 + text_length(head.size) + head.count + text_length(2 * (size_t)head.count);
+}
 
 static uint64_t hash_of(const uint8_t *word, size_t size) {
     uint64_t hash = size, last = 0;
@@ -154,7 +167,7 @@ void ws_cache_copy(const ws_cache *from, ws_cache *larger) {
     for (const uint32_t *entry = from->arena + 1; entry < from->arena + from->used_arena;) {
         header head;
         memcpy(&head, entry, sizeof head);
-        size_t length = 1 + text_length(head.size) + 2 * (size_t)head.count;
+        size_t length = entry_length(head);
         uint64_t hash = hash_of((const uint8_t *)(entry + 1), head.size);
         memcpy(new_in_arena(larger, hash, length), entry, length * sizeof *entry);
         entry += length;
@@ -171,15 +184,15 @@ static void add_to_arena(batch *b, const miss *one) {
     const part *word = one->word;
     const ws_spans *out = b->out;
     header head = header_of(word, one->last - one->first);
-    size_t before_ids = 1 + text_length(head.size);
-    uint32_t *entry = new_in_arena(b->cache, one->hash, before_ids + 2 * (size_t)head.count);
-    uint32_t *ids = entry + before_ids, *spans = ids + head.count;
+    uint32_t *entry = new_in_arena(b->cache, one->hash, entry_length(head));
+    uint32_t *ids = entry + 1 + text_length(head.size);
+    uint8_t *edges = (uint8_t *)(ids + head.count);
     memcpy(entry, &head, sizeof head);
     memcpy(entry + 1, b->data + word->start, head.size);
     for (size_t k = one->first; k < one->last; k++) {
         *ids++ = (uint32_t)out->labels[k];
-        *spans++ = (uint32_t)(out->starts[k] - word->start) << 16 |
-                   (uint32_t)(out->ends[k] - word->start);
+        *edges++ = (uint8_t)(out->starts[k] - word->start);
+        *edges++ = (uint8_t)(out->ends[k] - word->start);
     }
 }
 
@@ -249,12 +262,13 @@ static bool copy_entry(const batch *b, const miss *one) {
     header head;
     memcpy(&head, one->entry, sizeof head);
     if (!ws_reserve(out, head.count)) return false;
-    const uint32_t *ids = one->entry + 1 + text_length(head.size), *spans = ids + head.count;
+    const uint32_t *ids = one->entry + 1 + text_length(head.size);
+    const uint8_t *edges = (const uint8_t *)(ids + head.count);
     memcpy(out->labels + out->count, ids, head.count * sizeof *ids);
     /* A slot keeps the spans too, so `remember` needs those of a few pieces in any case. */
     for (size_t k = 0; (b->located || head.count <= WS_SLOT_PIECES) && k < head.count; k++) {
-        out->starts[out->count + k] = one->word->start + (int32_t)(spans[k] >> 16);
-        out->ends[out->count + k] = one->word->start + (int32_t)(spans[k] & 0xFFFF);
+        out->starts[out->count + k] = one->word->start + edges[2 * k];
+        out->ends[out->count + k] = one->word->start + edges[2 * k + 1];
     }
     out->count += head.count;
     return true;
@@ -309,62 +323,122 @@ static inline void copy_field(int32_t *to, const ws_slot *slot, int shift, uint3
     memcpy(to, values, sizeof values);
 }
 
-WS_ALWAYS_INLINE bool copy_slots(const batch *b, const part *one, const part *end, bool located) {
-    if (!ws_reserve(b->out, WS_SLOT_PIECES * (size_t)(end - one))) return false;
-    ws_spans spans = *b->out; /* a copy can stay in registers */
-    for (const ws_slot *const *slot = b->slots + (one - b->parts); one < end; one++, slot++) {
-        copy_field(spans.labels + spans.count, *slot, ID_SHIFT, ~0u, 0);
+/* Copies the next `count` parts' slots, from part `at` on. All are read before any is written. */
+WS_ALWAYS_INLINE void copy_together(batch *b, ws_spans *spans, size_t at, int count, bool located) {
+    ws_slot slots[TOGETHER];
+    WS_UNROLL(4)
+    for (int k = 0; k < count; k++) slots[k] = *b->slots[at + k];
+    WS_UNROLL(4)
+    for (int k = 0; k < count; k++) {
+        copy_field(spans->labels + spans->count, slots + k, ID_SHIFT, ~0u, 0);
         if (located) {
-            copy_field(spans.starts + spans.count, *slot, START_SHIFT, EDGE_MASK, one->start);
-            copy_field(spans.ends + spans.count, *slot, 0, EDGE_MASK, one->start);
+            int32_t start = b->parts[at + k].start;
+            copy_field(spans->starts + spans->count, slots + k, START_SHIFT, EDGE_MASK, start);
+            copy_field(spans->ends + spans->count, slots + k, 0, EDGE_MASK, start);
         }
-        spans.count += count_in(*slot);
-        spans.rows[one->row + 1] = (int32_t)spans.count;
+        spans->count += count_in(slots + k);
+        b->after[at + k] = (int32_t)spans->count;
     }
+}
+
+WS_ALWAYS_INLINE bool copy_slots(batch *b, size_t at, size_t end, bool located) {
+    if (!ws_reserve(b->out, WS_SLOT_PIECES * (end - at))) return false;
+    ws_spans spans = *b->out; /* a copy can stay in registers */
+    for (; at + TOGETHER <= end; at += TOGETHER) copy_together(b, &spans, at, TOGETHER, located);
+    for (; at < end; at++) copy_together(b, &spans, at, 1, located);
     b->out->count = spans.count;
     return true;
 }
 
+/* Finds each part's slot, and lists the misses. Gives the end of that list. */
+static miss *find_slots(batch *b, size_t count) {
+    miss *last = b->misses;
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t missed = 0;
+        for (size_t k = count - first < 64 ? count : first + 64; k-- > first;) {
+            const part *one = b->parts + k;
+            /* Half of the key chooses the slot. A wrong choice only makes it a miss. */
+            uint64_t low = one->key[0];
+            const ws_slot *slot = one->pair->key[0] == low ? one->pair : one->pair + 1;
+            /* If the keys are equal, this is the count alone. */
+            uint64_t rest = slot->key[1] ^ one->key[1];
+            rest = rest << (64 - COUNT_SHIFT) | rest >> COUNT_SHIFT;
+            missed = 2 * missed + ((slot->key[0] != low) | (rest >= IN_ARENA));
+            b->slots[k] = slot;
+        }
+        for (; missed; missed &= missed - 1) last++->word = b->parts + first + ws_trailing_zeros(missed);
+    }
+    last->word = b->parts + count;
+    return last;
+}
+
 /* The cache changes only at the end, when nothing points into it any more. */
 static bool answer(batch *b, const part *end) {
-    miss *last = b->misses;
-    for (size_t k = 0; b->parts + k < end; k++) {
-        const part *one = b->parts + k;
-        const ws_slot *slot = b->slots[k] = one->pair + !holds(one->pair, one->key);
-        last->word = one;
-        last += !holds(slot, one->key) | (count_in(slot) == IN_ARENA);
-    }
-    last->word = end;
+    miss *last = find_slots(b, (size_t)(end - b->parts));
     look_in_arena(b, last);
     group next;
     next.count = next.used = 0;
-    const part *from = b->parts;
-    for (miss *one = b->misses;; from = one++->word + 1) {
-        if (!(b->located ? copy_slots(b, from, one->word, true) : copy_slots(b, from, one->word, false)))
-            return false;
+    size_t from = 0;
+    for (miss *one = b->misses;; one++) {
+        size_t to = (size_t)(one->word - b->parts);
+        if (!(b->located ? copy_slots(b, from, to, true) : copy_slots(b, from, to, false))) return false;
         if (one == last) break;
         one->first = b->out->count;
         if (!answer_miss(b, one, last, &next)) return false;
         one->last = b->out->count;
-        b->out->rows[one->word->row + 1] = (int32_t)one->last;
+        b->after[to] = (int32_t)one->last;
+        from = to + 1;
     }
+    for (const row_end *one = b->row_ends; one < b->row_ends + b->row_count; one++)
+        b->out->rows[one->row + 1] = b->after[one->parts - 1];
+    b->row_count = 0;
     uint32_t round = b->cache->round;
     for (const miss *one = b->misses; one < last; one++) remember(b, one, round);
     return true;
 }
 
-/* A part that is too long for a slot gets a key that matches none. */
-WS_ALWAYS_INLINE void ask(part *new, const ws_cache *cache, const uint8_t *data, size_t readable,
-                          int32_t start, int32_t end, bool is_whole, size_t row) {
-    static const uint64_t KEEP[4] = {~0ull, ~0ull, 0, 0};
-    uint64_t size = end - start > WS_SLOT_BYTES ? 0 : (uint64_t)(end - start);
-    const uint8_t *text = data + start, *mask = (const uint8_t *)KEEP + 16 - size;
-    uint8_t padded[16];
-    if (WS_UNLIKELY(readable - (size_t)start < 16)) text = memcpy(memset(padded, 0, 16), text, size);
-    uint64_t low = (eight(text) & eight(mask)) | !size, high = eight(text + 8) & eight(mask + 8);
-    high |= size << SIZE_SHIFT | (uint64_t)is_whole << WHOLE_SHIFT;
-    *new = (part){{low, high}, pair_of(cache, low, high), start, end, (uint32_t)row};
+/* A row that has no part of its own is left to `finish`. */
+static inline void end_row(batch *b, const part *next, size_t row) {
+    uint32_t parts = (uint32_t)(next - b->parts);
+    assert(parts < BATCH);
+    if (!parts)
+        b->out->rows[row + 1] = (int32_t)b->out->count;
+    else if (!b->row_count || b->row_ends[b->row_count - 1].parts < parts)
+        b->row_ends[b->row_count++] = (row_end){(uint32_t)row, parts};
+}
+
+/* For each size: the bits of 16 bytes that go into the key, the key's last byte, and the bits of a
+ * key that make a word worth cutting. A part that is too long gets a key that matches no slot. */
+typedef struct {
+    uint64_t low, high, last, cuts;
+} shape;
+
+#define FIRST_BYTES(n) ((n) <= 0 ? 0 : ~0ull >> ((n) < 8 ? (64 - 8 * (n)) & 63 : 0))
+#define SHAPE(n) \
+    {FIRST_BYTES(n), FIRST_BYTES(n - 8), (uint64_t)n << SIZE_SHIFT | WHOLE, n > WS_UNCUT_BYTES ? HIGH_BITS : 0}
+static const shape SHAPES[WS_SLOT_BYTES + 2] = {
+    SHAPE(0),  SHAPE(1),  SHAPE(2),  SHAPE(3),  SHAPE(4),  SHAPE(5),
+    SHAPE(6),  SHAPE(7),  SHAPE(8),  SHAPE(9),  SHAPE(10), SHAPE(11),
+    SHAPE(12), SHAPE(13), SHAPE(14), SHAPE(15), {0, 0, WHOLE | 1, WHOLE}};
+
+/* Gives whether a whole word is worth cutting. 16 bytes must be readable at `text`. */
+WS_ALWAYS_INLINE bool ask_at(part *new, const ws_cache *cache, const uint8_t *text, int32_t start,
+                             int32_t end, bool is_whole) {
+    uint32_t size = (uint32_t)(end - start);
+    const shape *its = SHAPES + (size > WS_SLOT_BYTES ? WS_SLOT_BYTES + 1 : size);
+    uint64_t low = eight(text) & its->low, high = (eight(text + 8) & its->high) | its->last;
+    high ^= is_whole ? 0 : WHOLE;
+    *new = (part){{low, high}, pair_of(cache, low, high), start, end};
     WS_PREFETCH(new->pair);
+    return (low | high) & its->cuts;
+}
+
+WS_ALWAYS_INLINE bool ask(part *new, const batch *b, int32_t start, int32_t end, bool is_whole) {
+    const uint8_t *text = b->data + start;
+    size_t readable = b->size - (size_t)start;
+    uint8_t padded[16];
+    if (WS_UNLIKELY(readable < 16)) text = memcpy(memset(padded, 0, 16), text, readable);
+    return ask_at(new, b->cache, text, start, end, is_whole);
 }
 
 /* Puts the parts of a word in the place of the word itself, and gives the next free one, or NULL.
@@ -376,8 +450,7 @@ static part *ask_in_parts(batch *b, part *next) {
     for (int32_t at = word.start; at < word.end;) {
         size_t count = model->find_parts(model->tables, b->data, word.start, at, word.end, ends);
         for (size_t k = 0; k < count; at = ends[k++])
-            ask(next++, b->cache, b->data, b->size, at, ends[k],
-                at == word.start && ends[k] == word.end, word.row);
+            ask(next++, b, at, ends[k], at == word.start && ends[k] == word.end);
         if (next < b->parts + BATCH) continue;
         if (!answer(b, next)) return NULL;
         next = b->parts;
@@ -386,23 +459,28 @@ static part *ask_in_parts(batch *b, part *next) {
 }
 
 /* Gives the next free part, or NULL when memory runs out. */
-WS_ALWAYS_INLINE part *add_words(batch *b, part *next, const int32_t *starts, const int32_t *ends,
-                                 size_t count, size_t row) {
+WS_ALWAYS_INLINE part *add_word(batch *b, part *next, int32_t start, int32_t end) {
+    if (WS_UNLIKELY(ask(next, b, start, end, true) & (b->model->find_parts != NULL)))
+        return ask_in_parts(b, next);
+    if (WS_LIKELY(++next < b->parts + BATCH)) return next;
+    return answer(b, next) ? b->parts : NULL;
+}
+
+/* As add_word, for the words between these edges, none of which is empty. Most take an inner loop
+ * that need not look out for the end of the text or of the batch. */
+static part *add_adjacent_words(batch *b, part *next, const int32_t *edge, size_t count) {
     const ws_cache cache = *b->cache;
     const uint8_t *data = b->data;
-    const size_t readable = b->size;
-    const bool may_cut = b->model->find_parts;
-    for (size_t k = 0; k < count; k++) {
-        int32_t size = ends[k] - starts[k];
-        if (WS_UNLIKELY(!size)) continue;
-        ask(next, &cache, data, readable, starts[k], ends[k], true, row);
-        bool is_wide = (next->key[0] | next->key[1]) & HIGH_BITS;
-        if (WS_UNLIKELY((size > (is_wide ? WS_UNCUT_BYTES : WS_SLOT_BYTES)) & may_cut)) {
-            if (!(next = ask_in_parts(b, next))) return NULL;
-        } else if (WS_UNLIKELY(++next >= b->parts + BATCH)) {
-            if (!answer(b, next)) return NULL;
-            next = b->parts;
-        }
+    const int32_t *last = edge + count, *readable = last;
+    while (readable > edge && b->size - (size_t)readable[-1] < 16) readable--;
+    while (next && edge < last) {
+        ptrdiff_t room = b->parts + BATCH - 1 - next;
+        const int32_t *stop = readable - edge < room ? readable : edge + room;
+        while (edge < stop && WS_LIKELY(!ask_at(next, &cache, data + edge[0], edge[0], edge[1], true)))
+            edge++, next++;
+        if (edge == last) break;
+        next = add_word(b, next, edge[0], edge[1]);
+        edge++;
     }
     return next;
 }
@@ -415,12 +493,13 @@ static bool begin(batch *b, const ws_model *model, ws_cache *cache, const uint8_
     b->size = size;
     b->located = located;
     b->out = out;
+    b->row_count = 0;
     memset(out->rows, 0, (rows + 1) * sizeof *out->rows);
     return ws_reserve(out, size / 2); /* growing it later would copy it */
 }
 
 static bool finish(batch *b, const part *next, size_t rows) {
-    if (!next || (next > b->parts && !answer(b, next))) return false;
+    if (next > b->parts && !answer(b, next)) return false;
     for (size_t r = 0; r < rows; r++) /* those with no word */
         if (!b->out->rows[r + 1]) b->out->rows[r + 1] = b->out->rows[r];
     return true;
@@ -431,9 +510,12 @@ bool ws_encode_words(const ws_model *model, ws_cache *cache, ws_slices words, co
     batch b;
     part *next = b.parts;
     if (!begin(&b, model, cache, words.data, words.size, row_count, located, out)) return false;
-    for (size_t r = 0; next && r < row_count; r++)
-        next = add_words(&b, next, words.starts + rows[r], words.ends + rows[r],
-                         (size_t)(rows[r + 1] - rows[r]), r);
+    for (size_t r = 0; r < row_count; r++) {
+        for (int32_t k = rows[r]; k < rows[r + 1]; k++)
+            if (words.starts[k] < words.ends[k] && !(next = add_word(&b, next, words.starts[k], words.ends[k])))
+                return false;
+        end_row(&b, next, r);
+    }
     return finish(&b, next, row_count);
 }
 
@@ -443,12 +525,14 @@ bool ws_encode_texts(const ws_model *model, ws_cache *cache, const ws_word_rules
     part *next = b.parts;
     int32_t edges[1 + WS_WORDS_AT_ONCE + 2 * 64], size = texts.offsets[texts.rows];
     if (!begin(&b, model, cache, texts.data, (size_t)size, texts.rows, false, out)) return false;
-    for (size_t r = 0; r < texts.rows; r++)
-        for (int32_t at = texts.offsets[r], end = texts.offsets[r + 1]; next && at < end;) {
+    for (size_t r = 0; r < texts.rows; r++) {
+        for (int32_t at = texts.offsets[r], end = texts.offsets[r + 1]; at < end;) {
             edges[0] = at;
             size_t count = ws_active->split_words(rules, texts.data, size, at, end, edges + 1);
-            next = add_words(&b, next, edges, edges + 1, count, r);
+            if (!(next = add_adjacent_words(&b, next, edges, count))) return false;
             at = edges[count];
         }
+        end_row(&b, next, r);
+    }
     return finish(&b, next, texts.rows);
 }
