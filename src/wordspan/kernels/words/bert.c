@@ -343,8 +343,8 @@ bool ws_scan_bert(const void *tables, ws_texts texts, ws_spans *out) {
     return true;
 }
 
-/* Behind the cache of subwords.c, a text is cut before each space, sign and Han character. A space
- * stays with what follows it. */
+/* Behind the cache of subwords.c, a text is cut before each space and Han character, and on both
+ * sides of a sign. A space stays with what follows it. */
 static size_t find_words(const void *tables, const uint8_t *data, int32_t start, int32_t at,
                          int32_t end, int32_t *ends) {
     const ws_bert *bert = ((const ws_wordpiece *)tables)->bert;
@@ -352,7 +352,7 @@ static size_t find_words(const void *tables, const uint8_t *data, int32_t start,
     size_t count = 0;
     for (at++; at < end && count < WS_PARTS; at++) {
         ends[count] = at;
-        count += bert->ends_word[data[at]] & (data[at - 1] > ' ');
+        count += (bert->ends_word[data[at]] | bert->breaks[data[at - 1]]) & (data[at - 1] > ' ');
     }
     if (count < WS_PARTS) ends[count++] = end;
     return count;

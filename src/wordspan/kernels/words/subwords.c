@@ -10,7 +10,7 @@
 #define LONGEST_KEPT 128 /* bytes of a word in the arena */
 #define PLACE_BITS 24
 #define PROBES 4
-#define TOGETHER 4
+#define TOGETHER 4 /* slots that are copied in one round of a loop */
 #define HIGH_BITS 0x8080808080808080ull
 
 /* The last byte of a key, as bits of its second half. */
@@ -50,7 +50,7 @@ typedef struct {
     int32_t after[BATCH + WS_PARTS]; /* the number of pieces in the output after each part */
     miss misses[BATCH + WS_PARTS + 1];
     row_end row_ends[BATCH];
-    size_t row_count;
+    size_t ended_rows;
 } batch;
 
 static inline size_t pair_count(const ws_cache *cache) { return (size_t)1 << (cache->bits - 7); }
@@ -77,7 +77,8 @@ static inline uint64_t eight(const uint8_t *bytes) {
 
 static inline ws_slot *pair_of(const ws_cache *cache, uint64_t low, uint64_t high) {
     uint64_t hash = ws_folded_product(low ^ 0x9E3779B97F4A7C15ull, high ^ 0xD6E8FEB86659FD93ull);
-    return (ws_slot *)((char *)cache->slots + (hash & (pair_count(cache) - 1) * 2 * sizeof(ws_slot)));
+    size_t offset = hash & ((pair_count(cache) - 1) * 2 * sizeof(ws_slot));
+    return (ws_slot *)((char *)cache->slots + offset);
 }
 
 static inline bool holds(const ws_slot *slot, const uint64_t key[2]) {
@@ -389,9 +390,9 @@ static bool answer(batch *b, const part *end) {
         b->after[to] = (int32_t)one->last;
         from = to + 1;
     }
-    for (const row_end *one = b->row_ends; one < b->row_ends + b->row_count; one++)
+    for (const row_end *one = b->row_ends; one < b->row_ends + b->ended_rows; one++)
         b->out->rows[one->row + 1] = b->after[one->parts - 1];
-    b->row_count = 0;
+    b->ended_rows = 0;
     uint32_t round = b->cache->round;
     for (const miss *one = b->misses; one < last; one++) remember(b, one, round);
     return true;
@@ -403,17 +404,18 @@ static inline void end_row(batch *b, const part *next, size_t row) {
     assert(parts < BATCH);
     if (!parts)
         b->out->rows[row + 1] = (int32_t)b->out->count;
-    else if (!b->row_count || b->row_ends[b->row_count - 1].parts < parts)
-        b->row_ends[b->row_count++] = (row_end){(uint32_t)row, parts};
+    else if (!b->ended_rows || b->row_ends[b->ended_rows - 1].parts < parts)
+        b->row_ends[b->ended_rows++] = (row_end){(uint32_t)row, parts};
 }
 
-/* For each size: the bits of 16 bytes that go into the key, the key's last byte, and the bits of a
- * key that make a word worth cutting. A part that is too long gets a key that matches no slot. */
+/* How a word of some size becomes a key. One that is too long gets a key that matches no slot. */
 typedef struct {
-    uint64_t low, high, last, cuts;
+    uint64_t low, high; /* the bits of 16 bytes of text that are kept */
+    uint64_t last;      /* the key's last byte */
+    uint64_t cuts;      /* with any of these bits in its key, the word is worth cutting into parts */
 } shape;
 
-#define FIRST_BYTES(n) ((n) <= 0 ? 0 : ~0ull >> ((n) < 8 ? (64 - 8 * (n)) & 63 : 0))
+#define FIRST_BYTES(n) ((n) <= 0 ? 0 : (n) >= 8 ? ~0ull : (1ull << 8 * ((n) & 7)) - 1)
 #define SHAPE(n) \
     {FIRST_BYTES(n), FIRST_BYTES(n - 8), (uint64_t)n << SIZE_SHIFT | WHOLE, n > WS_UNCUT_BYTES ? HIGH_BITS : 0}
 static const shape SHAPES[WS_SLOT_BYTES + 2] = {
@@ -421,7 +423,8 @@ static const shape SHAPES[WS_SLOT_BYTES + 2] = {
     SHAPE(6),  SHAPE(7),  SHAPE(8),  SHAPE(9),  SHAPE(10), SHAPE(11),
     SHAPE(12), SHAPE(13), SHAPE(14), SHAPE(15), {0, 0, WHOLE | 1, WHOLE}};
 
-/* Gives whether a whole word is worth cutting. 16 bytes must be readable at `text`. */
+/* Makes a part, and asks for its cache line. Gives whether a whole word is worth cutting.
+ * 16 bytes must be readable at `text`. */
 WS_ALWAYS_INLINE bool ask_at(part *new, const ws_cache *cache, const uint8_t *text, int32_t start,
                              int32_t end, bool is_whole) {
     uint32_t size = (uint32_t)(end - start);
@@ -474,7 +477,7 @@ static part *add_adjacent_words(batch *b, part *next, const int32_t *edge, size_
     const int32_t *last = edge + count, *readable = last;
     while (readable > edge && b->size - (size_t)readable[-1] < 16) readable--;
     while (next && edge < last) {
-        ptrdiff_t room = b->parts + BATCH - 1 - next;
+        ptrdiff_t room = b->parts + BATCH - 1 - next; /* add_word takes the last place */
         const int32_t *stop = readable - edge < room ? readable : edge + room;
         while (edge < stop && WS_LIKELY(!ask_at(next, &cache, data + edge[0], edge[0], edge[1], true)))
             edge++, next++;
@@ -493,7 +496,7 @@ static bool begin(batch *b, const ws_model *model, ws_cache *cache, const uint8_
     b->size = size;
     b->located = located;
     b->out = out;
-    b->row_count = 0;
+    b->ended_rows = 0;
     memset(out->rows, 0, (rows + 1) * sizeof *out->rows);
     return ws_reserve(out, size / 2); /* growing it later would copy it */
 }
@@ -511,9 +514,10 @@ bool ws_encode_words(const ws_model *model, ws_cache *cache, ws_slices words, co
     part *next = b.parts;
     if (!begin(&b, model, cache, words.data, words.size, row_count, located, out)) return false;
     for (size_t r = 0; r < row_count; r++) {
-        for (int32_t k = rows[r]; k < rows[r + 1]; k++)
-            if (words.starts[k] < words.ends[k] && !(next = add_word(&b, next, words.starts[k], words.ends[k])))
-                return false;
+        for (int32_t k = rows[r]; k < rows[r + 1]; k++) {
+            int32_t start = words.starts[k], end = words.ends[k];
+            if (start < end && !(next = add_word(&b, next, start, end))) return false;
+        }
         end_row(&b, next, r);
     }
     return finish(&b, next, row_count);
