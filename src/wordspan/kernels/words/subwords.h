@@ -1,4 +1,4 @@
-/* Cutting words into a model's pieces. subwords.c remembers the results; bpe.c, unigram.c and
+/* Cutting words into a model's pieces. subwords.c looks them up in a cache; bpe.c, unigram.c and
  * bert.c work out the ones that it lacks. added.c finds added tokens. A span's label is its id. */
 #ifndef WS_SUBWORDS_H
 #define WS_SUBWORDS_H
