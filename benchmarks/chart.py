@@ -13,6 +13,7 @@ LEFT, PER_DOUBLING, ROW = 320, 50, 22
 MAIN_JOBS = {
     "JSON Lines → split → a folder of Parquet, cores=2 | documents": "Documents: file to Parquet",
     "`wordspan shard`, whole process, cores=2 | documents": "Documents: file to training shards",
+    "JSON Lines → GPT-2 → `.bin`, whole process, cores=2 | documents": "File to ids, on two cores",
     "GPT-2, first pass | documents": "Documents: GPT-2's ids",
     "GPT-2, second pass | documents": "Documents: GPT-2's ids, seen before",
     "o200k, first pass | documents": "Documents: o200k's ids",
@@ -58,7 +59,7 @@ def draw(ratios: dict[str, tuple[float, str]]) -> str:
             f'<rect x="{LEFT + min(width, 0)}" y="{y}" width="{abs(width)}" height="14" '
             f'fill="{"#2a6f97" if ratio >= 1 else "#c8553d"}"/>',
             f'<text x="{LEFT + max(width, 0) + 6}" y="{y + 11}">'
-            f"{ratio:.1f}× {html.escape(peer)}</text>",
+            f"{round(ratio, 1):g}× {html.escape(peer)}</text>",
         ]
     axis = f'<line x1="{LEFT}" x2="{LEFT}" y1="{ROW * 1.5}" y2="{height - ROW / 2}" stroke="#333"/>'
     return "\n".join([*parts, axis, "</svg>"])
