@@ -223,11 +223,11 @@ def _is_vocabulary(model: str) -> bool:
 def _tiktoken_from_flags(
     path: str,
     pattern: str | None = None,
-    added_tokens: Sequence[tuple[str, int]] = (),
+    added_tokens: Sequence[str] = (),
     special_tokens: Literal["match", "text"] = "text",
 ) -> "Transform":
     ids: dict[str, int] = {}
-    for text, number in added_tokens:
+    for text, number in map(_text_and_id, added_tokens):
         if ids.setdefault(text, number) != number:
             raise OptionError(option("added_tokens") + f" gives {text!r} two ids; pass one.")
     # On the command line, every tokenizer gives tokens until ids are asked for.
@@ -244,7 +244,9 @@ def _chunker_from_flags(size: int, overlap: int = 0, tokenizer: str | None = Non
 def _text_and_id(typed: str) -> tuple[str, int]:
     text, _, number = typed.rpartition("=")
     if not text or not number.isdecimal():
-        raise ValueError(f"{typed!r} is not TEXT=ID, such as '<|endoftext|>=50256'.")
+        raise OptionError(
+            option("added_tokens") + f" {typed!r} is not TEXT=ID, such as '<|endoftext|>=50256'."
+        )
     return text, int(number)
 
 
@@ -401,14 +403,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
                 "for a rank file, gpt2, cl100k, o200k or a pattern",
                 "REGEX",
             ),
-            Flag(
-                "--added-token",
-                "added_tokens",
-                "a special token",
-                "TEXT=ID",
-                parse=_text_and_id,
-                repeats=True,
-            ),
+            Flag("--added-token", "added_tokens", "a special token", "TEXT=ID", repeats=True),
             _SPECIAL_TOKENS,
         ],
         from_flags=_tiktoken_from_flags,

@@ -13,7 +13,11 @@ from support import rows_of, texts
 from wordspan.core import limits
 from wordspan.core.rows import as_outputs, name_of
 
-pytestmark = pytest.mark.filterwarnings("ignore:a text spells the special token")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:a text spells the special token",
+    # Hypothesis blames the strategy when another library's thread draws a number meanwhile.
+    "ignore:Do not use the `random` module inside strategies",
+)
 
 JIEBA, SPLIT = ws.JiebaTokenizer(), ws.SimpleSpaceSplit()
 ON_TEXT = [

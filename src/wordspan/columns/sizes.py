@@ -12,14 +12,6 @@ from wordspan.columns.strings import Array
 _OFFSET_BYTES, _VIEW_BYTES = 4, 16
 
 
-def size_of(data: pa.Array | pa.RecordBatch | pa.Table) -> int:
-    """As ``nbytes``, which pyarrow 21 lacks for views."""
-    try:
-        return int(data.nbytes)
-    except pa.ArrowTypeError:
-        return int(data.get_total_buffer_size())
-
-
 def bytes_before(sizes: Array) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
@@ -57,7 +49,7 @@ def _bytes_before(array: pa.Array, rows: "Array | slice") -> Array:
     if isinstance(array, pa.ExtensionArray):
         return _bytes_before(array.storage, rows)
     places = np.arange(count + 1) if isinstance(rows, slice) else rows
-    return places.astype(np.int64) * max(size_of(array) // count, 1)
+    return places.astype(np.int64) * max(array.nbytes // count, 1)
 
 
 def shares_values(fields: Iterable[pa.Field]) -> bool:

@@ -20,7 +20,6 @@ from wordspan.columns.items import Item
 from wordspan.columns.kinds import UNKNOWN, Kind
 from wordspan.columns.lists import Column
 from wordspan.columns.python_lists import ListMaker
-from wordspan.columns.sizes import size_of
 from wordspan.columns.types import merge_types, widen
 from wordspan.core import limits
 from wordspan.core.backend import warn_if_kernels_are_missing
@@ -82,7 +81,7 @@ def map_arrow(
         first, *chunks = with_short_first(chunks)
         results.append(run(first))
         if _is_sparse(plan, first[1][0], results[0][0]):
-            share = max(size_of(inputs[0]) // (2 * threads), limits.CHUNK_BYTES)
+            share = max(inputs[0].nbytes // (2 * threads), limits.CHUNK_BYTES)
             size = min(share, _MOST_SPARSE_CHUNKS * limits.CHUNK_BYTES)
             chunks, rest = [], cut_columns(inputs, size, chunks[0][0])
         chunks += rest
@@ -95,7 +94,7 @@ def map_arrow(
 
 def _is_sparse(plan: Plan, texts: pa.Array, result: pa.Array) -> bool:
     skips = isinstance(plan.column, ColumnPath) and plan.column.skips_text()
-    return skips and size_of(result) * _SPARSE < size_of(texts)
+    return skips and result.nbytes * _SPARSE < texts.nbytes
 
 
 def map_texts(plan: Plan, texts: list[Cell] | pa.ChunkedArray, threads: int) -> list[list[Cell]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from wordspan.columns import arrow
-from wordspan.columns.sizes import bytes_before_rows, size_of
+from wordspan.columns.sizes import bytes_before_rows
 from wordspan.core.engine import in_one_type
 from wordspan.core.errors import InputTypeError, message_of
 from wordspan.dataset.node import Batches
@@ -56,7 +56,7 @@ class _Gauge:
         if any(map(_has_items, outputs)):
             self._rows = self._rows / 2 + sum(len(a) - a.null_count for a in outputs) / width
             self._size = self._size / 2 + size + 1
-            self._output = self._output / 2 + sum(size_of(array) for array in outputs)
+            self._output = self._output / 2 + sum(array.nbytes for array in outputs)
             trusted = _Amount(self._rows * _TRUST, self._size * _TRUST)
         self._trusted = _Amount(*map(max, self._trusted, trusted))
 
@@ -97,7 +97,7 @@ class Pacer:
             made = [part[name] for part in mapped for name in outputs]
             self._gauge.note(int(before[end] - before[start]), made, len(outputs))
             buffered += mapped
-            buffered_bytes += sum(map(size_of, made)) if end - start < len(batch) else 0
+            buffered_bytes += sum(array.nbytes for array in made) if end - start < len(batch) else 0
             if end == len(batch) or buffered_bytes > PART_BYTES // 2:
                 # Small parts are joined again, since a stream takes its types from its first batch.
                 if len(buffered) > len(mapped) and buffered_bytes <= LARGE_BYTES:

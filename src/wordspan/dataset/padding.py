@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordspan.columns import arrow
-from wordspan.columns.sizes import bytes_before, size_of
+from wordspan.columns.sizes import bytes_before
 from wordspan.core.errors import (
     ColumnError,
     DataError,
@@ -133,7 +133,7 @@ class Padding(PickledByName):
                 longest = np.maximum.reduceat(lengths, starts[:-1])
                 wanted = np.maximum(longest, widths.get(name, least.get(name, 0)))
                 padded_bytes += (
-                    wanted * sizes * (size_of(column) / (lengths.sum() + len(lengths)) + 1)
+                    wanted * sizes * (column.nbytes / (lengths.sum() + len(lengths)) + 1)
                 )
         parts = np.cumsum(padded_bytes) // PART_BYTES
         for first, end in pairwise([0, *(np.flatnonzero(np.diff(parts)) + 1), len(sizes)]):

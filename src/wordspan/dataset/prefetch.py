@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from wordspan.columns.sizes import size_of
 from wordspan.core.errors import ExhaustedError
 from wordspan.dataset.node import Batches, Run
 from wordspan.dataset.take_skip_shard import OneToOne
@@ -90,7 +89,7 @@ class Prefetch(OneToOne):
         if run.is_peek:
             yield from self.source.batches(run)
             return
-        ahead = Prefetcher(self.source.batches(run), self.size, size_of)
+        ahead = Prefetcher(self.source.batches(run), self.size, lambda batch: batch.nbytes)
         try:
             yield from ahead
         finally:

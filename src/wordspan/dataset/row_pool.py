@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from wordspan.columns import arrow
 from wordspan.columns.layouts import plain, plain_type
-from wordspan.columns.sizes import size_of
 from wordspan.core import limits
 from wordspan.dataset.node import Batches
 from wordspan.io.schema.schemas import concat, empty_batch
@@ -39,7 +38,7 @@ class Pool:
         if len(batches) == 2 and not len(batches[0]) and batches[0].schema == batches[1].schema:
             del batches[0]
         table = concat(map(movable, batches))
-        self.schema, self._bytes = table.schema, size_of(table)
+        self.schema, self._bytes = table.schema, table.nbytes
         if self._bytes > _NARROW_BYTES:
             table = table.cast(
                 pa.schema([f.with_type(plain_type(f.type, wide=True)) for f in self.schema])

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from wordspan.columns.sizes import size_of
 from wordspan.columns.strings import Array
 from wordspan.dataset.filter import with_values
 from wordspan.dataset.node import Batches, Run, Step
@@ -36,7 +35,7 @@ class Unique(Step):
         if batch.num_columns:
             values = with_values(batch, self.names) if run.keeps_json else batch
             columns = [values[name] for name in find_inputs(self.names, batch.schema.names)]
-            yield _Hashed(batch, row_hashes(columns, first_row), size_of(batch))
+            yield _Hashed(batch, row_hashes(columns, first_row), batch.nbytes)
 
     def settings(self) -> list[Any]:
         return ["unique", self.names]

@@ -130,7 +130,7 @@ def compressor(file: Any, codec: str) -> Any:
     if codec == ".zst":
         setting = _zstd().CompressionParameter
         options = {setting.compression_level: 1, setting.checksum_flag: 1}
-        return _library_file(file, codec, "wb", options=options)
+        return _zstd().ZstdFile(file, "wb", options=options)  # older fsspec takes no options
     return _library_file(file, codec, "wb")
 
 

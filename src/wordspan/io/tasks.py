@@ -14,7 +14,6 @@ from typing import Any, ClassVar, NamedTuple
 
 import pyarrow as pa
 
-from wordspan.columns.sizes import size_of
 from wordspan.core.executor import ordered_flat_map, stop_if_cancelled
 from wordspan.io import streams
 from wordspan.io.faults import Faults
@@ -68,7 +67,7 @@ class Loaded(Partition):
 
     @classmethod
     def of(cls, batch: pa.RecordBatch) -> "Loaded":
-        return cls(min(size_of(batch), _MOST_BUFFERED * streams.BATCH_BYTES), 0, batch=batch)
+        return cls(min(batch.nbytes, _MOST_BUFFERED * streams.BATCH_BYTES), 0, batch=batch)
 
     def batches(self, faults: Faults) -> Batches:
         yield self.batch

@@ -10,7 +10,6 @@ import pyarrow as pa
 from wordspan.columns import arrow, conversion
 from wordspan.columns.layouts import holds_dictionary, plain, plain_type
 from wordspan.columns.lists import Column
-from wordspan.columns.sizes import size_of
 from wordspan.columns.strings import SeenTokens, Texts
 from wordspan.core.backend import has_kernels
 from wordspan.core.errors import DataError
@@ -45,7 +44,7 @@ def in_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[Group]:
     size = 0
     for batch in batches:
         group.append(batch)
-        size += size_of(batch) + 1024  # so that tiny batches add up too
+        size += batch.nbytes + 1024  # so that tiny batches add up too
         if size >= GROUP_BYTES:
             yield group
             group, size = [], 0
