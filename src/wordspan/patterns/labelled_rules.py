@@ -95,7 +95,7 @@ class LabelledRules:
         order = np.argsort(starts.astype(np.int64) << 32 | labels, kind="stable")
         rows = sum((found.rows for found in each[1:]), each[0].rows)
         found = Found(rows, starts[order], ends[order], labels[order])
-        covered = np.maximum.accumulate(np.append(0, found.ends))[:-1]
+        covered = np.maximum.accumulate(np.insert(found.ends, 0, 0))[:-1]
         wins = found.starts >= covered
         reaches_past = ~wins & (found.ends > covered)
         return found.keep(wins), having(rows, reaches_past) if reaches_past.any() else None
