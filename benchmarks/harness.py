@@ -149,21 +149,32 @@ def each_line(function: Callable[[str], Any], lines: list[str]) -> list[Any]:
     return [function(line) for line in lines]
 
 
+def on_cores(count: int) -> dict[str, Any]:
+    """Options for a new process with this many cores, and as many threads in every library."""
+    pools = ["POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"]
+    cores = sorted(os.sched_getaffinity(0))[:count]
+    return {
+        "env": os.environ | dict.fromkeys(pools, str(count)),
+        "preexec_fn": lambda: os.sched_setaffinity(0, cores),
+    }
+
+
 def output_of(*command: Any, **options: Any) -> bytes:
     options = {"capture_output": True, "check": True} | options
     return subprocess.run(list(map(str, command)), **options).stdout
 
 
-def output_and_peak(*command: Any, quiet: bool = False) -> tuple[bytes, float]:
+def output_and_peak(*command: Any, quiet: bool = False, **options: Any) -> tuple[bytes, float]:
     """With its peak resident megabytes. A small process starts it, as the size is inherited."""
     launcher = (
         "import resource, subprocess, sys;"
         f"subprocess.run(sys.argv[1:], stdout={subprocess.DEVNULL if quiet else None}, check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    output, _, peak = output_of(sys.executable, "-c", launcher, *command).strip().rpartition(b"\n")
+    printed = output_of(sys.executable, "-c", launcher, *command, **options)
+    output, _, peak = printed.strip().rpartition(b"\n")
     return output, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-def peak_megabytes(*command: Any) -> float:
-    return output_and_peak(*command, quiet=True)[1]
+def peak_megabytes(*command: Any, **options: Any) -> float:
+    return output_and_peak(*command, quiet=True, **options)[1]

@@ -19,7 +19,7 @@ import polars as pl
 import psutil
 
 import wordspan as ws
-from harness import WORDSPAN, Corpus, figure, output_of, peak_megabytes
+from harness import WORDSPAN, Corpus, figure, on_cores, output_of, peak_megabytes
 
 MODEL = "openai-community/gpt2"
 NAMES = {"jsonl": "JSON Lines", "csv": "CSV", "parquet": "Parquet"}
@@ -85,14 +85,8 @@ def command(folder: Path, *arguments: str) -> list[object]:
 
 
 def run(folder: Path, cores: int, *arguments: str) -> float:
-    pools = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS"], str(cores))
-    printed = output_of(
-        *command(folder, *arguments),
-        cwd=Path(__file__).parents[1],
-        env=os.environ | pools,
-        preexec_fn=partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores]),
-    )
-    return float(printed)
+    options = on_cores(cores) | {"cwd": Path(__file__).parents[1]}
+    return float(output_of(*command(folder, *arguments), **options))
 
 
 def gil_share(folder: Path, output: str) -> float:
@@ -123,7 +117,8 @@ def peaks(folder: Path, cores: int) -> Iterator[list[str]]:
             found = []
             for source in "in.jsonl", "large.jsonl":
                 arguments = folder / source, f"{folder}/{output}", count
-                found.append(f"{peak_megabytes(WORDSPAN[0], '-c', code, *arguments):.0f} MB")
+                peak = peak_megabytes(WORDSPAN[0], "-c", code, *arguments, **on_cores(count))
+                found.append(f"{peak:.0f} MB")
                 clear(folder)
             yield figure(
                 f"To {name}, cores={count}: peak memory, and at ten times the size",

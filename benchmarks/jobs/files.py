@@ -13,7 +13,7 @@ import pyarrow.csv
 import pyarrow.json
 
 import wordspan as ws
-from harness import WORDSPAN, Contender, Corpus, figure, output_of, peak_megabytes, race
+from harness import WORDSPAN, Contender, Corpus, figure, on_cores, output_of, peak_megabytes, race
 
 LARGE_FILE_BYTES = 2 * 10**9
 SCANS = {".csv": pl.scan_csv, ".jsonl": pl.scan_ndjson}
@@ -27,13 +27,11 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
     table.with_columns(meta=meta).write_ndjson(corpus.scratch / "table.jsonl")
     # Polars and pyarrow size their pools once, so each count of threads gets its own process.
     for threads in (1, 2):
-        pools = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS"], str(threads))
         rows = output_of(
             *[sys.executable, "-m", "jobs.files", corpus.path.resolve(), corpus.scratch],
             corpus.rounds,
             cwd=Path(__file__).parents[1],
-            env=os.environ | pools,
-            preexec_fn=partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:threads]),
+            **on_cores(threads),
         )
         yield from json.loads(rows)
     for suffix in SCANS:

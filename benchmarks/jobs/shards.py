@@ -18,6 +18,7 @@ from harness import (
     Corpus,
     best_seconds,
     figure,
+    on_cores,
     other_work,
     output_of,
     peak_megabytes,
@@ -70,9 +71,7 @@ def measure(corpus: Corpus) -> Iterator[list[str]]:
 
 def to_one_file(corpus: Corpus, model: str, folder: Path) -> Iterator[list[str]]:
     def contender(name: str, code: str, cores: int) -> Contender:
-        pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
-        environment = os.environ | {"RAYON_NUM_THREADS": str(cores)}
-        run = partial(output_of, *command(code), preexec_fn=pin, env=environment)
+        run = partial(output_of, *command(code), **on_cores(cores))
         return Contender(name, run, lambda _: [hash((folder / "ids.bin").read_bytes())], exact=True)
 
     def command(code: str) -> list[object]:
@@ -82,7 +81,8 @@ def to_one_file(corpus: Corpus, model: str, folder: Path) -> Iterator[list[str]]
         job = f"JSON Lines → GPT-2 → `.bin`, whole process, cores={cores}"
         contenders = contender("ours", TO_BIN, cores), contender("gigatoken", GIGATOKEN, cores)
         yield from race(corpus, job, *contenders)
-    ours, theirs = (f"{peak_megabytes(*command(code)):,.0f} MB" for code in (TO_BIN, GIGATOKEN))
+    peaks = (peak_megabytes(*command(code), **on_cores(cores)) for code in (TO_BIN, GIGATOKEN))
+    ours, theirs = (f"{peak:,.0f} MB" for peak in peaks)
     yield figure("The same, peak memory", ours, "gigatoken", theirs)
 
 
@@ -95,7 +95,8 @@ def writing(corpus: Corpus, model: str, folder: Path) -> Iterator[list[str]]:
 
     def contender(name: str, *command: object) -> Contender:
         clear = partial(shutil.rmtree, out, ignore_errors=True)
-        return Contender(name, partial(output_of, *command), other_work, prepare=clear)
+        run = partial(output_of, *command, **on_cores(cores))
+        return Contender(name, run, other_work, prepare=clear)
 
     shard = [*WORDSPAN, "shard", "--model", model, "-o", out]
     job = f"`wordspan shard`, whole process, cores={cores}"
@@ -109,7 +110,7 @@ def writing(corpus: Corpus, model: str, folder: Path) -> Iterator[list[str]]:
     peaks = []
     for copies in (1, 10):
         ours.prepare()
-        peaks.append(f"{peak_megabytes(*shard, *[corpus.path] * copies):.0f} MB")
+        peaks.append(f"{peak_megabytes(*shard, *[corpus.path] * copies, **on_cores(cores)):.0f} MB")
     ours.prepare()
     yield figure("The same, peak memory, and at ten times the size", ", ".join(peaks))
 
