@@ -1,49 +1,18 @@
-/* Byte-pair encoding, as tokenizers/subword/bpe.py defines it. */
+/* Byte-pair encoding, as tokenizers/subword/bpe.py defines it. bpe_tables.c builds its tables. */
 #include <stdlib.h>
 
-#include "words/subwords.h"
+#include "words/bpe.h"
 
-#define RANK_BITS 22
-#define NO_MERGE UINT32_MAX
 #define GROUP 16
 #define FEW_BYTES 256
 #define LONGEST_ASCII 128 /* bytes of a word that is more likely to come again than to be worth cuts */
 #define MOST_SEEDS 32768 /* later tokens are rare, and the first look-up finds them as quickly */
-
-static inline uint64_t pair_of(int32_t left, int32_t right) {
-    return (uint64_t)left << WS_ID_BITS | (uint64_t)right;
-}
-
-static inline size_t filter_bit(const ws_bpe *bpe, uint64_t pair) {
-    return pair * 0x9E3779B97F4A7C15ull >> (61 - bpe->merge_bits);
-}
-
-static inline uint64_t *merge_slot(const ws_bpe *bpe, uint64_t pair) {
-    size_t at = filter_bit(bpe, pair) >> 3;
-    while (bpe->merges[at] >> RANK_BITS != pair && bpe->merges[at])
-        at = (at + 1) & (((size_t)1 << bpe->merge_bits) - 1);
-    return bpe->merges + at;
-}
 
 /* So that the cache misses of the next look-ups overlap. */
 static inline void ask_for(const ws_bpe *bpe, int32_t left, int32_t right) {
     size_t at = filter_bit(bpe, pair_of(left, right)) >> 3;
     WS_PREFETCH(bpe->filter + at);
     WS_PREFETCH(bpe->merges + at);
-}
-
-static inline uint32_t rank_of(const ws_bpe *bpe, int32_t left, int32_t right) {
-    uint64_t pair = pair_of(left, right);
-    if (!ws_has_bit(bpe->filter, filter_bit(bpe, pair))) return NO_MERGE;
-    return (uint32_t)(*merge_slot(bpe, pair) & ((1u << RANK_BITS) - 1)) - 1;
-}
-
-static inline int32_t made_by(const ws_bpe *bpe, uint32_t rank) {
-    return bpe->made ? bpe->made[rank] : (int32_t)rank;
-}
-
-static inline int32_t id_of(const ws_bpe *bpe, int32_t token) {
-    return bpe->ids ? bpe->ids[token] : token;
 }
 
 /* As rank_of. It reads the table without asking the filter, and so has no branch to guess but for a
@@ -55,51 +24,12 @@ static inline uint32_t rank_at_once(const ws_bpe *bpe, int32_t left, int32_t rig
     return (uint32_t)(slot & ((1u << RANK_BITS) - 1) & -(uint64_t)is_there) - 1;
 }
 
-/* A piece can lie across two characters only if some merge joins its halves just there. For the
- * bytes on both sides, `junctions` has a bit for each way in which such halves hold the two
- * characters: whole, or in part, and then they go by that one byte. `crossings` is a bit filter
- * of those pairs. A chance hit only loses a cut. */
-enum { LEFT_IN_PART = 1, RIGHT_IN_PART = 2 };
-
-static inline uint32_t crossing_bit(uint32_t left, uint32_t right) {
-    return (left * 0x9E3779B1u + right * 0x85EBCA6Bu) >> (32 - WS_CROSSING_BITS);
-}
-
-static inline int32_t size_after(uint8_t lead) {
-    return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
-}
-
-/* A character's bytes as a number, the last one lowest. */
-static inline uint32_t packed(const uint8_t *bytes, int32_t size) {
-    uint32_t value = bytes[0];
-    for (int32_t k = 1; k < size; k++) value = value << 8 | bytes[k];
-    return value;
-}
-
-/* The left half is from `first` to `next`, and the right one from there to `end`. */
-static void note_junction(ws_bpe *bpe, const uint8_t *first, const uint8_t *next,
-                          const uint8_t *end) {
-    const uint8_t *last = next - 1, *lead = last;
-    if (ws_continues(*next)) return;
-    while (lead > first && ws_continues(*lead)) lead--;
-    int way = ws_continues(*lead) * LEFT_IN_PART + (size_after(*next) > end - next) * RIGHT_IN_PART;
-    uint32_t bit = crossing_bit(way & LEFT_IN_PART ? *last : packed(lead, (int32_t)(last - lead) + 1),
-                                way & RIGHT_IN_PART ? *next : packed(next, size_after(*next)));
-    bpe->junctions[*last << 8 | *next] |= (uint8_t)(1 << way);
-    bpe->crossings[bit >> 3] |= (uint8_t)(1 << (bit & 7));
-}
-
 static inline bool may_cross(const ws_bpe *bpe, uint32_t left, uint32_t right, uint8_t lead) {
     unsigned ways = bpe->junctions[(left & 255) << 8 | lead];
     unsigned found = ws_has_bit(bpe->crossings, crossing_bit(left, right)) |
                      ws_has_bit(bpe->crossings, crossing_bit(left & 255, right) & -(ways >> 1 & 1)) << 1 |
                      ws_has_bit(bpe->crossings, crossing_bit(left, lead) & -(ways >> 2 & 1)) << 2 | 8;
     return ways & found;
-}
-
-static inline int32_t token_of(const ws_bpe *bpe, const uint8_t *bytes, int32_t size) {
-    if ((size_t)size > bpe->tokens->longest) return -1;
-    return ws_words_find(bpe->tokens, bytes, (size_t)size, (size_t)size);
 }
 
 static size_t find_parts(const void *tables, const uint8_t *data, int32_t start, int32_t at,
@@ -297,7 +227,7 @@ static inline int32_t start_merging(const ws_bpe *bpe, const uint8_t *data, merg
     return INT32_MAX;
 }
 
-/* As merge_text, for a byte-level model. Nearly every rank is a cache miss, so the words take
+/* As ws_bpe_merge, for a byte-level model. Nearly every rank is a cache miss, so the words take
  * turns, one merge each, and their waits overlap. */
 static void encode_short(const void *tables, const uint8_t *data, ws_new_word *words, size_t count) {
     const ws_bpe *bpe = tables;
@@ -322,9 +252,8 @@ static void encode_short(const void *tables, const uint8_t *data, ws_new_word *w
         }
 }
 
-/* Appends the pieces, for which there is room. Gives -1 without memory, and else as merge_all. */
-static int32_t merge_text(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
-                          ws_spans *out) {
+int32_t ws_bpe_merge(const ws_bpe *bpe, const uint8_t *data, int32_t start, int32_t end,
+                     ws_spans *out) {
     size_t size = (size_t)(end - start);
     assert(size > 0 && out->capacity - out->count >= size);
     /* In words of 64 bits: a symbol for each byte and one for the end, their keys, and the tree. */
@@ -348,7 +277,7 @@ static bool encode(const void *tables, const uint8_t *data, int32_t start, int32
     const ws_bpe *bpe = tables;
     if (!ws_reserve(out, (size_t)(end - start))) return false;
     int32_t token = unmerged_token(bpe, data + start, end - start, is_whole);
-    if (token < 0) return merge_text(bpe, data, start, end, out) >= 0;
+    if (token < 0) return ws_bpe_merge(bpe, data, start, end, out) >= 0;
     ws_emit_piece(out, start, end, id_of(bpe, token));
     return true;
 }
@@ -367,142 +296,4 @@ static void seed(const void *tables, ws_cache *cache) {
 ws_model ws_bpe_model(const ws_bpe *bpe) {
     return (ws_model){bpe, encode, bpe->may_cut ? find_parts : NULL, seed,
                       bpe->is_byte_level ? encode_short : NULL};
-}
-
-/* Lists every way to make a token of two others, and gives their number. */
-static size_t list_splits(const ws_bpe *bpe, int32_t *merges) {
-    const int32_t *offsets = bpe->tokens->offsets;
-    size_t count = 0;
-    for (int32_t made = 0; (size_t)made < bpe->tokens->count; made++) {
-        const uint8_t *bytes = bpe->tokens->bytes + offsets[made];
-        for (int32_t size = offsets[made + 1] - offsets[made], cut = 1; cut < size; cut++) {
-            int32_t left = token_of(bpe, bytes, cut);
-            int32_t right = left < 0 ? -1 : token_of(bpe, bytes + cut, size - cut);
-            if (right >= 0) memcpy(merges + 4 * count++, (int32_t[]){left, right, made, made}, 16);
-        }
-    }
-    return count;
-}
-
-static bool fill_merges(ws_bpe *bpe, const int32_t *merges, size_t count) {
-    free(bpe->merges);
-    free(bpe->filter);
-    free(bpe->made);
-    bool needs_made = false;
-    for (size_t k = 0; k < count; k++) needs_made |= merges[4 * k + 2] != merges[4 * k + 3];
-    bpe->made = needs_made ? calloc((size_t)1 << RANK_BITS, sizeof *bpe->made) : NULL;
-    for (bpe->merge_bits = 4; (size_t)1 << bpe->merge_bits < 2 * count;) bpe->merge_bits++;
-    bpe->merges = calloc((size_t)1 << bpe->merge_bits, sizeof *bpe->merges);
-    bpe->filter = calloc((size_t)1 << bpe->merge_bits, 1);
-    if (!bpe->merges || !bpe->filter || (needs_made && !bpe->made)) return false;
-    for (const int32_t *merge = merges; merge < merges + 4 * count; merge += 4) {
-        uint64_t pair = pair_of(merge[0], merge[1]);
-        *merge_slot(bpe, pair) = pair << RANK_BITS | (uint64_t)(merge[2] + 1);
-        bpe->filter[filter_bit(bpe, pair) >> 3] |= (uint8_t)(1 << (filter_bit(bpe, pair) & 7));
-        if (bpe->made) bpe->made[merge[2]] = merge[3];
-    }
-    for (uint32_t two = 0; two < 1 << 16; two++) {
-        int32_t left = bpe->byte_tokens[two >> 8], right = bpe->byte_tokens[two & 255];
-        bpe->byte_ranks[two] = left < 0 || right < 0 ? NO_MERGE : rank_of(bpe, left, right);
-    }
-    return true;
-}
-
-static void note_unreached(ws_bpe *bpe, const uint8_t *text, int32_t size) {
-    for (int32_t at = 1; bpe->ignore_merges && at < size; at++) /* it may be a whole word */
-        note_junction(bpe, text, text + at, text + size);
-    bpe->reaches_all = false;
-}
-
-/* Wherever a token is made, it is made as it would be from its text alone. So only the last merge
- * of that text can ever make it, and the others are left out of the table and of the junctions. */
-static bool keep_used_merges(ws_bpe *bpe) {
-    const ws_words *tokens = bpe->tokens;
-    int32_t *used = malloc(16 * tokens->count + 1);
-    ws_spans pieces = {.labelled = true};
-    size_t count = 0;
-    bool done = used && ws_reserve(&pieces, tokens->longest);
-    bpe->reaches_all = true;
-    for (int32_t token = 0; done && (size_t)token < tokens->count; token++) {
-        const uint8_t *text = tokens->bytes + tokens->offsets[token];
-        int32_t size = tokens->offsets[token + 1] - tokens->offsets[token];
-        pieces.count = 0;
-        int32_t cut = merge_text(bpe, text, 0, size, &pieces);
-        if (!(done = cut >= 0)) break;
-        if (pieces.count > 1 || pieces.labels[0] != id_of(bpe, token)) {
-            note_unreached(bpe, text, size);
-            continue;
-        }
-        bpe->is_reached[token >> 3] |= (uint8_t)(1 << (token & 7));
-        int32_t left = token_of(bpe, text, cut), right = token_of(bpe, text + cut, size - cut);
-        if (left < 0 || right < 0 || rank_of(bpe, left, right) == NO_MERGE) continue;
-        memcpy(used + 4 * count++, (int32_t[]){left, right, (int32_t)rank_of(bpe, left, right), token}, 16);
-        note_junction(bpe, text, text + cut, text + size);
-    }
-    /* If the ranks rise with the tokens, those can serve as ranks, which spares a table. */
-    size_t rising = 1;
-    while (rising < count && used[4 * rising + 2] > used[4 * rising - 2]) rising++;
-    for (size_t k = 0; rising == count && k < count; k++) used[4 * k + 2] = used[4 * k + 3];
-    done = done && fill_merges(bpe, used, count);
-    ws_release(&pieces);
-    free(used);
-    return done;
-}
-
-static bool start_tables(ws_bpe *bpe, const int32_t *merges, size_t count) {
-    const ws_words *tokens = bpe->tokens;
-    size_t same = 0;
-    while (same < tokens->count && bpe->ids[same] == (int32_t)same) same++;
-    if (same == tokens->count) bpe->ids = NULL; /* which spares a cache miss a piece */
-    bpe->is_reached = calloc(tokens->count / 8 + 1, 1);
-    return bpe->is_reached && fill_merges(bpe, merges, count);
-}
-
-bool ws_bpe_prepare(ws_bpe *bpe, const int32_t *merges, size_t count) {
-    int32_t *splits = NULL;
-    if (!merges) {
-        if (!(splits = malloc(16 * (size_t)bpe->tokens->offsets[bpe->tokens->count] + 1))) return false;
-        count = list_splits(bpe, splits);
-        merges = splits;
-    }
-    bool done = start_tables(bpe, merges, count);
-    free(splits);
-    return done && (!bpe->may_cut || keep_used_merges(bpe));
-}
-
-bool ws_bpe_restore(ws_bpe *bpe, const int32_t *merges, size_t count, const uint8_t *is_reached) {
-    const int32_t *offsets = bpe->tokens->offsets;
-    const uint8_t *bytes = bpe->tokens->bytes;
-    if (!start_tables(bpe, merges, count)) return false;
-    if (!bpe->may_cut) return true;
-    memcpy(bpe->is_reached, is_reached, bpe->tokens->count / 8 + 1);
-    bpe->reaches_all = true;
-    for (size_t token = 0; token < bpe->tokens->count; token++)
-        if (!ws_has_bit(is_reached, token))
-            note_unreached(bpe, bytes + offsets[token], offsets[token + 1] - offsets[token]);
-    for (const int32_t *merge = merges; merge < merges + 4 * count; merge += 4) {
-        const uint8_t *text = bytes + offsets[merge[3]], *end = bytes + offsets[merge[3] + 1];
-        int32_t cut = offsets[merge[0] + 1] - offsets[merge[0]];
-        if (cut < end - text) note_junction(bpe, text, text + cut, end);
-    }
-    return true;
-}
-
-size_t ws_bpe_list_merges(const ws_bpe *bpe, int32_t *merges) {
-    size_t count = 0;
-    for (size_t at = 0; at < (size_t)1 << bpe->merge_bits; at++) {
-        uint64_t pair = bpe->merges[at] >> RANK_BITS;
-        int32_t rank = (int32_t)(bpe->merges[at] & ((1u << RANK_BITS) - 1)) - 1;
-        if (rank < 0) continue;
-        int32_t left = (int32_t)(pair >> WS_ID_BITS), right = pair & ((1u << WS_ID_BITS) - 1);
-        memcpy(merges + 4 * count++, (int32_t[]){left, right, rank, made_by(bpe, (uint32_t)rank)}, 16);
-    }
-    return count;
-}
-
-void ws_bpe_release(ws_bpe *bpe) {
-    free(bpe->merges);
-    free(bpe->filter);
-    free(bpe->made);
-    free(bpe->is_reached);
 }

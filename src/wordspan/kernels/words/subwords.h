@@ -94,7 +94,7 @@ typedef struct {
     uint8_t *is_reached;                            /* by token: whether its text merges into it */
     int32_t *made;                                  /* by rank; NULL if the rank is that token's number */
     uint32_t byte_ranks[1 << 16];                   /* of the tokens of any two bytes */
-    uint8_t junctions[1 << 16];                     /* see bpe.c */
+    uint8_t junctions[1 << 16];                     /* see bpe.h */
     uint8_t crossings[(1 << WS_CROSSING_BITS) / 8]; /* likewise */
 } ws_bpe;
 
