@@ -4,7 +4,6 @@ To add one, give it an entry in ``TOKENIZERS``, and tell type checkers its name 
 ``TokenizerName``. ``wordspan --help`` reads this module, so it imports no tokenizer.
 """
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,8 +12,9 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import wordspan
-from wordspan.core.errors import OptionError, check_choice, did_you_mean, keyword, option
+from wordspan.core.errors import OptionError, check_choice, did_you_mean, keyword
 from wordspan.io.words.word_files import as_path
+from wordspan.tokenizers import makers
 
 if TYPE_CHECKING:
     from wordspan.core.base_transform import Transform
@@ -110,146 +110,6 @@ def _loaded(maker: str | Maker) -> Maker:
     return loaded
 
 
-def _wordpunct() -> "Transform":
-    return wordspan.RegexTokenizer(pattern=r"\w+|[^\w\s]+")
-
-
-def _basic_english() -> "Transform":
-    from wordspan.tokenizers.named_rules import basic_english
-
-    return basic_english()
-
-
-def _library_rules(name: Any, language: str = "en") -> "Transform":
-    from wordspan.tokenizers.named_rules import LibraryRules
-
-    return LibraryRules(name, language)
-
-
-def _spacy(language: str = "en") -> "Transform":
-    from wordspan.tokenizers.named_rules import SpacyTokenizer
-
-    return SpacyTokenizer(language)
-
-
-def _matcher_from_flags(rules: Sequence[str], **options: bool) -> "Transform":
-    by_label: dict[str, object] = {}
-    for typed in rules:
-        label, has_rule, rule = typed.partition("=")
-        if not has_rule:
-            check_choice("a rule without LABEL=", label, wordspan.PATTERNS)
-        if label in by_label:
-            raise OptionError(option("rules") + f" has the label {label!r} twice; rename one.")
-        rule = rule if has_rule else wordspan.PATTERNS[label]
-        by_label[label] = as_path(rule[1:]) if rule.startswith("@") else rule
-    return wordspan.Matcher(by_label, **options)
-
-
-def _number_or_name(typed: str) -> int | str:
-    return int(typed) if typed.isdecimal() else typed
-
-
-def _sentences_from_flags(language: Any = "auto") -> "Transform":
-    return wordspan.SentenceTokenizer(None if language == "none" else language)
-
-
-def _jieba_from_flags(allow_pos: Sequence[str] = (), **options: Any) -> "Transform":
-    tags = [tag.strip() for typed in allow_pos for tag in typed.split(",")]
-    return wordspan.JiebaTokenizer(allow_pos=tags, **options)
-
-
-def _wordpiece_from_flags(model: str) -> "Transform":
-    # Wordpiece cuts words, and the command line has whole lines.
-    subwords = wordspan.WordpieceTokenizer(wordspan.Vocab.from_file(model))
-    return wordspan.Compose([wordspan.WhitespaceTokenizer(), subwords])
-
-
-def _bert(
-    name_or_path: str | None = None,
-    special_tokens: Literal["match", "text"] | None = None,
-    revision: str | None = None,
-    subfolder: str | None = None,
-    **options: Any,
-) -> "Transform":
-    if name_or_path is not None and not options:
-        return wordspan.BertTokenizer.from_pretrained(
-            name_or_path,
-            special_tokens=special_tokens or "text",
-            revision=revision,
-            subfolder=subfolder,
-        )
-    if name_or_path or special_tokens or revision or subfolder or "vocab" not in options:
-        choices = keyword("name_or_path") + ", or " + keyword("vocab") + " and options."
-        raise OptionError("the tokenizer 'bert' takes either " + choices)
-    return wordspan.BertTokenizer(**options)
-
-
-def _bert_from_flags(
-    name_or_path: str,
-    keep_whitespace: bool = False,
-    special_tokens: Literal["match", "text"] = "text",
-    revision: str | None = None,
-    subfolder: str | None = None,
-) -> "Transform":
-    if _is_vocabulary(name_or_path):
-        from wordspan.tokenizers.subword.loaders.vocab_folder import is_uncased
-
-        check_choice("special_tokens", special_tokens, ("match", "text"))
-        if revision or subfolder:
-            name = "revision" if revision else "subfolder"
-            raise OptionError(option(name) + f" is for a hub name, and {name_or_path!r} is a file.")
-        vocab = wordspan.Vocab.from_file(name_or_path)
-        return wordspan.BertTokenizer(
-            vocab,
-            lower_case=is_uncased(vocab),
-            keep_whitespace=keep_whitespace,
-            preserve_unused_token=special_tokens == "match",
-        )
-    if keep_whitespace:
-        raise OptionError(
-            option("keep_whitespace") + f" is for a vocab.txt; {name_or_path!r} has its own rules."
-        )
-    return _bert(name_or_path, special_tokens, revision, subfolder)
-
-
-def _is_vocabulary(model: str) -> bool:
-    if not os.path.isfile(path := os.path.expanduser(model)):
-        return model.endswith(".txt")
-    with open(path, "rb") as file:
-        head = file.read(200)
-    return not model.endswith(".json") or b'"wordspan-vocab"' in head
-
-
-def _tiktoken_from_flags(
-    path: str,
-    pattern: str | None = None,
-    added_tokens: Sequence[str] = (),
-    special_tokens: Literal["match", "text"] = "text",
-) -> "Transform":
-    ids: dict[str, int] = {}
-    for text, number in map(_text_and_id, added_tokens):
-        if ids.setdefault(text, number) != number:
-            raise OptionError(option("added_tokens") + f" gives {text!r} two ids; pass one.")
-    # On the command line, every tokenizer gives tokens until ids are asked for.
-    return wordspan.TiktokenTokenizer(
-        path, pattern=pattern, added_tokens=ids, out_type="string", special_tokens=special_tokens
-    )
-
-
-def _chunker_from_flags(size: int, overlap: int = 0, tokenizer: str | None = None) -> "Transform":
-    model = None if tokenizer is None else wordspan.HuggingFaceTokenizer(tokenizer)
-    return wordspan.Chunker(size, overlap=overlap, tokenizer=model)
-
-
-def _text_and_id(typed: str) -> tuple[str, int]:
-    text, _, number = typed.rpartition("=")
-    if not text or not number.isdecimal():
-        raise OptionError(
-            option("added_tokens") + f" {typed!r} is not TEXT=ID, such as '<|endoftext|>=50256'."
-        )
-    return text, int(number)
-
-
 def _model_flag(option: str, help: str) -> Flag:
     return Flag("--model", option, help, "NAME_OR_PATH", is_required=True)
 
@@ -296,7 +156,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
     "sentence": Declaration(
         "SentenceTokenizer",
         [Flag("--language", "language", "auto, the default, or en, zh, ja or none", "NAME")],
-        from_flags=_sentences_from_flags,
+        from_flags=makers.sentences_from_flags,
     ),
     "chunk": Declaration(
         "Chunker",
@@ -305,7 +165,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--overlap", "overlap", "the most to repeat", "N", parse=int),
             Flag("--model", "tokenizer", "count its tokens, not characters", "NAME_OR_PATH"),
         ],
-        from_flags=_chunker_from_flags,
+        from_flags=makers.chunker_from_flags,
     ),
     "regex": Declaration(
         "RegexTokenizer",
@@ -313,11 +173,13 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--pattern", "pattern", "what a token is", "REGEX"),
             Flag("--delim-pattern", "delim_pattern", "what lies between", "REGEX"),
             Flag("--keep-delim-pattern", "keep_delim_pattern", "the delimiters to keep", "REGEX"),
-            Flag("--group", "group", "the token is this group", "N|NAME", parse=_number_or_name),
+            Flag(
+                "--group", "group", "the token is this group", "N|NAME", parse=makers.number_or_name
+            ),
             Flag("--timeout", "timeout", "seconds per row, off the kernel", parse=float),
         ],
     ),
-    "wordpunct": Declaration(_wordpunct),
+    "wordpunct": Declaration(makers.wordpunct),
     "jieba": Declaration(
         "JiebaTokenizer",
         [
@@ -332,7 +194,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--keep-runs", "keep_runs", "keep other scripts whole", constant=True),
             Flag("--allow-pos", "allow_pos", "only these tags, as in n*,v", "TAGS", repeats=True),
         ],
-        from_flags=_jieba_from_flags,
+        from_flags=makers.jieba_from_flags,
     ),
     "segment": Declaration(
         "WordSegmenter",
@@ -359,22 +221,22 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--ignore-case", "ignore_case", "match in any case", constant=True),
             Flag("--no-whole-words", "whole_words", "match inside words too", constant=False),
         ],
-        from_flags=_matcher_from_flags,
+        from_flags=makers.matcher_from_flags,
     ),
-    "basic_english": Declaration(_basic_english),
-    "treebank": Declaration(lambda: _library_rules("treebank")),
-    "tweet": Declaration(lambda: _library_rules("tweet")),
-    "toktok": Declaration(lambda: _library_rules("toktok")),
-    "moses": Declaration(partial(_library_rules, "moses"), [_LANGUAGE]),
-    "spacy": Declaration(_spacy, [_LANGUAGE]),
+    "basic_english": Declaration(makers.basic_english),
+    "treebank": Declaration(lambda: makers.library_rules("treebank")),
+    "tweet": Declaration(lambda: makers.library_rules("tweet")),
+    "toktok": Declaration(lambda: makers.library_rules("toktok")),
+    "moses": Declaration(partial(makers.library_rules, "moses"), [_LANGUAGE]),
+    "spacy": Declaration(makers.spacy, [_LANGUAGE]),
     "basic": Declaration("BasicTokenizer", [_KEEP_WHITESPACE]),
     "wordpiece": Declaration(
         "WordpieceTokenizer",
         [_model_flag("model", "a vocabulary file")],
-        from_flags=_wordpiece_from_flags,
+        from_flags=makers.wordpiece_from_flags,
     ),
     "bert": Declaration(
-        _bert,
+        makers.bert,
         [
             _model_flag("name_or_path", "a hub name, a tokenizer.json, its folder, or a vocab.txt"),
             _SPECIAL_TOKENS,
@@ -382,7 +244,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             _KEEP_WHITESPACE,
         ],
         more_options_from="BertTokenizer",
-        from_flags=_bert_from_flags,
+        from_flags=makers.bert_from_flags,
     ),
     "sentencepiece": Declaration("SentencePieceTokenizer", [_model_flag("model", "a .model file")]),
     "huggingface": Declaration(
@@ -406,7 +268,7 @@ TOKENIZERS: dict[TokenizerName, Declaration] = {
             Flag("--added-token", "added_tokens", "a special token", "TEXT=ID", repeats=True),
             _SPECIAL_TOKENS,
         ],
-        from_flags=_tiktoken_from_flags,
+        from_flags=makers.tiktoken_from_flags,
     ),
 }
 
