@@ -133,10 +133,11 @@ def test_refusals_do_not_stand_in_the_way_of_the_mended_job(here, values, option
     assert rows_of([[1]]).write_shards("s", separator=5)["tokens"]["train"] == 2
 
 
-def test_a_file_is_not_taken_for_the_folder(here):
+@pytest.mark.parametrize("folder", ["s", "s/", pytest.param("s/below", marks=pytest.mark.posix)])
+def test_a_file_is_not_taken_for_the_folder(here, folder):
     Path("s").write_text("kept")
     with pytest.raises(ws.FileError, match="Name a folder"):
-        rows_of([[1]]).write_shards("s", separator=0)
+        rows_of([[1]]).write_shards(folder, separator=0)
     assert Path("s").read_text() == "kept"
 
 

@@ -66,7 +66,10 @@ def on_store(action: str) -> Iterator[None]:
     except Exception as error:
         kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
         reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
-        raise kind(f"Cannot {action}: {reason.rstrip('.')}.") from error
+        message = f"Cannot {action}: {reason.rstrip('.')}."
+        if isinstance(error, FileExistsError | NotADirectoryError):
+            message += " A file stands where this path needs a folder. Name a folder in its place."
+        raise kind(message) from error
 
 
 def atomic_write(

@@ -30,8 +30,6 @@ _COUNTS = ("rows", "tokens", "documents", "left_out")
 class ShardWriter:
     def __init__(self, folder: str, settings: Manifest, options: StorageOptions) -> None:
         self._folder = folder if is_url(folder) else os.path.expanduser(folder)
-        if os.path.isfile(self._folder):
-            raise FileError(f"Cannot write shards to {folder}: it is a file. Name a folder.")
         self._options, self._settings = options, settings
         self._manifest: Manifest = {
             "format": SHARDS_FORMAT,
