@@ -118,6 +118,4 @@ def test_grid_search_and_pickle(classes):
 def test_the_examples():
     from wordspan.compat import sklearn
 
-    failed, attempted = doctest.testmod(sklearn)
-    assert attempted
-    assert not failed
+    assert doctest.testmod(sklearn) == (0, 8)

@@ -15,7 +15,7 @@ from wordspan.core.rows import as_outputs, name_of
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:a text spells the special token",
-    # Hypothesis blames the strategy when another library's thread draws a number meanwhile.
+    # Hypothesis gives this when anything in the process uses `random`. Our source never does.
     "ignore:Do not use the `random` module inside strategies",
 )
 
