@@ -108,15 +108,15 @@ def peaks(folder: Path, cores: int) -> Iterator[list[str]]:
     with (folder / "large.jsonl").open("wb") as file:
         file.writelines([content] * 10)
     code = (
-        "import sys, wordspan as ws; _, source, output, threads = sys.argv;"
-        "ws.Dataset.from_files(source).map(ws.simple_space_split, 'text', threads=int(threads))"
+        "import sys, wordspan as ws; _, source, output = sys.argv;"
+        "ws.Dataset.from_files(source).map(ws.simple_space_split, 'text')"
         ".write(output)"
     )
     for output, name in OUTPUTS.items():
         for count in sorted({1, cores}):
             found = []
             for source in "in.jsonl", "large.jsonl":
-                arguments = folder / source, f"{folder}/{output}", count
+                arguments = folder / source, f"{folder}/{output}"
                 peak = peak_megabytes(WORDSPAN[0], "-c", code, *arguments, **on_cores(count))
                 found.append(f"{peak:.0f} MB")
                 clear(folder)
